@@ -50,15 +50,16 @@ func TestStatus(t *testing.T) {
 
 func TestAStuckServiceIsNotPolled(t *testing.T) {
 	for reason, tc := range map[string]struct {
-		degraded, shown string
-		want            time.Duration
+		why, degraded, shown string
+		want                 time.Duration
 	}{
-		"An outage with no news waits for an event.": {"True", "Waiting.", time.Minute},
-		"A recovery that moves is followed.":         {"True", "Fencing.", 5 * time.Second},
-		"So is a healthy service's slow step.":       {"False", "Waiting.", 5 * time.Second},
+		"An outage with no news waits for an event.": {"FailingOver", "True", "Waiting.", time.Minute},
+		"A recovery that moves is followed.":         {"FailingOver", "True", "Fencing.", 5 * time.Second},
+		"So is a healthy service's slow step.":       {"FailingOver", "False", "Waiting.", 5 * time.Second},
+		"A pause may last for weeks.":                {"Paused", "False", "Waiting.", time.Minute},
 	} {
 		w := running(t, "")
-		w.Say(topologyID, progressing, "True", "FailingOver", "Waiting.")
+		w.Say(topologyID, progressing, "True", tc.why, "Waiting.")
 		w.Say(topologyID, degraded, tc.degraded, "MemberDown", "")
 		w.XR.Object["status"] = map[string]any{"conditions": []any{map[string]any{"type": progressing, "status": "True", "message": "MariaDBTopology " + name + ": " + tc.shown}}}
 		w.Reconcile()

@@ -119,6 +119,11 @@ type survey struct {
 	refused, progressing, degraded findings
 }
 
+// underWay leaves out a pause, which only an edit ends.
+func (s survey) underWay() findings {
+	return slices.DeleteFunc(slices.Clone(s.progressing), func(f finding) bool { return f.reason == wellknown.ReasonPaused })
+}
+
 // survey is for objects that have been encoded.
 func (c *Cluster) survey() survey {
 	s := survey{refused: c.refusals}

@@ -12,7 +12,7 @@ import (
 
 // outlook says whether the spec is on its way, will not arrive, or is in force.
 func (c *Cluster) outlook(rsp *fnv1.RunFunctionResponse, s survey) {
-	underWay := slices.DeleteFunc(slices.Clone(s.progressing), func(f finding) bool { return f.reason == wellknown.ReasonPaused })
+	underWay := s.underWay()
 	halted := slices.IndexFunc(underWay, func(f finding) bool { return f.reason == wellknown.ReasonHalted })
 	switch {
 	case len(c.refusals) > 0:

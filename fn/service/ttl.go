@@ -26,7 +26,7 @@ func (c *Cluster) nextCall(v survey) time.Duration {
 	switch {
 	case self.isNot("Responsive"):
 		return deafTTL
-	case len(v.progressing) > 0 && !stuck:
+	case len(v.underWay()) > 0 && !stuck:
 		return busyTTL
 	default:
 		return response.DefaultTTL
