@@ -5,6 +5,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/selection"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -46,4 +47,11 @@ func CacheOptions() cache.Options {
 		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{wellknown.LabelWatched: "true"}),
 		ByObject:             by,
 	}
+}
+
+// Uncached selects the objects that the cache leaves out.
+func Uncached() client.ListOption {
+	r, err := labels.NewRequirement(wellknown.LabelWatched, selection.NotEquals, []string{"true"})
+	utilruntime.Must(err)
+	return client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(*r)}
 }

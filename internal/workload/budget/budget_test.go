@@ -229,6 +229,23 @@ func TestWarnings(t *testing.T) {
 	r.Settle(shows(wellknown.ConditionDegraded, "Overlaps"))
 }
 
+func TestOverlapWithAManagedBudgetComesAndGoesOnWatches(t *testing.T) {
+	r := newRun(t)
+	r.Plane.Run(t, r.Namespace, Setup)
+	await := func(want xpv2.ConditionReason) {
+		controlplane.Eventually(t, func() error { return shows(wellknown.ConditionDegraded, want)(r) })
+	}
+	twin := func(fields string) {
+		r.Must(r.Plane.Apply(r.Context(), r.Namespace, strings.Replace(manifest(fields), "name: db", "name: twin", 1)))
+	}
+	submit(r, "maxUnavailable: 1")
+	await("Healthy")
+	twin("maxUnavailable: 1")
+	await("Overlaps")
+	twin("enabled: false")
+	await("Healthy")
+}
+
 func TestStrangersBudgetIsLeftAlone(t *testing.T) {
 	r := newRun(t)
 	createStranger(r, "db", "app: db")

@@ -93,24 +93,22 @@ func (e *external) decideAndTry(ctx context.Context) decision {
 }
 
 // look reads past the cache, which holds neither others' budgets nor their pods.
-func (e *external) look(ctx context.Context, mr *v1alpha1.PodDisruptionBudget) error {
+func (e *external) look(ctx context.Context, mr *v1alpha1.PodDisruptionBudget) (err error) {
 	e.seen = snapshot{resource: mr}
-	budgets := &policyv1.PodDisruptionBudgetList{}
-	if err := e.Live.List(ctx, budgets, client.InNamespace(mr.Namespace)); err != nil {
-		return fmt.Errorf("cannot list budgets: %w", err)
+	if e.seen.native, err = reconcile.Find[policyv1.PodDisruptionBudget](ctx, e.Live, reconcile.NativeKey(mr)); err != nil {
+		return err
 	}
-	for i, b := range budgets.Items {
-		if b.Name == reconcile.NativeKey(mr).Name {
-			e.seen.native = &budgets.Items[i]
-		} else {
-			e.seen.others = append(e.seen.others, b)
-		}
+	if !e.seen.enabled() {
+		return nil
+	}
+	if e.seen.others, err = neighbours(ctx, e.Clients, reconcile.NativeKey(mr)); err != nil {
+		return err
 	}
 	selector, err := metav1.LabelSelectorAsSelector(&mr.Spec.ForProvider.Selector)
 	if err != nil {
 		e.seen.rejected = "spec.selector: " + err.Error()
 	}
-	if selector == nil || !e.seen.enabled() {
+	if selector == nil {
 		return nil
 	}
 	pods := &metav1.PartialObjectMetadataList{}
