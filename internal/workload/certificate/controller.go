@@ -74,14 +74,19 @@ func secretNames(mg *v1alpha1.CertificateSet) []string {
 	return names
 }
 
-func (c controller) plan(ctx context.Context, live client.Reader, mg *v1alpha1.CertificateSet) (secret.Plan, error) {
+func (c controller) plan(ctx context.Context, clients reconcile.Clients, mg *v1alpha1.CertificateSet) (secret.Plan, error) {
 	s := newSnapshot(mg)
-	written, err := s.writer.Written(ctx, live)
+	// A Secret that left the spec can wait for the cache, except at the last pass.
+	var lister client.Reader = clients.Client
+	if meta.WasDeleted(mg) {
+		lister = clients.Live
+	}
+	written, err := s.writer.Written(ctx, lister)
 	if err != nil {
 		return secret.Plan{}, err
 	}
 	names := slices.Compact(slices.Sorted(slices.Values(append(written, secretNames(mg)...))))
-	if s.secrets, err = secret.Read(ctx, live, mg.Namespace, names); err != nil {
+	if s.secrets, err = secret.Read(ctx, clients.Live, mg.Namespace, names); err != nil {
 		return secret.Plan{}, err
 	}
 	if meta.WasDeleted(mg) {

@@ -12,7 +12,6 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
@@ -54,8 +53,8 @@ func secretNames(mg *v1alpha1.Credentials) []string {
 	return names
 }
 
-func plan(ctx context.Context, live client.Reader, mg *v1alpha1.Credentials) (secret.Plan, error) {
-	secrets, err := secret.Read(ctx, live, mg.Namespace, secretNames(mg))
+func plan(ctx context.Context, c reconcile.Clients, mg *v1alpha1.Credentials) (secret.Plan, error) {
+	secrets, err := secret.Read(ctx, c.Live, mg.Namespace, secretNames(mg))
 	if err != nil {
 		return secret.Plan{}, err
 	}

@@ -20,7 +20,7 @@ const maxRounds = 6
 
 // A Planner reads Secrets, reports their state in mg's status, and returns what
 // to do next.
-type Planner[T resource.Managed] func(ctx context.Context, live client.Reader, mg T) (Plan, error)
+type Planner[T resource.Managed] func(ctx context.Context, c reconcile.Clients, mg T) (Plan, error)
 
 // External returns the external client of a kind that only writes Secrets.
 func External[T resource.Managed](kind string, planner Planner[T]) func(reconcile.Clients) managed.TypedExternalClient[T] {
@@ -40,7 +40,7 @@ type external[T resource.Managed] struct {
 
 func (e *external[T]) Observe(ctx context.Context, mg T) (managed.ExternalObservation, error) {
 	var err error
-	if e.plan, err = e.planner(ctx, e.Live, mg); err != nil {
+	if e.plan, err = e.planner(ctx, e.Clients, mg); err != nil {
 		return managed.ExternalObservation{}, err
 	}
 	return managed.ExternalObservation{
@@ -71,7 +71,7 @@ func (e *external[T]) converge(ctx context.Context, mg T) error {
 		if err != nil {
 			return err
 		}
-		if e.plan, err = e.planner(ctx, e.Live, mg); err != nil || e.plan.Empty() {
+		if e.plan, err = e.planner(ctx, e.Clients, mg); err != nil || e.plan.Empty() {
 			return err
 		}
 	}

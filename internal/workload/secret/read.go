@@ -38,10 +38,10 @@ func Read(ctx context.Context, live client.Reader, namespace string, names []str
 }
 
 // Written returns the names of the Secrets that w wrote, under any spec.
-func (w Writer) Written(ctx context.Context, live client.Reader) ([]string, error) {
+func (w Writer) Written(ctx context.Context, r client.Reader) ([]string, error) {
 	list := &metav1.PartialObjectMetadataList{}
 	list.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("SecretList"))
-	if err := live.List(ctx, list, client.InNamespace(w.Namespace), client.MatchingLabels{wellknown.LabelWatched: "true"}); err != nil {
+	if err := r.List(ctx, list, client.InNamespace(w.Namespace), client.MatchingLabels{wellknown.LabelWatched: "true"}, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, fmt.Errorf("cannot list Secrets: %w", err)
 	}
 	var names []string
