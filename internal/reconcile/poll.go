@@ -10,6 +10,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	crreconcile "sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -36,6 +37,18 @@ func spreadPolls(poll time.Duration, r crreconcile.Reconciler) crreconcile.Recon
 		if result.RequeueAfter == poll {
 			offset := time.Duration(maphash.Comparable(seed, req) >> 2)
 			result.RequeueAfter -= (time.Since(began) + offset) % poll
+		}
+		return result, err
+	})
+}
+
+// pollLast queues a poll behind every event, which may be a crashed primary.
+// Left alone, it would keep the priority of the event that came before it.
+func pollLast(r crreconcile.Reconciler) crreconcile.Reconciler {
+	return crreconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+		result, err := r.Reconcile(ctx, req)
+		if err == nil && result.RequeueAfter > 0 {
+			result.Priority = new(handler.LowPriority)
 		}
 		return result, err
 	})

@@ -8,9 +8,12 @@ import (
 	"time"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	crreconcile "sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 )
@@ -83,6 +86,49 @@ func TestPollsThatBeginTogetherAreSpread(t *testing.T) {
 		}
 		if asked = 2 * time.Second; next(0) != asked {
 			t.Errorf("a pass that asked for %s got %s", asked, next(0))
+		}
+	})
+}
+
+func TestAnEventOvertakesThePollsThatAreDue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var order []string
+		var queue workqueue.TypedRateLimitingInterface[ctrl.Request]
+		wake := func(name string) { queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Name: name}}) }
+		c, err := controller.NewUnmanaged(t.Name(), controller.Options{
+			SkipNameValidation: new(true),
+			// Each pass is so slow that the others' polls fall due meanwhile.
+			Reconciler: pollLast(crreconcile.Func(func(_ context.Context, req ctrl.Request) (ctrl.Result, error) {
+				if order = append(order, req.Name); len(order) == 4 {
+					wake("crashed")
+				}
+				if len(order) > 4 {
+					// A queue that is stopped while it hands out an item can hang.
+					return ctrl.Result{}, nil
+				}
+				time.Sleep(time.Minute)
+				return ctrl.Result{RequeueAfter: time.Second}, nil
+			})),
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := c.Watch(source.Func(func(_ context.Context, q workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
+			queue = q
+			for _, name := range []string{"a", "b", "c"} {
+				wake(name)
+			}
+			return nil
+		})); err != nil {
+			t.Fatal(err)
+		}
+		ctx, stop := context.WithTimeout(t.Context(), 10*time.Minute)
+		defer stop()
+		if err := c.Start(ctx); err != nil {
+			t.Fatal(err)
+		}
+		if order[4] != "crashed" {
+			t.Errorf("the passes came in the order %v, want the crash fifth", order)
 		}
 	})
 }

@@ -158,5 +158,5 @@ func Setup[T resource.Managed](mgr ctrl.Manager, o Options, k Kind[T]) error {
 	if o.SpreadPolls {
 		r = spreadPolls(o.PollInterval, r)
 	}
-	return b.Complete(paced.around(r))
+	return b.Complete(paced.around(pollLast(r)))
 }
