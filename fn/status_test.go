@@ -67,6 +67,18 @@ func TestAStuckServiceIsNotPolled(t *testing.T) {
 	}
 }
 
+func TestAStuckServiceThatCrossplaneDoesNotWatchIsPolledSlowly(t *testing.T) {
+	w := running(t, "")
+	w.Say(topologyID, progressing, "True", "FailingOver", "Waiting.")
+	w.Say(topologyID, degraded, "True", "MemberDown", "")
+	w.XR.Object["status"] = map[string]any{"conditions": []any{
+		map[string]any{"type": progressing, "status": "True", "message": "MariaDBTopology " + name + ": Waiting."},
+		map[string]any{"type": "Responsive", "status": "False"},
+	}}
+	w.Reconcile()
+	equal(t, "No event would bring its recovery.", 5*time.Second, w.Response.GetMeta().GetTtl().AsDuration())
+}
+
 func TestAppliedOnlyOnceLive(t *testing.T) {
 	patch := func(id, patch string) func(*fntest.World) { return func(w *fntest.World) { w.Patch(id, patch) } }
 	say := func(id, condition, status string) func(*fntest.World) {

@@ -23,10 +23,10 @@ func (c *Cluster) nextCall(v survey) time.Duration {
 	// An outage can hold hundreds of services at once, and each call has Crossplane
 	// apply all of a service's parts. That would slow the failovers that can succeed.
 	stuck := len(v.degraded) > 0 && self.Status.GetCondition(wellknown.ConditionProgressing).Message == v.progressing.message()
-	switch {
-	case self.isNot("Responsive"):
+	switch deaf := self.isNot("Responsive"); {
+	case deaf && !stuck:
 		return deafTTL
-	case len(v.underWay()) > 0 && !stuck:
+	case deaf, len(v.underWay()) > 0 && !stuck:
 		return busyTTL
 	default:
 		return response.DefaultTTL

@@ -123,8 +123,13 @@ func (s Snapshot) eager() bool {
 
 // recheck is when time alone could change a decision.
 func (s Snapshot) recheck() time.Duration {
-	if s.eager() || s.Memory.Opening != nil {
-		return 2 * time.Second
+	const soon = 2 * time.Second
+	switch {
+	case s.View == nil:
+		// An outage can hold hundreds at once, and the watcher reports its end.
+		return min(max(soon, s.Now.Sub(s.Lost)/10), time.Minute)
+	case s.eager() || s.Memory.Opening != nil:
+		return soon
 	}
 	return s.nextBackupStep()
 }

@@ -278,3 +278,13 @@ func TestStatus(t *testing.T) {
 		return fmt.Sprintf("%s %d %s %v %v %v", o.Health, o.ReadyMembers, o.Version, own.unready(true), own.unready(false), s.risks())
 	})
 }
+
+func TestASilentClusterIsRecheckedLessAndLess(t *testing.T) {
+	for silent, want := range map[time.Duration]time.Duration{time.Second: 2 * time.Second, 100 * time.Second: 10 * time.Second, time.Hour: time.Minute} {
+		s := healthy()
+		s.View, s.Lost = nil, s.Now.Add(-silent)
+		if got := s.recheck(); got != want {
+			t.Errorf("silent for %s: rechecked after %s, want %s", silent, got, want)
+		}
+	}
+}
