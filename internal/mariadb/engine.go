@@ -59,13 +59,12 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.MariaDBTopology, c *top
 		return topology.Verdict{}, err
 	}
 	c.Metrics.KnowCluster(v1alpha1.MariaDBTopologyKind, c.Key, s.lastFailover())
-	s.WasUnhealthy = mg.GetCondition(wellknown.ConditionDegraded).Reason == reasonUnhealthy
+	s.ShownRisks = mg.GetCondition(wellknown.ConditionDegraded).Message
 	st := Decide(s)
 	observed, newest := s.observation()
 	wasReady := mg.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue
 	v := topology.Verdict{
-		Recheck: st.Recheck, Newest: newest,
-		Unsure:  (wasReady || s.WasUnhealthy) && slices.ContainsFunc(s.members(), func(m member) bool { return !m.Answers && m.Contact.Failure == "" }),
+		Recheck: st.Recheck, Newest: newest, Unsure: s.unsure(wasReady),
 		Unready: s.unready(wasReady), Waits: s.waits(), Risks: s.risks(), Refusals: s.refusals(),
 	}
 	for _, m := range s.membersWhere(s.cannotStart) {

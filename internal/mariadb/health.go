@@ -2,6 +2,7 @@ package mariadb
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,8 +23,8 @@ func (s Snapshot) fault(m member) string {
 	case m.Obstacle != "" && !m.Answers:
 		return fmt.Sprintf("%s does not start: %s.", m.Name, m.Obstacle)
 	// A new leader counts the time from its own start, and must not report a recovery for that.
-	case !m.Answers && m.Contact.Failure != "" && m.IP != "" && m.Started && (s.WasUnhealthy || m.unheardFor(s.Now) > unheardShown):
-		return fmt.Sprintf("%s does not answer: %s.", m.Name, m.Contact.Failure)
+	case !m.Answers && m.Contact.Failure != "" && m.IP != "" && m.Started && (s.shownSilent(m) || m.unheardFor(s.Now) > unheardShown):
+		return silent(m) + m.Contact.Failure + "."
 	case s.foreign(m):
 		return fmt.Sprintf("The volume of %s belongs to another cluster and is left alone. If it is not wanted, delete its claim and the pod.", m.Name)
 	case m.State == wire.Down:
@@ -46,6 +47,17 @@ func (s Snapshot) fault(m member) string {
 		return fmt.Sprintf("%s is far behind the primary, and serves no reads.", m.Name)
 	}
 	return ""
+}
+
+func silent(m member) string { return m.Name + " does not answer: " }
+
+func (s Snapshot) shownSilent(m member) bool { return strings.Contains(s.ShownRisks, silent(m)) }
+
+// unsure reports whether the first attempt at some agent could still keep the status as it is.
+func (s Snapshot) unsure(wasReady bool) bool {
+	return slices.ContainsFunc(s.members(), func(m member) bool {
+		return !m.Answers && m.Contact.Failure == "" && (wasReady || s.shownSilent(m))
+	})
 }
 
 // cannotStart leaves out a member that only waits for its data.

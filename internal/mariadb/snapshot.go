@@ -27,8 +27,8 @@ type Snapshot struct {
 	Routes Routes
 	// Backups are the spec's part in backups and restores.
 	Backups Backups
-	// WasUnhealthy says that the status already shows an unhealthy member.
-	WasUnhealthy bool
+	// ShownRisks is the message that the condition Degraded already has.
+	ShownRisks string
 }
 
 // A Contact is what is known of one agent.
