@@ -388,3 +388,18 @@ func TestDecide(t *testing.T) {
 		})
 	}
 }
+
+// The poll slows down for as long as the message stays the same.
+func TestAPodThatBecomesReadyChangesTheWait(t *testing.T) {
+	for ready, want := range map[corev1.ConditionStatus]string{
+		corev1.ConditionFalse: "Waiting to restart db-2: db-0 is not available.",
+		corev1.ConditionTrue:  "Waiting to restart db-2: db-0 has been ready for less than minReadySeconds.",
+	} {
+		s := converged(t, func(p *params) { p.MinReadySeconds = 30 })
+		s.pods[2].Annotations[wellknown.AnnotationRevision] = "old"
+		setReady(s, 0, ready, time.Second)
+		if d := decide(s); len(d.waits) == 0 || d.waits[0].Message != want {
+			t.Errorf("got the steps %v and waits %v, want %q", d.steps, d.waits, want)
+		}
+	}
+}

@@ -139,18 +139,19 @@ func roll(s *snapshot, requests []request, d *decision) []step {
 		}
 	}
 	next := requests[0]
-	if name, ok := s.firstUnavailable(next); ok {
-		d.wait("Rolling", "Waiting to %s %s: %s is not available.", next.action, next.Name, name)
+	if why := s.firstUnavailable(next); why != "" {
+		d.wait("Rolling", "Waiting to %s %s: %s.", next.action, next.Name, why)
 		return nil
 	}
 	return []step{seize(next)}
 }
 
-// firstUnavailable returns a member, besides next, that is down or stopping.
-func (s *snapshot) firstUnavailable(next request) (string, bool) {
+// firstUnavailable says which member, besides next, is down or stopping, if one is.
+func (s *snapshot) firstUnavailable(next request) string {
+	const down = " is not available"
 	for _, m := range s.pods {
 		if !s.current().has(m.ordinal) {
-			return m.Name, true
+			return m.Name + down
 		}
 	}
 	first, stuck := s.firstLackingVolume()
@@ -167,14 +168,18 @@ func (s *snapshot) firstUnavailable(next request) (string, bool) {
 			continue
 		}
 		if !exists {
-			return s.podName(ordinal), true
+			return s.podName(ordinal) + down
 		}
-		minReady := time.Duration(s.native.Spec.MinReadySeconds) * time.Second
-		if since, ready := m.readySince(); !ready || (minReady > 0 && s.now.Sub(since) < minReady) {
-			return m.Name, true
+		since, ready := m.readySince()
+		if !ready {
+			return m.Name + down
+		}
+		// Only the clock ends this wait, and a new message has it polled quickly again.
+		if minReady := time.Duration(s.native.Spec.MinReadySeconds) * time.Second; minReady > 0 && s.now.Sub(since) < minReady {
+			return m.Name + " has been ready for less than minReadySeconds"
 		}
 	}
-	return "", false
+	return ""
 }
 
 // longDown reports whether a pod has had its time to become ready.
