@@ -76,8 +76,13 @@ func convergePlain(t *testing.T, b *Bed) {
 
 func convergeManaged(t *testing.T, b *Bed) {
 	t.Helper()
-	t.Cleanup(func() { sweep(t, b, &managed.StatefulSet{}, &corev1.PersistentVolumeClaim{}) })
 	ctx, provider := t.Context(), newProvider(t, b)
+	t.Cleanup(func() {
+		began := time.Now()
+		sweep(t, b, &managed.StatefulSet{})
+		fmt.Printf("FIGURE %s: deleted in %.0f s, with a peak of %d MiB\n", t.Name(), time.Since(began).Seconds(), peakMemory(t, provider, "provider"))
+		sweep(t, b, &corev1.PersistentVolumeClaim{})
+	})
 	await := awaitAll(t, b, sets, &managed.StatefulSetList{}, func(s *managed.StatefulSet) bool {
 		return s.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue && s.GetCondition(wellknown.ConditionProgressing).Status == corev1.ConditionFalse
 	})

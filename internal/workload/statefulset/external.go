@@ -65,12 +65,20 @@ func (e *external) look(ctx context.Context, r client.Reader) error {
 // enough: when there is no step to take, or only a set to create where nothing
 // is. A stale cache can thus delay a step until its next event, but never cause one.
 func (e *external) glance(ctx context.Context) (enough bool, err error) {
+	deleting := e.resource.DeletionTimestamp != nil
 	if !isOrdinary(e.resource) {
+		if deleting {
+			return false, nil
+		}
 		err := e.look(ctx, e.Client)
-		return e.next.settled() && e.resource.DeletionTimestamp == nil, err
+		return e.next.settled(), err
 	}
 	if err := e.look(ctx, nearby{cache: e.Client, live: e.Live, asked: &snapshot{resource: e.resource}}); err != nil {
 		return false, err
+	}
+	if deleting {
+		// Only the API server can say that nothing is left.
+		return len(e.next.steps) == 0 && len(e.next.waits) > 0, nil
 	}
 	return len(e.next.steps)+len(e.next.refusals) == 0 || e.seen.isBare(), nil
 }

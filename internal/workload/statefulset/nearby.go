@@ -31,7 +31,7 @@ type nearby struct {
 // or has the name of a member that it wants.
 func isOrdinary(mr *v1alpha1.StatefulSet) bool {
 	s := &snapshot{resource: mr}
-	return mr.DeletionTimestamp == nil && recordOf(mr) == nil && !s.spec().Adopt && s.spec().Replicas != nil &&
+	return recordOf(mr) == nil && !s.spec().Adopt && s.spec().Replicas != nil &&
 		reconcile.Allows(mr, xpv2.ManagementActionUpdate) && s.wanted().size() <= maxNearby
 }
 

@@ -101,7 +101,8 @@ func (s *snapshot) addClaims(claims []corev1.PersistentVolumeClaim) {
 		// A set that changed hands brings its claims along.
 		inherited := labelled && s.native != nil && s.owner().Owns(s.native)
 		if f := s.checkOwner("Claim", c); f == nil || inherited {
-			s.claims = append(s.claims, claim{c, template, ordinal})
+			// A copy, or each pass would hold on to every claim of the namespace.
+			s.claims = append(s.claims, claim{new(*c), template, ordinal})
 		} else if named {
 			s.strangers = append(s.strangers, stranger{ordinal, *f})
 		}
