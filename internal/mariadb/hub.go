@@ -44,16 +44,17 @@ type group struct {
 	life context.Context
 	wake func(time.Duration)
 	dial dialer
-	// certificate is the member Secret's data.
-	certificate atomic.Pointer[map[string][]byte]
+	// config parses the member Secret once a pass, however often links dial.
+	config atomic.Pointer[func() (*tls.Config, error)]
 }
 
 func (dial dialer) listen(life context.Context, wake func(time.Duration)) *group {
 	return &group{life: life, wake: wake, dial: dial}
 }
 
-func (g *group) tls() (*tls.Config, error) {
-	data := *g.certificate.Load()
+func (g *group) tls() (*tls.Config, error) { return (*g.config.Load())() }
+
+func memberTLS(data map[string][]byte) (*tls.Config, error) {
 	if data == nil {
 		return nil, errors.New("the member certificate has not been issued")
 	}
@@ -62,7 +63,7 @@ func (g *group) tls() (*tls.Config, error) {
 
 // contacts follows the members' pods, and returns what is known of their agents.
 func (g *group) contacts(members []topology.Member, certificate map[string][]byte) map[string]Contact {
-	g.certificate.Store(&certificate)
+	g.config.Store(new(sync.OnceValues(func() (*tls.Config, error) { return memberTLS(certificate) })))
 	g.Follow(members, g.open)
 	out := map[string]Contact{}
 	for _, m := range members {
