@@ -84,7 +84,8 @@ func (s *scrubber) learn(value string) {
 		return
 	}
 	if len(value) < shortSecret {
-		s.short = append(s.short, regexp.MustCompile(`(^|[^\w.-])`+regexp.QuoteMeta(value)+`($|[^\w.-])`))
+		// A pattern must be UTF-8. As runes, stray bytes become what matches them.
+		s.short = append(s.short, regexp.MustCompile(`(^|[^\w.-])`+regexp.QuoteMeta(string([]rune(value)))+`($|[^\w.-])`))
 		return
 	}
 	quoted, _ := json.Marshal(value) // A string always has a form.
