@@ -15,8 +15,6 @@ import (
 // shown. Every pod is for a moment when it starts.
 const unheardShown = 15 * time.Second
 
-const reasonUnhealthy = "MemberUnhealthy"
-
 // fault says what is wrong with a member, if it is more than not being there yet.
 func (s Snapshot) fault(m member) string {
 	switch {
@@ -158,7 +156,7 @@ func (s Snapshot) risks() reconcile.Findings {
 	for _, m := range s.members() {
 		switch fault := s.fault(m); {
 		case fault != "":
-			add(reasonUnhealthy, "%s", fault)
+			add("MemberUnhealthy", "%s", fault)
 		case s.Plan != nil && !s.isPrimary(m) && !m.Leaving && !s.hasSeat(m) && s.Record.Operation == nil:
 			add("ReplicaMissing", "%s is not in the ack set.", m.Name)
 		}

@@ -23,7 +23,7 @@ func TestWhenASilentMemberIsShownAsUnhealthy(t *testing.T) {
 	} {
 		s := healthy()
 		s.Agents["m-2"], s.ShownRisks = Contact{Failure: "no answer", Since: s.Now.Add(-tc.silentFor)}, tc.shown
-		if got := slices.Contains(s.risks(), reconcile.Finding{Reason: reasonUnhealthy, Message: "m-2 does not answer: no answer."}); got != tc.want {
+		if got := slices.Contains(s.risks(), reconcile.Finding{Reason: "MemberUnhealthy", Message: "m-2 does not answer: no answer."}); got != tc.want {
 			t.Errorf("%s Got the risks %v.", reason, s.risks())
 		}
 	}

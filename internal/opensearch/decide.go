@@ -126,8 +126,8 @@ func (s Snapshot) recheck() time.Duration {
 	const soon = 2 * time.Second
 	switch {
 	case s.View == nil:
-		// An outage can hold hundreds at once, and the watcher reports its end.
-		return min(max(soon, s.Now.Sub(s.Lost)/10), time.Minute)
+		// The watcher reports the end of the silence.
+		return reconcile.SlowDown(s.Now.Sub(s.Lost), soon, time.Minute)
 	case s.eager() || s.Memory.Opening != nil:
 		return soon
 	}

@@ -16,12 +16,17 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
+// SlowDown returns when to look again at a wait: after a tenth of the time that it
+// has had no news, within bounds. An outage can hold hundreds at once.
+func SlowDown(noNews, soonest, latest time.Duration) time.Duration {
+	return min(latest, max(soonest, noNews/10))
+}
+
 // pollSooner shortens the poll of a resource that waits for what no watch reports.
-// It slows to a tenth of the time with no news, for an outage can hold hundreds at once.
 func (k Kind[T]) pollSooner(progress time.Duration) managed.PollIntervalHook {
 	return func(mg resource.Managed, poll time.Duration) time.Duration {
 		if c := mg.GetCondition(wellknown.ConditionProgressing); c.Status == corev1.ConditionTrue && !slices.Contains(k.Watched, c.Reason) {
-			return min(poll, max(progress, time.Since(c.LastTransitionTime.Time)/10))
+			return SlowDown(time.Since(c.LastTransitionTime.Time), progress, poll)
 		}
 		return poll
 	}
