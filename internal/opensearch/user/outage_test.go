@@ -37,6 +37,21 @@ func (w *world) settled() {
 	}
 }
 
+// rebuild replaces the cluster between two passes. A real node goes down for it,
+// so no pass can check the old cluster's UUID and then write to the new one.
+func (w *world) rebuild(uuid string) {
+	w.T.Helper()
+	controlplane.Eventually(w.T, func() error {
+		end := w.turns.take(client.ObjectKey{Namespace: w.NS, Name: "logs"}, client.ObjectKey{Namespace: w.NS, Name: "the-test"})
+		if end == nil {
+			return errNotItsTurn
+		}
+		defer end()
+		w.standIn.rebuild(uuid)
+		return nil
+	})
+}
+
 func TestAUserComesWithItsClusterAndAgainAfterARebuild(t *testing.T) {
 	t.Parallel()
 	w := emptyWorld(t)
@@ -45,7 +60,7 @@ func TestAUserComesWithItsClusterAndAgainAfterARebuild(t *testing.T) {
 	w.standIn, w.admin = w.addStandIn("logs")
 	w.ready("app")
 
-	w.standIn.rebuild("second")
+	w.rebuild("second")
 	w.poll()
 	w.waits("app", "it is not in the cluster first")
 	w.holds(firstPassword, nil, nil)

@@ -42,6 +42,7 @@ type world struct {
 
 	// addresses has each pod's, by name.
 	addresses *sync.Map
+	turns     *turns
 	admin     node
 	// standIn is nil with a real server.
 	standIn *standIn
@@ -69,8 +70,8 @@ func realServer(t *testing.T) (address string, admin, server map[string][]byte) 
 
 func emptyWorld(t *testing.T) *world {
 	t.Helper()
-	w := &world{User: secrettest.NewUser(t), addresses: &sync.Map{}, username: "u" + rand.Text()[:6]}
-	c := &controller{turns: newTurns(), deletionPatience: 2 * time.Second, address: func(p *corev1.Pod) string {
+	w := &world{User: secrettest.NewUser(t), addresses: &sync.Map{}, turns: newTurns(), username: "u" + rand.Text()[:6]}
+	c := &controller{turns: w.turns, deletionPatience: 2 * time.Second, address: func(p *corev1.Pod) string {
 		address, _ := w.addresses.Load(p.Name)
 		return fmt.Sprint(address)
 	}}
