@@ -90,13 +90,22 @@ func because(reason, name, status, message string) string {
 	return fmt.Sprintf(`{type: %s, status: %q, reason: %s, message: %q, lastTransitionTime: "2026-01-01T00:00:00Z"}`, name, status, reason, message)
 }
 
+// composite creates an owner. The garbage collector runs, and would take a part whose owner is made up.
+func (s *shop) composite() metav1.OwnerReference {
+	s.t.Helper()
+	x := &unstructured.Unstructured{}
+	must(s.t, yaml.Unmarshal([]byte("{apiVersion: holdfast.dev/v1alpha1, kind: XMariaDB, metadata: {generateName: orders-}, spec: {storage: {size: 1Gi}}}"), x))
+	must(s.t, s.Client.Create(s.t.Context(), x))
+	return *metav1.NewControllerRef(x, x.GroupVersionKind())
+}
+
 // running has the claim orders, with three members of which the first leads.
 func (s *shop) running(spec string) {
 	s.apply(orders + spec)
 	s.say(s.get("MariaDBClaim", "orders"), "{version: 10.11.19, members: 3, readyMembers: 3, primary: orders-mariadb-0, conditions: ["+condition("Ready", "True", "")+"]}")
 	for _, u := range decode[unstructured.UnstructuredList](s.t, s.run(orders, "render", "-", "-o", "json", "-n", s.namespace)).Items {
 		if u.GetKind() == "MariaDBTopology" {
-			u.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: "XMariaDB", Name: "orders-x", UID: "x", Controller: new(true)}})
+			u.SetOwnerReferences([]metav1.OwnerReference{s.composite()})
 			must(s.t, s.Client.Create(s.t.Context(), &u))
 			s.say(&u, `{atProvider: {primary: orders-mariadb-0, members: [
 				{name: orders-mariadb-0, role: primary, ready: true}, {name: orders-mariadb-1, role: replica, ready: true}, {name: orders-mariadb-2, role: replica, ready: true}]}}`)
