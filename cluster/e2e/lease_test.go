@@ -34,7 +34,8 @@ func TestTheLeadersRenewalsDoNotQueueWithItsWork(t *testing.T) {
 		{http.MethodPut, lease, true},
 		{http.MethodGet, "/api/v1/namespaces/" + b.Namespace + "/pods", false},
 	} {
-		reply := Got(provider.Do(Got(http.NewRequestWithContext(ctx, c.method, cfg.Host+c.path, nil))(t)))(t)
+		reply, err := provider.Do(Got(http.NewRequestWithContext(ctx, c.method, cfg.Host+c.path, nil))(t))
+		Must(t, err)
 		Must(t, reply.Body.Close())
 		if got := reply.Header.Get(flowcontrolv1.ResponseHeaderMatchedFlowSchemaUID) == string(schema.UID); got != c.want {
 			t.Errorf("%s %s matches the FlowSchema: got %v, want %v", c.method, c.path, got, c.want)
