@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -132,10 +133,7 @@ func TestARestoreNeedsNoSettingAndNamesWhatItsOwnerLacks(t *testing.T) {
 		CREATE TABLE versioned (a INT) WITH SYSTEM VERSIONING; SET system_versioning_alter_history = KEEP; ALTER TABLE versioned ADD b INT;
 		SET time_zone = 'Asia/Tokyo'; CREATE TABLE billing.due (at TIMESTAMP DEFAULT '2027-01-01 00:00:00')`))(t)
 	onlyRuns(t, Got(m.Login(ctx, ""))(t), "sweep")
-	Must(t, AwaitArchived(ctx, func() ([]string, error) {
-		files, err := b.Kubectl(ctx, "", "exec", m.Base()+"-0", "-c", "mariadb", "--", "find", backups.BackupDir, "-path", "*/binlog/*")
-		return strings.Fields(files), err
-	}))
+	Must(t, AwaitArchived(ctx, archivedOnVolume(ctx, b, m)))
 
 	back := ApplyMariaDB(t, b, "back", `{replicas: 1, storage: {size: 1Gi}, restoreFrom: {name: survey, volume: {claimName: survey-mariadb-backups}},
 		config: {innodb_force_primary_key: true, innodb_default_row_format: compact, default_time_zone: Europe/Berlin}}`)
@@ -148,6 +146,33 @@ func TestARestoreNeedsNoSettingAndNamesWhatItsOwnerLacks(t *testing.T) {
 	Must(t, back.Change(ctx, `{"databases": [{"name": "survey"}, {"name": "billing"}]}`))
 	reads(t, owner, "host", "SELECT COUNT(*) FROM billing.due", "0")
 	Got(back.AwaitCondition(ctx, wellknown.ConditionDegraded, corev1.ConditionFalse, ""))(t)
+}
+
+func TestARestoreReplaysAcrossTheChangeToInnoDB(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it restarts a member and restores twice")
+	}
+	ctx, b := t.Context(), For(t)
+	m := ApplyMariaDB(t, b, "mixed", `{replicas: 1, storage: {size: 1Gi}, backup: {binlogInterval: 5s, volume: {size: 1Gi, storageClassName: shared}}}`)
+	Must(t, m.AwaitApplied(ctx))
+	Got(m.AwaitBackups(ctx))(t)
+	// The session stands in for the first release. InnoDB refuses this table, and MEMORY the next.
+	Got(m.AsRoot(ctx, m.Base()+"-0", `SET sql_log_bin = 1, enforce_storage_engine = NULL;
+		CREATE TABLE mixed.early (a INT, n INT AUTO_INCREMENT, PRIMARY KEY (a, n)) ENGINE=MyISAM; INSERT INTO mixed.early (a) VALUES (7)`))(t)
+	Must(t, m.Change(ctx, `{"config": {"innodb_log_buffer_size": "8M"}}`))
+	Got(m.Query(ctx, "CREATE TABLE late (note TEXT) ENGINE=MEMORY; INSERT INTO late VALUES ('kept')"))(t)
+	Must(t, AwaitArchived(ctx, archivedOnVolume(ctx, b, m)))
+
+	back := ApplyMariaDB(t, b, "back", `{replicas: 1, storage: {size: 1Gi}, restoreFrom: {name: mixed, volume: {claimName: mixed-mariadb-backups}}}`)
+	Must(t, back.AwaitRestored(ctx))
+	reads(t, Got(back.Login(ctx, ""))(t), "host", "SELECT a, n, note FROM early, late", "7\t1\tkept")
+}
+
+func archivedOnVolume(ctx context.Context, b *Bed, m *MariaDB) func() ([]string, error) {
+	return func() ([]string, error) {
+		files, err := b.Kubectl(ctx, "", "exec", m.Base()+"-0", "-c", "mariadb", "--", "find", backups.BackupDir, "-path", "*/binlog/*")
+		return strings.Fields(files), err
+	}
 }
 
 // The privilege that FLUSH needs allows this too.

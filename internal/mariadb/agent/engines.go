@@ -119,11 +119,7 @@ func (s *session) enforceInnoDB(o wire.Orders, v view) error {
 	if s.upkeep.unenforced == o.OlderAgents {
 		return nil
 	}
-	engine := "InnoDB"
-	if o.OlderAgents {
-		engine = "NULL"
-	}
-	err := s.exec("SET GLOBAL enforce_storage_engine = " + engine)
+	err := s.holdToInnoDB(!o.OlderAgents)
 	// A session keeps the value that it began with, and so does the applier.
 	switch {
 	case err != nil:
@@ -137,6 +133,13 @@ func (s *session) enforceInnoDB(o wire.Orders, v view) error {
 		s.upkeep.unenforced = o.OlderAgents
 	}
 	return err
+}
+
+func (c conn) holdToInnoDB(on bool) error {
+	if on {
+		return c.exec("SET GLOBAL enforce_storage_engine = InnoDB")
+	}
+	return c.exec("SET GLOBAL enforce_storage_engine = NULL")
 }
 
 // survey reports the tables that are not InnoDB, and the restored databases.

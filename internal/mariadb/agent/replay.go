@@ -22,15 +22,24 @@ import (
 	"holdfast.dev/holdfast/internal/mariadb/wire"
 )
 
-var errTransactionRefused = errors.New("the server refuses an archived transaction")
+// A refusalError is the server's, of a transaction by the first writer after a position.
+type refusalError struct {
+	after  wire.Position
+	number string
+}
+
+func (e refusalError) Error() string {
+	return "the server refuses an archived transaction with error " + e.number + ": see the pod's log"
+}
 
 // A replayJob applies archived transactions to the prepared backup in dir.
 type replayJob struct {
 	plan *archive.Plan
 	dir  string
 	// options is the text of the member's option file.
-	options    string
-	innoDBOnly bool
+	options string
+	// innoDBFrom is the position from which every new table is InnoDB.
+	innoDBFrom uint64
 }
 
 // replay runs a server that nobody can reach, and returns the last transaction.
@@ -99,10 +108,24 @@ func (j replayJob) run(ctx context.Context, stated wire.Position) (wire.Position
 	if err := forgiveMemoryRows(c, before); err != nil {
 		return at, err
 	}
-	if at, err = feed(ctx, j.plan, at); err != nil {
+	if at, err = j.feedAll(c, at); err != nil {
 		return at, err
 	}
 	return at, keepReplayedRows(c, before)
+}
+
+func (j replayJob) feedAll(c conn, at wire.Position) (wire.Position, error) {
+	for len(j.plan.Beyond(at)) > 0 {
+		if err := c.holdToInnoDB(at.Seq >= j.innoDBFrom); err != nil {
+			return at, err
+		}
+		next, err := feed(c.ctx, j.plan, at)
+		if err != nil || next == at {
+			return at, err
+		}
+		at = next
+	}
+	return at, nil
 }
 
 // keepReplayedRows converts the MEMORY tables that the replay has made, before
@@ -117,8 +140,9 @@ func keepReplayedRows(c conn, before []table) error {
 	return err
 }
 
-// feed applies the transactions that follow at, and returns the last.
-func feed(ctx context.Context, plan *archive.Plan, at wire.Position) (wire.Position, error) {
+// feed applies the transactions that one writer made after from, and returns the last.
+func feed(ctx context.Context, plan *archive.Plan, from wire.Position) (wire.Position, error) {
+	var at wire.Position
 	// Each stage's error ends the others before they see a pipe close, so the
 	// first is the cause.
 	g, ctx := errgroup.WithContext(ctx)
@@ -126,7 +150,7 @@ func feed(ctx context.Context, plan *archive.Plan, at wire.Position) (wire.Posit
 	sqlIn, sqlOut := io.Pipe()
 	defer context.AfterFunc(ctx, func() { _, _ = logOut.CloseWithError(ctx.Err()), sqlOut.CloseWithError(ctx.Err()) })()
 	g.Go(func() (err error) {
-		if at, err = plan.Replay(ctx, logOut, at); err != nil {
+		if at, err = plan.Replay(ctx, logOut, from); err != nil {
 			return err
 		}
 		return logOut.Close()
@@ -142,7 +166,7 @@ func feed(ctx context.Context, plan *archive.Plan, at wire.Position) (wire.Posit
 			"--binary-mode", "--max-allowed-packet=1G", "--skip-reconnect", "--loose-skip-print-query-on-error")
 		// The rest of the server's words may quote a row, and stay in the pod's log.
 		if m := clientError.FindStringSubmatch(fmt.Sprint(err)); m != nil {
-			return fmt.Errorf("%w with error %s: see the pod's log", errTransactionRefused, m[1])
+			return refusalError{after: from, number: m[1]}
 		}
 		return cmp.Or(err, sqlIn.Close())
 	})

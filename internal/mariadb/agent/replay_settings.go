@@ -37,9 +37,6 @@ func (j replayJob) flags(options string) []string {
 	if theirs := j.plan.Backup.Settings; theirs != (archive.Settings{}) {
 		flags = append(flags, "--old-mode="+theirs.OldMode)
 	}
-	if j.innoDBOnly {
-		flags = append(flags, "--enforce-storage-engine=InnoDB")
-	}
 	return flags
 }
 

@@ -95,15 +95,7 @@ func (a *Agent) restoreData(ctx context.Context, r wire.Restore) error {
 	if err := a.discardData(wire.Clone{}); err != nil {
 		return err
 	}
-	// The log names the engine that a client asked for. It got InnoDB, unless
-	// the primary's agent was an older one, and the log does not say which.
-	job := replayJob{plan: plan, dir: a.volume.staging(), options: string(options), innoDBOnly: true}
-	position, err := a.rebuild(ctx, job)
-	if errors.Is(err, errTransactionRefused) {
-		a.log.Warn("Restoring again, with every table in the engine that was asked for", "error", err)
-		job.innoDBOnly = false
-		position, err = a.rebuild(ctx, job)
-	}
+	position, err := a.rebuildAsWritten(ctx, replayJob{plan: plan, dir: a.volume.staging(), options: string(options)})
 	if err != nil {
 		return errors.Join(err, os.RemoveAll(a.volume.staging()))
 	}
@@ -115,6 +107,21 @@ func (a *Agent) restoreData(ctx context.Context, r wire.Restore) error {
 		return err
 	}
 	return a.volume.install()
+}
+
+// rebuildAsWritten finds out which writers held their tables to InnoDB. The log
+// names the engine that a client asked for. It got that one from the first
+// release and InnoDB from any later, and the log does not say which wrote it.
+func (a *Agent) rebuildAsWritten(ctx context.Context, job replayJob) (wire.Position, error) {
+	for {
+		position, err := a.rebuild(ctx, job)
+		refusal, refused := errors.AsType[refusalError](err)
+		if !refused || refusal.after.Seq < job.innoDBFrom {
+			return position, err
+		}
+		a.log.Warn("Restoring again, with the engines that this writer's clients asked for", "after", refusal.after, "error", err)
+		job.innoDBFrom = refusal.after.Seq + 1
+	}
 }
 
 // rebuild makes the data in staging, and returns its position.

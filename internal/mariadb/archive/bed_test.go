@@ -162,21 +162,22 @@ func restore(t *testing.T, from store.Store, target wire.Target) (at wire.Positi
 	}); err != nil {
 		return at, err
 	}
-	var log bytes.Buffer
-	end, err := p.Replay(t.Context(), &log, at)
-	if err != nil {
-		return at, err
-	}
-	for _, next := range binlogtest.Writes(log.Bytes()) {
-		if next.Seq != at.Seq+1 {
-			t.Fatalf("the replay has %s after %s", next, at)
+	for {
+		var log bytes.Buffer
+		end, err := p.Replay(t.Context(), &log, at)
+		if err != nil || end == at {
+			return at, err
 		}
-		at = next
+		for _, next := range binlogtest.Writes(log.Bytes()) {
+			if next.Seq != at.Seq+1 || next.Origin != end.Origin {
+				t.Fatalf("the replay up to %s has %s after %s", end, next, at)
+			}
+			at = next
+		}
+		if at != end {
+			t.Fatalf("the replay ends at %s, and says %s", at, end)
+		}
 	}
-	if at != end {
-		t.Fatalf("the replay ends at %s, and says %s", at, end)
-	}
-	return at, nil
 }
 
 func (m *memory) clone() *memory { return &memory{objects: maps.Clone(m.objects)} }

@@ -68,7 +68,12 @@ func TestFormat1StillRestores(t *testing.T) {
 	if err := p.ReadBackup(t.Context(), p.Backup, func(_ context.Context, r io.Reader) error { _, err := stream.ReadFrom(r); return err }); err != nil {
 		t.Fatal(err)
 	}
+	// Two servers wrote it.
 	at, err := p.Replay(t.Context(), &log, p.Backup.After)
+	if at.String() != "0-77-4" {
+		t.Fatalf("the first writer's part ends at %s: %v", at, err)
+	}
+	at, err = p.Replay(t.Context(), &log, at)
 	if stream.String() != fixtureStream || at.String() != "0-88-5" || !strings.Contains(log.String(), "fourth") || strings.Contains(log.String(), "DROP") {
 		t.Errorf("got %q, and a log up to %s (%v), want all before the DROP", stream.String(), at, err)
 	}

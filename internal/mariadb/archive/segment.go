@@ -101,8 +101,9 @@ const clockSlack = time.Minute
 // all the rows of a statement, and the server takes none beyond a gibibyte or two.
 const piece = 4 << 20
 
-// Replay writes, as one binary log, the transactions that take a backup from its
-// exact position to the target, and returns the last.
+// Replay writes, as one binary log, the next transactions on the way from a backup's
+// exact position to the target, and returns the last. They are all of one server
+// process. At the target it returns from.
 func (p *Plan) Replay(ctx context.Context, out io.Writer, from wire.Position) (wire.Position, error) {
 	unpacked, err := unpack(nil, 1)
 	if err != nil {
@@ -112,9 +113,12 @@ func (p *Plan) Replay(ctx context.Context, out io.Writer, from wire.Position) (w
 	w := binlog.NewWriter(out, from)
 	w.Piece = piece
 	for _, s := range p.Beyond(from) {
-		if !p.Before.IsZero() {
+		w.Stop = func(t time.Time, origin wire.Process) bool {
+			if begun := w.At() != from; begun && origin != w.At().Origin {
+				return true
+			}
 			// A session can claim any time. One that has not come yet ends nothing.
-			w.Stop = func(t time.Time) bool { return !t.Before(p.Before) && t.Before(s.Through.Add(clockSlack)) }
+			return !p.Before.IsZero() && !t.Before(p.Before) && t.Before(s.Through.Add(clockSlack))
 		}
 		if err := p.replay(ctx, w, s, unpacked); err != nil {
 			return wire.Position{}, fmt.Errorf("cannot replay %s: %w", s.Key(), err)

@@ -17,9 +17,9 @@ type Writer struct {
 	at     wire.Position
 	format []byte
 
-	// Stop, if set, is shown the time of each transaction, and may end the log
-	// before it.
-	Stop    func(time.Time) bool
+	// Stop, if set, is shown the time and the writer of each transaction, and may
+	// end the log before it.
+	Stop    func(time.Time, wire.Process) bool
 	stopped bool
 
 	// Piece, if set, is the size at which the rows of one statement are cut into
@@ -94,7 +94,7 @@ func (w *Writer) open(r *Reader, h header) (io.Writer, error) {
 	if err := expect(before, w.at); err != nil && !passesOver(before, w.at, r.at) {
 		return nil, err
 	}
-	if w.stopped = w.Stop != nil && w.Stop(h.time); w.stopped {
+	if w.stopped = w.Stop != nil && w.Stop(h.time, h.origin); w.stopped {
 		return io.Discard, nil
 	}
 	// Another server, or another version, may have written this part.
