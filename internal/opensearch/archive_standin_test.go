@@ -28,7 +28,9 @@ type standIn struct {
 	// indices say where each came from.
 	indices map[string]string
 	closed  map[string]bool
-	users   []string
+	// unmanaged are those that index management leaves alone.
+	unmanaged []string
+	users     []string
 	// access is the security configuration, by document, and loaded what the nodes go by.
 	access, loaded map[string]string
 	// remade is how often the plugin is yet to make its index anew at once.
@@ -50,7 +52,7 @@ type storedSnapshot struct {
 	otherShards bool
 }
 
-const corrupted = "corrupted"
+const corrupted, writeIndex = "corrupted", "b"
 
 func (c *standIn) Do(_ context.Context, method, path string, body, out any) error {
 	sent, _ := json.Marshal(body)
@@ -77,7 +79,15 @@ func (c *standIn) serve(method string, path []string, query string, body []byte)
 		}
 		return users, nil
 	case "_cat":
+		if path[1] == "aliases" {
+			return []reply{{"alias": "logs", "index": "a", "is_write_index": "false"}, {"alias": "logs", "index": writeIndex, "is_write_index": "true"}}, nil
+		}
 		return []reply{{"component": "opensearch-index-management"}}, nil
+	case "_data_stream":
+		return reply{}, nil
+	case "_all":
+		rollsOver := reply{"settings": reply{"index.plugins.index_state_management.rollover_alias": "logs"}}
+		return reply{"a": rollsOver, writeIndex: rollsOver}, nil
 	case "_cluster":
 		indices := reply{}
 		for name, origin := range c.indices {
@@ -108,6 +118,10 @@ func (c *standIn) index(method, name string, path []string, body []byte) (any, e
 				c.indices[name], c.remade = "own", c.remade-1
 			}
 		})
+	case path[0] == "_settings" && name == writeIndex:
+		panic("the write index would never roll over")
+	case path[0] == "_settings":
+		return nil, c.write(func() { c.unmanaged = append(c.unmanaged, name) })
 	case path[0] == "_close":
 		return nil, c.write(func() { c.closed[name] = true })
 	case method == http.MethodPut && name == securityIndex:
@@ -165,9 +179,8 @@ func (c *standIn) list(stored map[string]storedSnapshot, which, query string) (a
 
 func (c *standIn) restore(name string, s storedSnapshot, body []byte) error {
 	var request struct {
-		Indices  []string
-		Settings map[string]string `json:"index_settings"`
-		To       string            `json:"rename_replacement"`
+		Indices []string
+		To      string `json:"rename_replacement"`
 	}
 	if err := json.Unmarshal(body, &request); err != nil {
 		return err
@@ -175,7 +188,7 @@ func (c *standIn) restore(name string, s storedSnapshot, body []byte) error {
 	if request.Indices[0] == "-*" {
 		return c.write(func() { c.globals = name })
 	}
-	if request.Indices[0] == "*" && request.Settings["index.plugins.index_state_management.auto_manage"] != "false" {
+	if slices.Contains(request.Indices, ".plugin") && !slices.Contains(c.unmanaged, "a") {
 		panic("a policy could delete the restored indices for their age")
 	}
 	restored := map[string]string{}

@@ -147,8 +147,8 @@ func (s Snapshot) endRestore(o Opening) Step {
 	return s.await(archive.Admit{Round: o.Round}, func(archive.Result) Step {
 		st, restored := s.open("Restored"), s.Record
 		restored.Restored, st.Record = o.Chosen, &restored
-		return st.saying("Restored snapshot %s of %s/%s. Users and role mappings that were made through the REST API are not restored, "+
-			"and no index management policy is attached to the restored indices: make and attach them again.", o.Chosen.Backup, s.RestoreFrom.Path, o.Chosen.History)
+		return st.saying("Restored snapshot %s of %s/%s. Users and role mappings that were made through the REST API are not restored: "+
+			"make them again. Of the restored indices, index management takes up only the write indices.", o.Chosen.Backup, s.RestoreFrom.Path, o.Chosen.History)
 	})
 }
 

@@ -19,26 +19,6 @@ type restoreRequest struct {
 	Global  bool     `json:"include_global_state"`
 	Rename  string   `json:"rename_pattern,omitempty"`
 	To      string   `json:"rename_replacement,omitempty"`
-	// Settings are laid over those of each index.
-	Settings map[string]string `json:"index_settings,omitempty"`
-}
-
-// unmanaged returns the settings that keep index management from taking a restored index
-// up. It keeps its age, so a policy could delete what was restored to be read.
-func unmanaged(ctx context.Context, n Node) (map[string]string, error) {
-	var plugins []struct{ Component string }
-	if err := n.Do(ctx, http.MethodGet, "/_cat/plugins?format=json", nil, &plugins); err != nil {
-		return nil, err
-	}
-	settings := map[string]string{}
-	for _, p := range plugins {
-		// Without the plugin, the server refuses its settings.
-		if p.Component == "opensearch-index-management" {
-			settings["index.plugins.index_state_management.auto_manage"] = "false"
-			settings["index.opendistro.index_state_management.auto_manage"] = "false"
-		}
-	}
-	return settings, nil
 }
 
 // restoreClients brings back the clients' indices, unless an earlier run has. The
@@ -53,16 +33,12 @@ func (r Restore) restoreClients(ctx context.Context, n Node, clients, others []s
 		if err := deleteIndices(ctx, n, present); err != nil {
 			return err
 		}
-		settings, err := unmanaged(ctx, n)
-		if err != nil {
-			return err
-		}
 		// Only a pattern brings data streams along.
 		pattern := []string{"*"}
 		for _, index := range others {
 			pattern = append(pattern, "-"+index)
 		}
-		if err := n.Do(ctx, http.MethodPost, r.path(r.Snapshot, "_restore"), restoreRequest{Indices: pattern, Settings: settings}, nil); err != nil {
+		if err := n.Do(ctx, http.MethodPost, r.path(r.Snapshot, "_restore"), restoreRequest{Indices: pattern}, nil); err != nil {
 			return err
 		}
 	}

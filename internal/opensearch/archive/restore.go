@@ -96,6 +96,9 @@ func (r Restore) run(ctx context.Context, n Node) (Result, error) {
 	if err := r.restoreClients(ctx, n, clients, plugins); err != nil {
 		return Result{}, err
 	}
+	if err := shieldFromPolicies(ctx, n, clients); err != nil {
+		return Result{}, err
+	}
 	// Second, since the plugins' jobs act on the clients' indices. A request that
 	// names no index would restore all.
 	if len(plugins) > 0 {
