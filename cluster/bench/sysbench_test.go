@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"regexp"
@@ -30,18 +31,22 @@ func TestSysbenchBesideAnOlderBuild(t *testing.T) {
 	}
 
 	for _, workload := range []string{"oltp_read_write", "oltp_point_select"} {
+		// Many short turns, for the machine's own speed drifts by a fifth.
+		const rounds, seconds = 80, 2
 		var rates [2][]float64
-		for round := range 8 {
+		for round := range rounds {
 			// Each goes first in turn, so that a drift favours neither.
 			for _, i := range []int{round % 2, 1 - round%2} {
-				events := totalEvents.FindStringSubmatch(sysbench(t, builds[i], workload, "--time=5", "run"))
-				rates[i] = append(rates[i], Got(strconv.ParseFloat(events[1], 64))(t)/5)
-				awaitReplicas(t, builds[i])
+				events := totalEvents.FindStringSubmatch(sysbench(t, builds[i], workload, fmt.Sprint("--time=", seconds), "run"))
+				rates[i] = append(rates[i], Got(strconv.ParseFloat(events[1], 64))(t)/seconds)
+				if workload == "oltp_read_write" {
+					awaitReplicas(t, builds[i])
+				}
 			}
 		}
 		was, is := mean(rates[0]), mean(rates[1])
-		fmt.Printf("FIGURE %s: %.0f a second (%.0f to %.0f) against the older build's %.0f (%.0f to %.0f): %+.1f%%\n", workload,
-			is, slices.Min(rates[1]), slices.Max(rates[1]), was, slices.Min(rates[0]), slices.Max(rates[0]), 100*(is/was-1))
+		fmt.Printf("FIGURE %s: %.0f a second against the older build's %.0f: %+.1f%%, give or take %.1f\n",
+			workload, is, was, 100*(is/was-1), 100*margin(rates[0], rates[1])/was)
 	}
 
 	// What an idle cluster uses is taken from both builds' turns alike.
@@ -93,6 +98,16 @@ func mean(values []float64) (sum float64) {
 		sum += v / float64(len(values))
 	}
 	return sum
+}
+
+// margin is half the 95% confidence interval of the mean difference between pairs.
+func margin(a, b []float64) float64 {
+	n, shift := float64(len(a)), mean(b)-mean(a)
+	var squares float64
+	for i := range a {
+		squares += math.Pow(b[i]-a[i]-shift, 2)
+	}
+	return 2 * math.Sqrt(squares/(n-1)/n)
 }
 
 // cpuTime is what the members' agents and servers have used.
