@@ -46,7 +46,7 @@ func TestLiveSettings(t *testing.T) {
 
 func TestRefusedSettingHoldsUpNoOther(t *testing.T) {
 	w := running(t, "config: {back_log: 50}")
-	w.Edit("spec: {config: {back_log: 60, read_only: false}}")
+	w.Edit("spec: {config: {back_log: 60, read_only: true}}")
 	wantLines(t, w, "The good setting goes through.", `back_log="60"`)
 	equal(t, "The protected one does not.", false, strings.Contains(optionFile(w), "read_only"))
 }

@@ -1,5 +1,23 @@
 package mariadbpod
 
+// Settings that the agent carries out itself.
+const (
+	// SettingInitConnect runs for clients, after the agent's own.
+	SettingInitConnect = "init_connect"
+	// SettingEvents can only be OFF. Without it, events run on the primary.
+	SettingEvents = "event_scheduler"
+	// SettingLogAge is in seconds. A log that is not archived yet outlives it.
+	SettingLogAge = "binlog_expire_logs_seconds"
+)
+
+// SettingPlugins has a line of the option file for each plugin.
+const SettingPlugins = "plugin_load_add"
+
+// IsAgents reports whether a setting is one that the agent carries out itself.
+func IsAgents(name string) bool {
+	return name == SettingInitConnect || name == SettingEvents || name == SettingLogAge
+}
+
 // IsLive reports whether a server variable is set on running members, so that
 // changing it restarts nothing. Each is dynamic in every supported version.
 // The list is fixed: a name that moved in or out of it would change the
@@ -32,5 +50,5 @@ func IsLive(name string) bool {
 		"tmp_table_size", "use_stat_tables", "userstat", "wait_timeout":
 		return true
 	}
-	return false
+	return IsAgents(name)
 }

@@ -69,6 +69,9 @@ const PodNameEnv = "HOLDFAST_POD_NAME"
 // GracePeriodSeconds leaves time for a switchover and then a clean shutdown.
 const GracePeriodSeconds = 120
 
+// Superuser is the agent's account: the system user's own, known by the socket's peer.
+const Superuser = "mysql"
+
 // SystemAccountPrefix starts the name of every account and role that Holdfast
 // keeps for itself.
 const SystemAccountPrefix = "holdfast_"

@@ -20,7 +20,12 @@ const (
 	// KeyCA holds, as PEM, the authorities to verify a peer with. TLS Secrets
 	// have it too, beside tls.crt and tls.key.
 	KeyCA = "ca.crt"
+	// KeyTrustStore holds the same for Java.
+	KeyTrustStore = "truststore.p12"
 )
+
+// BindingRoot and a Secret's name make the directory in which its URLs look for its files.
+const BindingRoot = "/bindings/"
 
 // BindingTypePrefix and the value of KeyType make the type of a
 // connection Secret.

@@ -28,7 +28,7 @@ import (
 const shortestSecret = 8
 
 var (
-	publicKey = regexp.MustCompile(`^(type|provider|(read-)?host|port|username|database|server-name|msp-id|published-at|(external-)?profile\.json)$`)
+	publicKey = regexp.MustCompile(`^(type|provider|(read-)?host|port|username|database|jdbc-(read-)?url|truststore\.p12|server-name|msp-id|published-at|(external-)?profile\.json)$`)
 	// privateKey also finds one inside JSON, where its line breaks are escaped.
 	privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]*)`)
 	keyLine    = regexp.MustCompile(`[A-Za-z0-9+/]{64}`)
@@ -60,7 +60,7 @@ func (s Secrets) learn(secret, key, value string) {
 	}
 	switch u, err := url.Parse(value); {
 	case publicKey.MatchString(key), strings.Contains(value, "-----BEGIN"):
-	case strings.HasSuffix(key, wellknown.KeyURI) && err == nil:
+	case (strings.HasSuffix(key, wellknown.KeyURI) || strings.HasSuffix(key, "-url")) && err == nil:
 		password, _ := u.User.Password()
 		texts = append(texts, password)
 	case key == wellknown.KeyPassword && len(value) >= shortestSecret:

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/crossplane/function-sdk-go/logging"
@@ -88,7 +89,8 @@ func TestFrozenValuesInForce(t *testing.T) {
 				w.Patch(r.Topology, fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}, "spec": {"forProvider": {"annotations": {%q: %q}}}}`, inForceKey, r.InForce, withDataKey, r.WithData))
 				r.giveData(t, w)
 				w.Catalog("{registry: [invalid]}")
-				w.Edit(string(r.Refused))
+				// Where a fixture has a mapping for a value, that is now a nested setting.
+				w.Edit(strings.ReplaceAll(string(r.Refused), `{"no":"object"}`, "[[]]"))
 				fntest.WantCondition(t, w, "The edit is refused.", "Accepted", "False")
 				fntest.Equal(t, fmt.Sprintf("%d.json: what was in force stays so.", i+1), []string(nil), frozen.Lost(was, r.written(t, w)))
 			}

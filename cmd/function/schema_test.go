@@ -77,6 +77,9 @@ func TestSchema(t *testing.T) {
 
 		"MemoryInMilli":  {reason: "512m is half a byte.", spec: "resources: {requests: {memory: 512m}}", want: "such as 512Mi"},
 		"NoCPU":          {reason: "Zero reserves nothing.", spec: "resources: {limits: {cpu: 0m}}", want: "such as 2 or 500m"},
+		"ZeroCPU":        {reason: "Nor does the number.", spec: "resources: {limits: {cpu: 0}}", want: "such as 2 or 500m"},
+		"CPUAsMapping":   {reason: "It is no amount.", spec: "resources: {limits: {cpu: {}}}", want: "such as 2 or 500m"},
+		"CPUAsFraction":  {reason: "A pod takes it.", spec: "resources: {requests: {cpu: 0.5}, limits: {cpu: '1.5'}}"},
 		"CPUAsInteger":   {reason: "Cores need no quotes.", spec: "resources: {requests: {cpu: 2, ephemeral-storage: 1Gi}}"},
 		"SystemPriority": {reason: "A claim may not outrank the cluster.", spec: "scheduling: {priorityClassName: system-node-critical}", want: "another PriorityClass"},
 		"ClosedBudget":   {reason: "It would block every drain.", spec: "disruptionBudget: {maxUnavailable: 0}", want: "write 1 or more"},
@@ -87,9 +90,9 @@ func TestSchema(t *testing.T) {
 		"AddressAsRange": {reason: "A certificate holds no range.", spec: "tls: {ipAddresses: [10.0.0.0/8]}", want: "write an IP address"},
 
 		"SystemDatabase":  {reason: "Case may not matter to the server.", spec: "databases: [{name: MySQL}]", want: "system databases"},
-		"DatabaseQuote":   {reason: "A name is no SQL.", spec: "databases: [{name: 'a`b'}]", want: "write letters"},
+		"DatabaseQuote":   {reason: "The server takes it.", spec: "databases: [{name: 'a`b ü'}]"},
 		"DatabaseTwice":   {reason: "Names are keys.", spec: "databases: [{name: a}, {name: a}]", want: "uplicate"},
-		"UsersShareName":  {reason: "Both would have one Secret.", spec: "users: [{name: a_b}, {name: a-b}]", want: "share a Secret"},
+		"UsersShareName":  {reason: "One can name its Secret.", spec: "users: [{name: a_b}, {name: a-b, secretSuffix: other}]"},
 		"GrantUnlisted":   {reason: "A grant reaches listed databases only.", spec: "databases: [{name: a}], users: [{name: u, grants: [{database: mysql, access: Owner}]}]", want: "not listed"},
 		"GrantOnDefault":  {reason: "The default database counts as listed.", spec: "users: [{name: u, grants: [{database: db, access: Owner}]}]"},
 		"GrantNotDefault": {reason: "A list replaces the default.", spec: "databases: [{name: a}], users: [{name: u, grants: [{database: db, access: Owner}]}]", want: "not listed"},
@@ -106,9 +109,9 @@ func TestSchema(t *testing.T) {
 		"MountNested":    {reason: "A read-only mount has no room for another.", spec: "mounts: [{name: a, mountPath: /mnt, secretName: s}, {name: b, mountPath: /mnt/b, secretName: s}]", want: "of its own"},
 		"MountLookalike": {reason: "Only whole path segments count.", spec: "mounts: [{name: m, mountPath: /tmpl, secretName: s}]"},
 	}
-	for _, user := range []string{"owner", "admin", "root", "mysql", "mariadb.sys", "PUBLIC", "public", "holdfast_agent"} {
+	for _, user := range []string{"owner", "admin", "mysql", "mariadb.sys", "PUBLIC", "public", "holdfast_agent"} {
 		tc := cases["Empty"]
-		tc.reason, tc.spec, tc.want = "The account is taken.", "users: [{name: "+user+"}]", "are reserved"
+		tc.reason, tc.spec, tc.want = "The account is taken.", "users: [{name: "+user+"}]", "are taken"
 		cases["User/"+user] = tc
 	}
 	checkSchema(t, cases, "MariaDBClaim", "MariaDBInstance")

@@ -96,7 +96,7 @@ func TestRefusedSettingsKeepTheRest(t *testing.T) {
 		"ledger.state: x":                          "spec.config[ledger.state]",
 		"ledger.state.couchdbconfig.password: x":   "Holdfast's to decide",
 		"gossip.pullInterval: 1s":                  "under peer, chaincode or ledger",
-		"peer.keepalive: {interval: 1s}":           "full, dotted name",
+		"peer: {tls: {enabled: false}}":            "use spec.tls",
 		"peer.discovery.x: 1, peer.Discovery.X: 2": "case is ignored",
 	} {
 		w := running(t, "")

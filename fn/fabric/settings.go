@@ -42,7 +42,7 @@ func checkName(name string, others []string) error {
 	case slices.Contains([]string{"vm", "operations", "metrics"}, section):
 		return service.ErrReserved
 	case rest == "" || !slices.Contains([]string{"peer", "chaincode", "ledger"}, section):
-		return errors.New("write a full dotted name under peer, chaincode or ledger")
+		return errors.New("write a setting under peer, chaincode or ledger")
 	}
 	for _, own := range slices.Sorted(maps.Keys(reserved)) {
 		switch field := reserved[own]; {
@@ -62,8 +62,10 @@ func checkName(name string, others []string) error {
 }
 
 func settleOverrides(c *service.Cluster, config map[string]extv1.JSON) map[string]any {
-	names := slices.Sorted(maps.Keys(config))
-	return c.SettleSettings(service.SpecPath.Child("config"), config, service.SettingRules{Name: func(name string) error { return checkName(name, names) }})
+	names := service.SettingNames(config)
+	return c.SettleSettings(service.SpecPath.Child("config"), config, service.SettingRules{
+		Name: func(name string) error { return checkName(name, names) }, Records: true,
+	})
 }
 
 // options are the owner's values that the peer reads as it starts. One that is

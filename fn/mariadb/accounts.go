@@ -1,6 +1,8 @@
 package mariadb
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,31 +22,17 @@ const (
 // The schema refuses these names too. A grant on one would hand over the server,
 // so the function does not rely on that.
 var (
-	systemUsers     = []string{ownerUser, adminUser, "root", "mysql", "mariadb.sys", "public"}
-	systemDatabases = []string{"mysql", "sys", "information_schema", "performance_schema"}
+	systemUser     = regexp.MustCompile(`^(owner|admin|mysql|mariadb\.sys|(?i:public|` + mariadbpod.SystemAccountPrefix + `.*))$`)
+	systemDatabase = regexp.MustCompile(`^(?i:mysql|sys|information_schema|performance_schema)$`)
 )
-
-func isSystem(name string, names []string) bool {
-	name = strings.ToLower(name)
-	return slices.Contains(names, name) || strings.HasPrefix(name, mariadbpod.SystemAccountPrefix)
-}
 
 // addAccounts adds each account's Secret, and returns what the topology is to
 // create in the server.
 func addAccounts(c *service.Cluster, spec v1alpha1.MariaDBSpec, primary, read managed.RoleService) ([]managed.MariaDBDatabase, []managed.MariaDBAccount) {
 	var accounts []managed.MariaDBAccount
 	add := func(part string, a managed.MariaDBAccount, database string, password *v1alpha1.KeyRef) {
-		p := managed.CredentialsParameters{
-			Username: a.Name,
-			Binding:  &managed.Binding{Type: "mysql", Provider: "holdfast", Host: c.Host(primary.Name), Port: primary.Port, Path: database},
-			Values:   map[string]string{"read-host": c.Host(read.Name)},
-		}
-		if database != "" {
-			p.Values["database"] = database
-		}
-		if password != nil {
-			p.PasswordSecretRef = &managed.SecretKeyRef{Name: string(password.Name), Key: password.Key}
-		}
+		p := credentials(c, part, a.Name, database, primary, read)
+		p.PasswordSecretRef = service.PasswordRef(password)
 		if c.AddAccount(part, p) {
 			a.SecretName = c.ObjectName(part)
 			accounts = append(accounts, a)
@@ -59,23 +47,41 @@ func addAccounts(c *service.Cluster, spec v1alpha1.MariaDBSpec, primary, read ma
 	add("", owner, firstDatabase(owner), nil)
 	add("admin", managed.MariaDBAccount{Name: adminUser, Admin: true}, firstDatabase(owner), nil)
 
+	var listed []service.User
 	for _, u := range spec.Users {
-		path := service.SpecPath.Child("users").Key(u.Name)
-		if isSystem(u.Name, systemUsers) {
-			c.Refuse(field.Forbidden(path, "this account is reserved: choose another name"))
-			continue
+		listed = append(listed, service.User{Name: u.Name, SecretSuffix: u.SecretSuffix})
+	}
+	parts := c.UserParts(listed)
+	for _, u := range spec.Users {
+		if systemUser.MatchString(u.Name) {
+			c.Refuse(field.Forbidden(service.SpecPath.Child("users").Key(u.Name), "this account is reserved: choose another name"))
+		} else if part, ok := parts[u.Name]; ok {
+			a := account(c, u, databases)
+			add(part, a, firstDatabase(a), u.PasswordSecretRef)
 		}
-		a := managed.MariaDBAccount{Name: u.Name}
-		for _, g := range u.Grants {
-			if !slices.ContainsFunc(databases, func(d managed.MariaDBDatabase) bool { return d.Name == g.Database }) {
-				c.Refuse(field.Forbidden(path.Child("grants").Key(g.Database), "this database is not listed: add it to spec.databases"))
-				continue
-			}
-			a.Grants = append(a.Grants, managed.MariaDBGrant(g))
-		}
-		add("user-"+strings.ReplaceAll(u.Name, "_", "-"), a, firstDatabase(a), u.PasswordSecretRef)
 	}
 	return databases, accounts
+}
+
+// account leaves out the rights that it refuses.
+func account(c *service.Cluster, u v1alpha1.MariaDBUser, databases []managed.MariaDBDatabase) managed.MariaDBAccount {
+	path := service.SpecPath.Child("users").Key(u.Name)
+	a := managed.MariaDBAccount{Name: u.Name, Limits: u.Limits}
+	for _, g := range u.Grants {
+		if !slices.ContainsFunc(databases, func(d managed.MariaDBDatabase) bool { return d.Name == g.Database }) {
+			c.Refuse(field.Forbidden(path.Child("grants").Key(g.Database), "this database is not listed: add it to spec.databases"))
+			continue
+		}
+		a.Grants = append(a.Grants, managed.MariaDBGrant(g))
+	}
+	for _, written := range u.Privileges {
+		if name, err := globalPrivilege(written); err != nil {
+			c.Refuse(fmt.Errorf("%s: %w", path.Child("privileges").Key(written), err))
+		} else if !slices.Contains(a.Privileges, name) {
+			a.Privileges = append(a.Privileges, name)
+		}
+	}
+	return a
 }
 
 // defaultDatabase is named after the service that first had the data, so that
@@ -103,13 +109,31 @@ func settleDatabases(c *service.Cluster, want []v1alpha1.MariaDBDatabase, byDefa
 	return service.Settle(c, path, func(running []managed.MariaDBDatabase) []managed.MariaDBDatabase {
 		var databases []managed.MariaDBDatabase
 		for _, d := range want {
-			if isSystem(d.Name, systemDatabases) {
+			if systemDatabase.MatchString(d.Name) {
 				c.Refuse(field.Forbidden(path.Key(d.Name), "this is a system database: list another, as in databases: [{name: app}]"))
+				return running
+			}
+			if !grantedAlone(d.Name, want) {
+				c.Refuse(field.Forbidden(path.Key(d.Name), "a grant has room for 64 characters, of which each _ and % takes two, so it could not name this database alone: shorten the name"))
 				return running
 			}
 			databases = append(databases, managed.MariaDBDatabase(d))
 		}
 		return databases
+	})
+}
+
+// grantedAlone reports whether a grant on a database reaches no other that is listed.
+func grantedAlone(name string, all []v1alpha1.MariaDBDatabase) bool {
+	pattern := mariadbpod.GrantPattern(name)
+	escaped := strings.Count(strings.ReplaceAll(pattern, `\\`, ""), `\_`)
+	if escaped == strings.Count(name, "_") {
+		return pattern != ""
+	}
+	expression := strings.Replace(strings.ReplaceAll(regexp.QuoteMeta(name), "_", "(.)"), "(.)", "_", escaped)
+	return pattern != "" && !slices.ContainsFunc(all, func(d v1alpha1.MariaDBDatabase) bool {
+		reached, _ := regexp.MatchString("(?s)^"+expression+"$", d.Name) // The name is quoted.
+		return reached && d.Name != name
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"holdfast.dev/holdfast/apis/mariadbpod"
 )
 
 // A setting that is admitted is one line of the option file, which reads back as written.
@@ -12,10 +14,11 @@ func FuzzOptionFile(f *testing.F) {
 	f.Add("loose_init_connect", `"\\n\t"`)
 	f.Add("a=b", `1e3`)
 	unescape := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n", `\r`, "\r", `\t`, "\t")
-	quoted := regexp.MustCompile(`^([a-z0-9_]+)="((?:[^"\\\x00\r\n]|\\["\\nrt])*)"$`)
+	quoted := regexp.MustCompile(`^([a-z0-9_.]+)="((?:[^"\\\x00\r\n]|\\["\\nrt])*)"$`)
 	f.Fuzz(func(t *testing.T, name, raw string) {
-		value, err := parseSetting(name, []byte(raw))
-		if err != nil {
+		value, err := text([]byte(raw), false)
+		// A switch is written with no value, or with 0.
+		if err != nil || !settingName.MatchString(name) || negation.MatchString(name) || name == "ansi" || name == mariadbpod.SettingPlugins {
 			return
 		}
 		lines := strings.Split(strings.TrimSuffix(options{Settings: map[string]string{name: value}}.file(1<<30), "\n"), "\n")

@@ -73,7 +73,7 @@ func render(c *service.Cluster) any {
 	if spec.Replicas == 2 && durability == managed.DurabilityStrict {
 		members.Frailty = "It has two members, so writes wait while either one's node is lost."
 	}
-	own, live := splitSettings(settleSettings(c, spec.Config), ptr.Deref(spec.TLS.Required, true), members.Room())
+	own, live := splitSettings(settleSettings(c, spec), ptr.Deref(spec.TLS.Required, true), members.Room())
 	file := own.file(members.Resources.Requests.Memory().Value())
 	backups := c.AddBackups(spec.BackupSpec)
 	c.AddMembers(members, pod(c, c.AddConfig(members, map[string]string{mariadbpod.ConfigFile: file}), own, backups))

@@ -1,7 +1,6 @@
 package mariadb
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -20,12 +19,12 @@ type options struct {
 
 // splitSettings takes out those that the agents set on running servers. They are
 // in no file, so a bad one cannot keep a server from starting.
-func splitSettings(settings map[string]string, requireTLS bool, disk int64) (file options, live map[string]string) {
+func splitSettings(settings map[string]string, tlsRequired bool, disk int64) (file options, live map[string]string) {
 	file.Settings = map[string]string{}
 	live = map[string]string{
 		// Logs are purged whole, so they must be small beside the disk.
-		"max_binlog_size":          mebibytes(min(max(disk/32, mebibyte), 1024*mebibyte)),
-		"require_secure_transport": onOff(requireTLS),
+		"max_binlog_size": mebibytes(min(max(disk/32, mebibyte), 1024*mebibyte)),
+		requireTLS:        onOff(tlsRequired),
 	}
 	for name, value := range settings {
 		if mariadbpod.IsLive(name) {
@@ -44,7 +43,9 @@ func (o options) file(memory int64) string {
 		"character_set_server":    "utf8mb4",
 		"innodb_buffer_pool_size": mebibytes(bufferPool(memory)),
 		// Until the agent has its orders.
-		"require_secure_transport": "ON",
+		requireTLS: "ON",
+		// The statements that set accounts would reach the pod's log, with their hashes.
+		"log_slow_slave_statements": "OFF",
 		// Keeps the member's private keys from LOAD_FILE.
 		"secure_file_priv":       mariadbpod.TempDir,
 		"slave_parallel_threads": "4",
@@ -56,10 +57,19 @@ func (o options) file(memory int64) string {
 	maps.DeleteFunc(settings, func(name, _ string) bool { _, ok := o.Settings[name]; return ok })
 	for _, block := range []map[string]string{settings, o.Settings} {
 		for _, name := range slices.Sorted(maps.Keys(block)) {
-			fmt.Fprintf(&b, "%s=%s\n", name, quote(block[name]))
+			b.WriteString(lines(name, block[name]))
 		}
 	}
-	return b.String()
+	return b.String() + o.auditExemption()
+}
+
+// auditExemption keeps the agent's own statements, many a second, out of the audit trail.
+func (o options) auditExemption() string {
+	const exempt = "server_audit_excl_users"
+	if !strings.Contains(o.Settings[mariadbpod.SettingPlugins], "server_audit") || o.Settings["server_audit_incl_users"] != "" {
+		return ""
+	}
+	return lines(exempt, strings.TrimSuffix(mariadbpod.Superuser+","+o.Settings[exempt], ","))
 }
 
 // bufferPool leaves 256 MiB for the server and the agent, and three tenths of

@@ -1,96 +1,102 @@
 package mariadb
 
-import (
-	"errors"
-	"fmt"
-	"maps"
-	"regexp"
-	"slices"
-	"strings"
-)
+// The tables here name the settings that Holdfast has a say in. A name that ends
+// in * stands for all others that start with it.
 
-// protected lists the settings that an owner may not write, with what to do
-// instead. A name that ends in * stands for all that start with it.
-var protected = []struct {
-	advice string
+// pinned settings can have only the values listed, which Holdfast gives them anyway.
+var pinned = []struct {
+	reason string
+	values map[string]string
+}{
+	{"a crash or a power cut could lose acknowledged writes", map[string]string{
+		"sync_binlog": "on", "sync_frm": "on", "innodb_flush_log_at_trx_commit": "on 3", "innodb_doublewrite": "on",
+		"debug*": "off", "safe_mode": "", "tc_heuristic_recover": "off",
+	}},
+	{"only InnoDB keeps acknowledged writes through a crash", map[string]string{
+		"default_storage_engine": "innodb", "storage_engine": "innodb", "enforce_storage_engine": "innodb",
+		"innodb": "on force", "ignore_builtin_innodb": "off",
+	}},
+	{"Holdfast opens the primary for writes, and keeps the replicas closed", map[string]string{
+		"read_only": "off", "transaction_read_only": "off", "innodb_read_only": "off", "innodb_force_recovery": "off",
+	}},
+	{"replicas and restores need every change in the binary log, as rows", map[string]string{
+		"binlog_format": "row", "log_slave_updates": "on", "log_short_format": "off", "flashback": "off", "skip_replication": "off",
+		"binlog_alter_two_phase": "off", "replicate_events_marked_for_skip": "replicate", "replicate_same_server_id": "off",
+		"binlog_do_db": "", "binlog_ignore_db": "", "replicate_*": "", "binlog*": "",
+	}},
+	{"backups could not read the binary log", map[string]string{"binlog_checksum": "crc32", "log_bin_compress": "off", "encrypt_binlog": "off"}},
+	{"a session could falsify the times that a restore goes by", map[string]string{"secure_timestamp": "replication"}},
+	{"only a superuser could make triggers and functions, and no account is one", map[string]string{"log_bin_trust_function_creators": "on"}},
+	{"a failover goes by one strict sequence of GTIDs", map[string]string{
+		"gtid_strict_mode": "on", "gtid_domain_id": "off", "gtid_ignore_duplicates": "off", "gtid_*": "",
+	}},
+	{"a commit could be acknowledged that no replica has; spec.durability chooses that", map[string]string{
+		"rpl_semi_sync_master_enabled": "on", "rpl_semi_sync_slave_enabled": "on", "rpl_semi_sync_master_wait_point": "after_sync",
+		"rpl_semi_sync_master_wait_no_slave": "on", "rpl_semi_sync_master_timeout": "1000000000000", "rpl_*": "",
+	}},
+	{"a replica could differ from the primary, or be too slow to replace it", map[string]string{
+		"slave_exec_mode": "strict", "slave_skip_errors": "off", "slave_run_triggers_for_rbr": "no", "read_binlog_speed_limit": "off",
+		"slave_ddl_exec_mode": "idempotent", "slave_max_allowed_packet": "1g 1024m 1073741824", "slave_max_statement_time": "off",
+		"slave_*": "", "master_*": "", "init_slave": "", "init_rpl_role": "master",
+	}},
+	{"it would run on each member apart, and they would differ; run its statements once, as admin", map[string]string{"init_file": ""}},
+	{"Galera cannot run beside Holdfast's replication", map[string]string{"wsrep_on": "off", "wsrep_new_cluster": "off"}},
+	{"clients and replicas come over the pod's network; networkPolicy.allowFrom limits who may", map[string]string{
+		"bind_address": "0.0.0.0 * ::", "skip_networking": "off",
+	}},
+	{"the Services lead to port 3306; service.port is the one that clients see", map[string]string{"port": "3306"}},
+	{"replicas attach at the extra port", map[string]string{"extra_port": "3307", "extra_max_connections": "64"}},
+	{"anyone could log in, or pass for another host", map[string]string{"skip_grant_tables": "off", "proxy_protocol_networks": "", "secure_auth": "on"}},
+	{"the replicas and the listed users could be locked out", map[string]string{
+		"default_password_lifetime": "off", "max_password_errors": "4294967295", "old_passwords": "off", "unix_socket": "on force", "skip_name_resolve": "on",
+	}},
+	{"the certificate comes from spec.tls, where secretName takes one of your own", map[string]string{"ssl": "on", "ssl_*": ""}},
+	{"a member has no syslog, so the audit trail would be lost; the file reaches the pod's log", map[string]string{"server_audit_output_type": "file"}},
+	{"the server would not start as a member", map[string]string{
+		"bootstrap": "", "chroot": "", "defaults_*": "", "no_defaults": "", "print_defaults": "", "help": "", "verbose": "", "version": "", "gdb": "off",
+	}},
+}
+
+// overruled settings are taken with any value, and have no effect. They suit a
+// server to its host, and a client sees no difference.
+var overruled = []struct {
+	reason string
 	names  []string
 }{
-	{"failover relies on Holdfast's own replication settings: remove it", []string{
-		"binlog*", "encrypt_binlog", "event_scheduler", "expire_logs_days", "flashback", "gtid_*", "log_basename",
-		"log_bin*", "log_short_format", "log_slave_updates", "master_*", "max_binlog_total_size", "read_binlog_speed_limit",
-		"read_only", "relay_log*", "replicate_*", "report_*", "rpl_*", "secure_timestamp", "server_id", "skip_replication",
-		"skip_slave_start", "slave_*", "transaction_read_only", "wsrep*",
+	{"Holdfast lays out the member's files", []string{
+		"aria_log_dir_path", "basedir", "character_sets_dir", "datadir", "des_key_file", "general_log_file", "ignore_db_dirs",
+		"innodb_buffer_pool_filename", "innodb_data_file_path", "innodb_data_home_dir", "innodb_log_group_home_dir",
+		"innodb_temp_data_file_path", "innodb_tmpdir", "innodb_undo_directory", "language", "lc_messages_dir", "log_basename",
+		"log_bin", "log_bin_index", "log_ddl_recovery", "log_isam", "log_tc*", "master_info_file", "pid_file", "plugin_dir",
+		"secure_file_priv", "slave_load_tmpdir", "socket", "tmpdir", "user",
 	}},
-	{"this setting could lose acknowledged writes: remove it", []string{
-		"debug*", "default_storage_engine", "enforce_storage_engine", "ignore_builtin_innodb", "innodb", "innodb_doublewrite",
-		"innodb_flush_log_at_trx_commit", "innodb_flush_method", "innodb_force_recovery", "innodb_read_only", "log_tc*",
-		"safe_mode", "sync_*", "tc_heuristic_recover",
+	{"these logs go to the pod's log", []string{"log_error", "log_slow_query_file", "server_audit_file_path", "slow_query_log_file"}},
+	{"Holdfast sets up replication", []string{
+		"master_retry_count", "relay_log", "relay_log_*", "report_*", "rpl_semi_sync_slave_delay_master", "rpl_semi_sync_slave_kill_conn_timeout",
+		"server_id", "skip_slave_start", "slave_connections_needed_for_purge", "slave_net_timeout", "wsrep_*",
 	}},
-	{"members and the provider could be locked out, or others let in: remove it", []string{
-		"default_password_lifetime", "extra_max_connections", "host_cache_size", "max_password_errors", "old_passwords",
-		"proxy_protocol_networks", "secure_auth", "skip_grant_tables", "skip_host_cache", "skip_name_resolve",
-		"skip_networking", "unix_socket",
-	}},
-	{"Holdfast sets up TLS: use spec.tls instead", []string{"require_secure_transport", "ssl*"}},
-	{"Holdfast chooses where the server listens: use spec.service instead", []string{"bind_address", "extra_port", "port"}},
-	{"Holdfast lays out the member's files: remove it", []string{
-		"aria_log_dir_path", "basedir", "character_sets_dir", "chroot", "datadir", "des_key_file", "general_log_file",
-		"ignore_db_dirs", "innodb_buffer_pool_filename", "innodb_data_file_path", "innodb_data_home_dir",
-		"innodb_log_group_home_dir", "innodb_temp_data_file_path", "innodb_tmpdir", "innodb_undo_directory", "language",
-		"lc_messages_dir", "log_ddl_recovery", "log_error", "log_isam", "log_slow_query_file", "pid_file", "secure_file_priv",
-		"slow_query_log_file", "socket", "symbolic_links", "tmpdir",
-	}},
-	{"Holdfast decides how the server starts and what it runs: remove it", []string{
-		"allow_suspicious_udfs", "bootstrap", "defaults_*", "gdb", "help", "init_*", "no_defaults", "plugin*",
-		"print_defaults", "user", "verbose", "version",
-	}},
+	{"binary logs may take a quarter of the volume", []string{"binlog_space_limit", "max_binlog_total_size"}},
+	{"the server resolves no host names", []string{"host_cache_size", "skip_host_cache"}},
 }
 
-// harmless lists full names that look like one of the protected.
+// harmless lists full names that look like one of those above.
 var harmless = []string{
-	// The start of a protected name. A full name is never read as a short one.
-	"general_log", "lc_messages", "log_slow_query", "old", "slow_query_log",
-	// One of a protected family.
+	// The start of another name. A full name is never read as a short one.
+	"general_log", "lc_messages", "log_slow_query", "old", "server_audit", "slow_query_log",
+	// One of a family.
 	"binlog_annotate_row_events", "binlog_cache_size", "binlog_commit_wait_count", "binlog_commit_wait_usec",
-	"binlog_file_cache_size", "binlog_row_metadata", "binlog_stmt_cache_size", "slave_parallel_max_queued",
-	"slave_parallel_mode", "slave_parallel_threads", "slave_parallel_workers", "slave_transaction_retries", "ssl_cipher",
+	"binlog_direct_non_transactional_updates", "binlog_file_cache_size", "binlog_optimize_thread_scheduling", "binlog_row_event_max_size",
+	"binlog_row_image", "binlog_row_metadata", "binlog_stmt_cache_size", "gtid_cleanup_batch_size", "master_verify_checksum",
+	"replicate_annotate_row_events", "slave_compressed_protocol", "slave_domain_parallel_threads", "slave_parallel_max_queued",
+	"slave_parallel_mode", "slave_parallel_threads", "slave_parallel_workers", "slave_sql_verify_checksum",
+	"rpl_semi_sync_master_trace_level", "rpl_semi_sync_slave_trace_level", "slave_transaction_retry_errors",
+	"slave_transaction_retries", "slave_transaction_retry_interval", "ssl_cipher",
 }
 
-// modifier matches what mariadbd takes in front of a name, any number of times.
-var modifier = regexp.MustCompile(`^(loose|skip|enable|disable|maximum|autoset)_`)
-
-// checkProtected refuses every name that mariadbd could read as a protected
-// setting, or as a fixed one under another spelling.
-func checkProtected(written string) error {
-	for name := written; !slices.Contains(harmless, name); {
-		for _, group := range protected {
-			for _, p := range group.names {
-				stem, family := strings.CutSuffix(p, "*")
-				if name == stem || family && strings.HasPrefix(name, stem) {
-					return errors.New(group.advice)
-				}
-			}
-		}
-		if full := abbreviated(name); full != "" && full != written {
-			return fmt.Errorf("the server could read this as %s: write a setting's full name, with no prefix", full)
-		}
-		prefix := modifier.FindString(name)
-		if prefix == "" {
-			break
-		}
-		name = name[len(prefix):]
-	}
-	return nil
-}
-
-// abbreviated returns a protected or fixed setting that starts with name.
-func abbreviated(name string) string {
-	names := slices.Sorted(maps.Keys(fixedSettings))
-	for _, group := range protected {
-		names = append(names, group.names...)
-	}
-	if i := slices.IndexFunc(names, func(full string) bool { return strings.HasPrefix(full, name) }); i >= 0 {
-		return names[i]
-	}
-	return ""
+// refusedPlugins are by the start of a library's name.
+var refusedPlugins = map[string]string{
+	"handlersocket":            "it takes writes at a port of its own, where no cancelled commit is guarded",
+	"file_key_management":      "a backup does not hold its keys, and could not be restored; encrypt the volume instead",
+	"aws_key_management":       "a backup does not hold its keys, and could not be restored; encrypt the volume instead",
+	"hashicorp_key_management": "a backup does not hold its keys, and could not be restored; encrypt the volume instead",
 }

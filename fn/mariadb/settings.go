@@ -1,6 +1,7 @@
 package mariadb
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +13,10 @@ import (
 	"unicode"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/ptr"
 
+	"holdfast.dev/holdfast/apis/mariadbpod"
+	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn/service"
 )
 
@@ -20,96 +24,176 @@ import (
 // reads the rest as a line of its own.
 const maxValueBytes = 4000
 
-// settingName has no dot: mariadbd drops whatever comes before one.
-var settingName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,79}$`)
+// settingName has a dot only after the name of a key cache. Elsewhere mariadbd
+// drops whatever comes before one.
+var settingName = regexp.MustCompile(`^([a-z0-9_]{1,64}\.key_|[a-z])[a-z0-9_]{0,79}$`)
 
-// fixedSettings shape the files, so they cannot change once there are any. Each
-// maps the ways to write a value to one of them; the empty one is the default.
-var fixedSettings = map[string]map[string]string{
-	"lower_case_table_names": {"": "0", "0": "0", "1": "1"},
-	"innodb_page_size": {
-		"": "16k", "4k": "4k", "8k": "8k", "16k": "16k", "32k": "32k", "64k": "64k",
-		"4096": "4k", "8192": "8k", "16384": "16k", "32768": "32k", "65536": "64k",
-	},
+// repeatable settings add up over several lines. Their values have bare between them.
+var repeatable = regexp.MustCompile(`^(loose_)?(plugin_load(_add)?|optimizer_switch|performance_schema_instrument)$`)
+
+// A setting is one line of myCnf, or one key of config.
+type setting struct {
+	path, name, value string
+	// include is for a line that names another file.
+	include bool
+	err     error
 }
+
+func normal(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
 
 // settleSettings returns the owner's settings as text. One that is refused keeps
 // the value that it runs with, or stays unset.
-func settleSettings(c *service.Cluster, config map[string]extv1.JSON) map[string]string {
+func settleSettings(c *service.Cluster, spec v1alpha1.MariaDBSpec) map[string]string {
 	path := service.SpecPath.Child("config")
 	return service.Settle(c, path, func(running map[string]string) map[string]string {
-		settings := map[string]string{}
-		refuse := func(key, name string, err error) {
-			c.Refuse(fmt.Errorf("%s: %w", path.Key(key), err))
-			delete(settings, name)
-			if value, ok := running[name]; ok {
-				settings[name] = value
-			}
+		t := tally{c: c, running: running, tlsRequired: ptr.Deref(spec.TLS.Required, true), settings: map[string]string{}, overruled: map[string][]string{}}
+		for _, s := range readMyCnf(spec.MyCnf, c.Release.Version.Series()) {
+			t.forget(normal(s.name))
+			t.take(s)
 		}
-
-		spelt := map[string]string{}
-		for _, key := range slices.Sorted(maps.Keys(config)) {
-			name := strings.ToLower(strings.ReplaceAll(key, "-", "_"))
-			value, err := parseSetting(name, config[key].Raw)
-			if other, ok := spelt[name]; ok {
-				err = fmt.Errorf("this is the same setting as %s: remove one", other)
-			}
-			if spelt[name], settings[name] = key, value; err != nil {
-				refuse(key, name, err)
-			}
+		config := readConfig(spec.Config)
+		for _, s := range config {
+			t.forget(normal(s.name))
+		}
+		for _, s := range config {
+			t.take(s)
 		}
 
 		for _, name := range slices.Sorted(maps.Keys(fixedSettings)) {
-			want := fixedSettings[name][strings.ToLower(settings[name])]
+			want := fixedSettings[name][strings.ToLower(t.settings[name])]
 			if first := service.Fix(c, name, want); first != want {
-				refuse(name, name, fmt.Errorf("this is fixed when the data is created: write %s", first))
+				t.refuse(path.Key(name).String(), name, fmt.Errorf("this is fixed when the data is created: write %s", first))
 			}
 		}
-		return settings
+		for _, reason := range slices.Sorted(maps.Keys(t.overruled)) {
+			c.Note(fmt.Sprintf("These have no effect, because %s: %s.", reason, strings.Join(t.overruled[reason], ", ")))
+		}
+		return t.settings
 	})
 }
 
-func parseSetting(name string, raw []byte) (string, error) {
-	if !settingName.MatchString(name) {
-		return "", errors.New("write the name of a setting, in letters, digits and underscores")
-	}
-	if err := checkProtected(name); err != nil {
-		return "", err
-	}
-	value, err := text(raw)
-	if err != nil {
-		return "", err
-	}
-	if values, ok := fixedSettings[name]; ok && (value == "" || values[strings.ToLower(value)] == "") {
-		return "", fmt.Errorf("write one of %s", strings.Join(slices.Compact(slices.Sorted(maps.Values(values))), ", "))
-	}
-	return value, nil
+// A tally adds settings up in the order in which the server would read them.
+type tally struct {
+	c                 *service.Cluster
+	tlsRequired       bool
+	running, settings map[string]string
+	// overruled are the names that have no effect, by the reason.
+	overruled map[string][]string
 }
 
+var switchPrefixes = regexp.MustCompile(`^((loose|skip|enable|disable)_)*`)
+
+// forget drops what earlier lines said of a setting, under any prefix.
+func (t tally) forget(name string) {
+	stem := switchPrefixes.ReplaceAllString(name, "")
+	if !repeatable.MatchString(name) {
+		maps.DeleteFunc(t.settings, func(earlier, _ string) bool { return switchPrefixes.ReplaceAllString(earlier, "") == stem })
+	}
+}
+
+func (t tally) take(s setting) {
+	name := normal(s.name)
+	var r ruling
+	err := s.err
+	switch {
+	case s.include:
+		name, r.overruled = "!include", "a member reads no other file"
+	case err != nil:
+	case !settingName.MatchString(name):
+		err = errors.New("write the name of a setting, in letters, digits and underscores")
+	default:
+		r, err = judge(name, s.value, t.tlsRequired)
+	}
+	switch earlier, repeats := t.settings[r.name]; {
+	case err != nil:
+		full, _ := read(name, s.value)
+		t.refuse(s.path, cmp.Or(full.name, name), err)
+	case r.overruled != "" && !slices.Contains(t.overruled[r.overruled], name):
+		t.overruled[r.overruled] = append(t.overruled[r.overruled], name)
+	case r.name == "":
+	case repeats && repeatable.MatchString(r.name):
+		t.settings[r.name] = earlier + bare + r.value
+	case mariadbpod.IsLive(r.name):
+		t.settings[r.name] = forSet(r.value)
+	default:
+		t.settings[r.name] = r.value
+	}
+}
+
+func (t tally) refuse(path, name string, err error) {
+	t.c.Refuse(fmt.Errorf("%s: %s", path, strings.ReplaceAll(err.Error(), "\n", "; ")))
+	delete(t.settings, name)
+	if value, ok := t.running[name]; ok {
+		t.settings[name] = value
+	}
+}
+
+func readConfig(config map[string]extv1.JSON) []setting {
+	var out []setting
+	spelt := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(config)) {
+		s := setting{path: service.SpecPath.Child("config").Key(key).String(), name: key}
+		s.value, s.err = text(config[key].Raw, repeatable.MatchString(normal(key)))
+		if other, ok := spelt[normal(key)]; ok {
+			s.err = fmt.Errorf("this is the same setting as %s: remove one", other)
+		}
+		spelt[normal(key)] = key
+		out = append(out, s)
+	}
+	return out
+}
+
+var errValue = errors.New("write a string, a number or a boolean, or a list of strings; true for a setting that has no value")
+
 // text returns a JSON value as mariadbd is to read it.
-func text(raw []byte) (string, error) {
+func text(raw []byte, repeats bool) (string, error) {
 	var value any
 	if len(raw) > 0 {
 		if err := json.Unmarshal(raw, &value); err != nil {
 			return "", err
 		}
 	}
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	texts := make([]string, len(items))
+	for i, item := range items {
+		var err error
+		if _, isText := item.(string); isList && !isText {
+			return "", errValue
+		}
+		if texts[i], err = scalarText(item); err != nil {
+			return "", err
+		}
+	}
+	if err := checkText(strings.Join(texts, ",")); err != nil {
+		return "", err
+	}
+	if repeats {
+		return strings.Join(texts, bare), nil
+	}
+	return strings.Join(texts, ","), nil
+}
+
+func scalarText(value any) (string, error) {
 	switch v := value.(type) {
 	case bool:
 		return onOff(v), nil
 	case float64:
-		if err := service.CheckNumber(v); err != nil {
-			return "", err
-		}
-		return strconv.FormatFloat(v, 'f', -1, 64), nil
+		return strconv.FormatFloat(v, 'f', -1, 64), service.CheckNumber(v)
 	case string:
-		if strings.ContainsFunc(v, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\n\r\t", r) }) {
-			return "", errors.New("remove the control character from the value")
-		}
-		if len(quote(v)) > maxValueBytes {
-			return "", fmt.Errorf("keep the value under %d bytes", maxValueBytes)
-		}
 		return v, nil
 	}
-	return "", errors.New("write a string, a number or a boolean; for a list, one string with commas")
+	return "", errValue
+}
+
+func checkText(value string) error {
+	if strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\n\r\t", r) }) {
+		return errors.New("remove the control character from the value")
+	}
+	if len(quote(value)) > maxValueBytes {
+		return fmt.Errorf("keep the value under %d bytes", maxValueBytes)
+	}
+	return nil
 }

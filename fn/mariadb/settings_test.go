@@ -3,6 +3,7 @@ package mariadb
 import (
 	"encoding/json"
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,33 +13,48 @@ import (
 	"holdfast.dev/holdfast/fn/service/catalog"
 )
 
+// No spelling of a line that would break a promise reaches the server.
 func TestProtected(t *testing.T) {
-	names := strings.Fields(`
-		log_bin log_bin_index log_bin_trust_function_creators binlog_format binlog_do_db binlog_ignore_db binlog_row_image
-		replicate_do_db replicate_wild_ignore_table replicate_same_server_id sync_binlog innodb_flush_log_at_trx_commit
-		gtid_strict_mode gtid_domain_id rpl_semi_sync_master_timeout rpl_semi_sync_slave_enabled relay_log relay_log_recovery
-		server_id read_only skip_slave_start slave_net_timeout slave_skip_errors slave_exec_mode event_scheduler init_file
-		init_slave init_rpl_role init_connect skip_grant_tables skip_networking skip_name_resolve ssl ssl_ca ssl_cert ssl_key
-		require_secure_transport datadir socket tmpdir port plugin_load plugin_load_add plugin_dir wsrep_on wsrep_provider
-		default_storage_engine innodb_force_recovery innodb innodb_doublewrite log_slave_updates expire_logs_days user`)
-	for _, name := range names {
-		t.Run(name, func(t *testing.T) {
-			for _, prefix := range []string{"", "loose_", "skip_", "enable_", "disable_", "maximum_", "autoset_", "loose_skip_", "loose_loose_maximum_"} {
-				// The server takes any start of a name that no other name shares.
-				for end := len(name); end > 0; end-- {
-					if written := prefix + name[:end]; checkProtected(written) == nil {
-						t.Errorf("%s is admitted", written)
-					}
+	lines := strings.Fields(`
+		log_bin=0 log_bin_trust_function_creators=0 binlog_format=MIXED binlog_do_db=a binlog_ignore_db=a replicate_do_db=a
+		replicate_wild_ignore_table=a replicate_same_server_id=1 sync_binlog=0 innodb_flush_log_at_trx_commit=2 innodb_flush_method=nosync
+		gtid_strict_mode=0 gtid_domain_id=1 rpl_semi_sync_master_timeout=1 rpl_semi_sync_slave_enabled=0 read_only=1 slave_skip_errors=all
+		slave_exec_mode=IDEMPOTENT init_file=a init_slave=a init_rpl_role=SLAVE skip_grant_tables=1 skip_networking=1 skip_name_resolve=0
+		ssl=0 ssl_ca=a ssl_cert=a ssl_key=a require_secure_transport=0 port=1 wsrep_on=1 default_storage_engine=MyISAM innodb_force_recovery=1
+		innodb=0 innodb_doublewrite=0 log_slave_updates=0 plugin_load_add=handlersocket innodb_page_size=3k`)
+	for _, line := range lines {
+		name, value, _ := strings.Cut(line, "=")
+		if _, err := judge(name, value, true); err == nil {
+			t.Errorf("%s is admitted", line)
+		}
+		for _, prefix := range []string{"", "loose_", "skip_", "enable_", "disable_", "maximum_", "autoset_", "loose_skip_", "loose_loose_maximum_", "plugin_"} {
+			// The server takes any start of a name that no other name shares.
+			for end := len(name); end > 0; end-- {
+				written := prefix + name[:end]
+				alsoHarmless := slices.ContainsFunc(harmless, func(full string) bool { return strings.HasPrefix(full, name[:end]) })
+				if r, err := judge(written, value, true); err == nil && r.name == written && checked[written] == nil && !alsoHarmless {
+					t.Errorf("%s=%s goes into the option file", written, value)
 				}
 			}
-		})
+		}
 	}
 }
 
-func TestFixedUnderAnotherSpelling(t *testing.T) {
-	for _, name := range []string{"loose_innodb_page_size", "innodb_page_s", "skip_lower_case_table_names", "lower_case"} {
-		if checkProtected(name) == nil {
-			t.Errorf("%s is admitted, and would get round the check of a fixed setting", name)
+func TestSpellings(t *testing.T) {
+	for line, want := range map[string]ruling{
+		"loose_innodb_page_s=8K":   {name: "innodb_page_size", value: "8K"},
+		"skip_event_scheduler=ON":  {name: "event_scheduler", value: "OFF"},
+		"expire_logs_days=0.5":     {name: "binlog_expire_logs_seconds", value: "43200"},
+		"skip_skip_networking=1":   {},
+		"enable_sync_binlog=true":  {},
+		"binlog_form=row":          {},
+		"plugin_load=semisync_a":   {},
+		"slave_parallel_thr=2":     {name: "slave_parallel_thr", value: "2"},
+		"loose_datadir=/elsewhere": {overruled: overruled[0].reason},
+	} {
+		name, value, _ := strings.Cut(line, "=")
+		if got, err := judge(name, value, true); got != want || err != nil {
+			t.Errorf("%s: got %+v, %v; want %+v", line, got, err, want)
 		}
 	}
 }
@@ -46,10 +62,10 @@ func TestFixedUnderAnotherSpelling(t *testing.T) {
 func TestAdmitted(t *testing.T) {
 	for _, name := range append(strings.Fields(`
 		max_connections sql_mode long_query_time innodb_buffer_pool_size innodb_log_file_size performance_schema userstat
-		character_set_server collation_server tls_version max_binlog_size innodb_page_size lower_case_table_names
+		character_set_server collation_server tls_version max_binlog_size plugin_maturity symbolic_links sync_master_info
 		skip_show_database loose_max_statement_time loose_slow_query_log maximum_tmp_table_size innodb_read_only_compressed`), harmless...) {
-		if err := checkProtected(name); err != nil {
-			t.Errorf("%s breaks no guarantee, and is refused: %v", name, err)
+		if got, err := judge(name, "1", true); got != (ruling{name: name, value: "1"}) {
+			t.Errorf("%s breaks no guarantee, and becomes %+v: %v", name, got, err)
 		}
 	}
 }
@@ -66,7 +82,7 @@ func TestText(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			got, err := text([]byte(tc.raw))
+			got, err := text([]byte(tc.raw), false)
 			if got != tc.want || (err == nil) != (tc.refusal == "") || err != nil && !strings.Contains(err.Error(), tc.refusal) {
 				t.Errorf("%s\ngot %q, %v; want %q, %q", tc.reason, got, err, tc.want, tc.refusal)
 			}
@@ -128,7 +144,7 @@ func TestValuesStayText(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if s, err := text(raw); err == nil {
+			if s, err := text(raw, false); err == nil {
 				o.Settings[name], want[name] = s, value
 			}
 		}

@@ -38,6 +38,7 @@ func addAccounts(c *service.Cluster, spec v1alpha1.OpenSearchSpec) {
 			c.AddEssential(a.part, user(c, a.part, a.rights, c.ReclaimPolicy))
 		}
 	}
+	addUsers(c, spec.Users)
 	// A companion's user goes when the companion does.
 	if hasDashboards(spec) && addSecret(c, dashboardsPart, dashboardsRights.Username, nil) {
 		c.Add(dashboardsPart, user(c, dashboardsPart, dashboardsRights, managed.ReclaimDelete), nil)
@@ -52,9 +53,7 @@ func addSecret(c *service.Cluster, part, username string, password *v1alpha1.Key
 		Username: username,
 		Binding:  &managed.Binding{Type: "opensearch", Provider: "holdfast", Scheme: "https", Host: c.Host(c.ObjectName()), Port: c.ClientPort()},
 	}
-	if password != nil {
-		p.PasswordSecretRef = &managed.SecretKeyRef{Name: string(password.Name), Key: password.Key}
-	}
+	p.PasswordSecretRef, p.TrustStore = service.PasswordRef(password), true
 	return c.AddAccount(part, p)
 }
 

@@ -41,7 +41,7 @@ func checkNodeSetting(name string) error {
 
 var (
 	nodeRules       = service.SettingRules{Name: checkNodeSetting, Text: checkText}
-	dashboardsRules = service.SettingRules{Name: checkDashboardsSetting, Text: checkText}
+	dashboardsRules = service.SettingRules{Name: checkDashboardsSetting, Text: checkText, Records: true}
 )
 
 func checkText(value string) error {

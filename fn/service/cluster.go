@@ -67,6 +67,7 @@ type Cluster struct {
 
 	refusals  findings // These parts of the spec keep their running values.
 	obstacles findings // These leave nothing that can be rendered.
+	notes     findings // These parts of the spec are taken, and have no effect.
 	risks     findings
 	pending   findings // What the function itself waits for.
 	refused   int      // How often Refuse was called.
@@ -124,8 +125,11 @@ func (c *Cluster) Refuse(err error) {
 		c.block(reasonSpecRefused, err)
 		return
 	}
-	c.refusals.add(reasonSpecRefused, sentence(err)+" Until then, it stays as it was.")
+	c.refusals.add(reasonSpecRefused, sentence(err))
 }
+
+// Note says on the condition Accepted that a part of the spec has no effect.
+func (c *Cluster) Note(message string) { c.notes.add(reasonAccepted, message) }
 
 // Accepts calls settle, and reports whether it refused nothing.
 func (c *Cluster) Accepts(settle func()) bool {

@@ -18,6 +18,7 @@ import (
 
 // The function's own reasons. The managed resources' are passed on as they are.
 const (
+	reasonAccepted          = "Accepted"
 	reasonSpecRefused       = "SpecRefused"
 	reasonVersionRefused    = "VersionRefused"
 	reasonNameTaken         = "NameTaken"
@@ -59,16 +60,18 @@ func (fs findings) or(reason string) findings {
 	return fs
 }
 
+// message has every finding, as far as a condition has room.
 func (fs findings) message() string {
-	const shown = 5
-	var messages []string
-	for _, f := range fs[:min(len(fs), shown)] {
-		messages = append(messages, f.message)
+	const room = 16 << 10
+	var b strings.Builder
+	for i, f := range fs {
+		if i > 0 && b.Len()+len(f.message) > room {
+			fmt.Fprintf(&b, "There are %d more.", len(fs)-i)
+			break
+		}
+		b.WriteString(f.message + " ")
 	}
-	if len(fs) > shown {
-		messages = append(messages, fmt.Sprintf("There are %d more.", len(fs)-shown))
-	}
-	return strings.Join(messages, " ")
+	return strings.TrimSpace(b.String())
 }
 
 // sentence words an error for a condition. A field's path keeps its case.
@@ -118,7 +121,7 @@ func (o *observation) current() bool {
 
 // A survey sums up the function's findings and those of the composed resources.
 type survey struct {
-	refused, progressing, degraded findings
+	refused, notes, progressing, degraded findings
 }
 
 // underWay leaves out a pause, which only an edit ends.
@@ -128,7 +131,10 @@ func (s survey) underWay() findings {
 
 // survey is for objects that have been encoded.
 func (c *Cluster) survey() survey {
-	s := survey{refused: c.refusals}
+	s := survey{refused: slices.Clone(c.refusals), notes: c.notes}
+	if slices.ContainsFunc(s.refused, func(f finding) bool { return f.reason == reasonSpecRefused }) {
+		s.refused.add(reasonSpecRefused, "Until then, what is refused stays as it was.")
+	}
 	for _, m := range c.sets {
 		if m.resuming {
 			s.progressing.add(reasonResuming, fmt.Sprintf("Starting all %d members that %s had, since any may hold the only copy of something. It scales down once it is ready.", m.replicas, m.name))
@@ -146,8 +152,12 @@ func (c *Cluster) survey() survey {
 			continue
 		}
 		o.pass(&s.refused, wellknown.ConditionAccepted, corev1.ConditionFalse)
+		if accepted := o.observed.Status.GetCondition(wellknown.ConditionAccepted); accepted.Status == corev1.ConditionTrue && accepted.Message != "" {
+			s.notes.add(reasonAccepted, accepted.Message)
+		}
 		// What only waits for the cluster adds nothing to the cluster's own words.
-		if len(s.progressing) == 0 || o.observed.Status.GetCondition(wellknown.ConditionProgressing).Reason != wellknown.ReasonWaitingForCluster {
+		reason := o.observed.Status.GetCondition(wellknown.ConditionProgressing).Reason
+		if secondHand := reason == wellknown.ReasonWaitingForCluster || reason == "WaitingForGate"; len(s.progressing) == 0 || !secondHand {
 			o.pass(&s.progressing, wellknown.ConditionProgressing, corev1.ConditionTrue)
 		}
 		o.pass(&s.degraded, wellknown.ConditionDegraded, corev1.ConditionTrue)
@@ -173,9 +183,12 @@ func (c *Cluster) riskless() string {
 func (o *object) pass(to *findings, t xpv2.ConditionType, status corev1.ConditionStatus) {
 	if cond := o.observed.Status.GetCondition(t); cond.Status == status {
 		message := cmp.Or(strings.TrimSuffix(cond.Message, "."), string(cond.Reason))
-		// A topology and its StatefulSet say the same of a pod that does not start.
-		repeated := cond.Reason == wellknown.ReasonPodCannotStart && strings.Contains(to.message(), message)
-		if !repeated {
+		// Several resources can wait for one thing, and say so in the same words.
+		repeats := func(f finding) bool {
+			return f.reason == string(cond.Reason) && strings.HasSuffix(f.message, ": "+message+".")
+		}
+		samePod := cond.Reason == wellknown.ReasonPodCannotStart && strings.Contains(to.message(), message)
+		if !samePod && !slices.ContainsFunc(*to, repeats) {
 			to.add(string(cond.Reason), fmt.Sprintf("%s: %s.", o, message))
 		}
 	}

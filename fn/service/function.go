@@ -157,7 +157,11 @@ func (c *Cluster) respond(rsp *fnv1.RunFunctionResponse, engineStatus any) error
 	}
 
 	v := c.survey()
-	setCondition(rsp, wellknown.ConditionAccepted, len(v.refused) == 0, v.refused.or("Accepted"))
+	if len(v.refused) > 0 {
+		setCondition(rsp, wellknown.ConditionAccepted, false, v.refused)
+	} else {
+		setCondition(rsp, wellknown.ConditionAccepted, true, v.notes.or(reasonAccepted))
+	}
 	setCondition(rsp, wellknown.ConditionProgressing, len(v.progressing) > 0, v.progressing.or("Settled"))
 	c.setDegraded(rsp, v.degraded)
 	c.passBackupCurrent(rsp)

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"encoding/json"
 	"reflect"
 	"testing"
 
@@ -14,8 +15,8 @@ func FuzzSetting(f *testing.F) {
 	f.Add("y", `"~"`)
 	rules := SettingRules{Name: func(string) error { return nil }}
 	f.Fuzz(func(t *testing.T, name, raw string) {
-		value, err := rules.parse(name, []byte(raw))
-		if err != nil {
+		var value any
+		if json.Unmarshal([]byte(raw), &value) != nil || rules.check(leaf{name, value}) != nil {
 			return
 		}
 		want := map[string]any{name: value}

@@ -100,8 +100,11 @@ func admit[T any](c *Cluster, path *field.Path, want T, validate func(path *fiel
 
 func admitAs[T any](c *Cluster, key string, path *field.Path, want T, validate func(path *field.Path, want, running T) field.ErrorList) T {
 	return settleAs(c, key, path, func(running T) T {
-		if err := check.First(validate(path, want, running)); err != nil {
+		errs := validate(path, want, running)
+		for _, err := range check.Sorted(errs) {
 			c.Refuse(err)
+		}
+		if len(errs) > 0 {
 			return running
 		}
 		return want

@@ -26,23 +26,65 @@ type SettingRules struct {
 	Name func(string) error
 	// Text, if set, checks each string in a value.
 	Text func(string) error
+	// Records lets a list hold maps.
+	Records bool
 }
 
-// ParseSettings returns the owner's settings for a YAML file, by their dotted
-// names. Each is a string, a number, a boolean or a list of those. One that is
-// refused keeps the value that it runs with, or stays unset.
-func (c *Cluster) ParseSettings(path *field.Path, config map[string]extv1.JSON, running map[string]any, rules SettingRules) map[string]any {
-	out := map[string]any{}
-	for _, name := range slices.Sorted(maps.Keys(config)) {
-		value, err := rules.parse(name, config[name].Raw)
-		if err != nil {
-			c.Refuse(fmt.Errorf("%s: %w", path.Key(name), err))
-			value = running[name]
+// A leaf is one value of a nested configuration, under its dotted name.
+type leaf struct {
+	name  string
+	value any
+}
+
+func leaves(config map[string]extv1.JSON) []leaf {
+	var out []leaf
+	var walk func(name string, value any)
+	walk = func(name string, value any) {
+		nested, ok := value.(map[string]any)
+		if !ok {
+			out = append(out, leaf{name, value})
 		}
-		if value != nil {
-			out[name] = value
+		for _, key := range slices.Sorted(maps.Keys(nested)) {
+			// A key with nothing after it, as the engines' own files have, sets nothing.
+			if nested[key] != nil {
+				walk(name+"."+key, nested[key])
+			}
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(config)) {
+		var value any
+		_ = json.Unmarshal(config[name].Raw, &value) // It has been decoded once, and nil is refused.
+		walk(name, value)
+	}
+	return out
+}
+
+// SettingNames returns the dotted names that a configuration sets.
+func SettingNames(config map[string]extv1.JSON) []string {
+	var names []string
+	for _, l := range leaves(config) {
+		names = append(names, l.name)
+	}
+	return names
+}
+
+// ParseSettings returns the owner's settings for a YAML file, nested or not, by
+// their dotted names. Each is a string, a number, a boolean or a list. One that
+// is refused keeps the value that it runs with, or stays unset.
+func (c *Cluster) ParseSettings(path *field.Path, config map[string]extv1.JSON, running map[string]any, rules SettingRules) map[string]any {
+	out, seen := map[string]any{}, map[string]bool{}
+	for _, l := range leaves(config) {
+		err := rules.check(l)
+		if seen[l.name] {
+			err = errors.New("this is written twice, nested in two ways: remove one")
+		}
+		seen[l.name], out[l.name] = true, l.value
+		if err != nil {
+			c.Refuse(fmt.Errorf("%s: %w", path.Key(l.name), err))
+			out[l.name] = running[l.name]
+		}
+	}
+	maps.DeleteFunc(out, func(_ string, value any) bool { return value == nil })
 	return out
 }
 
@@ -51,29 +93,43 @@ func (c *Cluster) SettleSettings(path *field.Path, config map[string]extv1.JSON,
 	return Settle(c, path, func(running map[string]any) map[string]any { return c.ParseSettings(path, config, running, rules) })
 }
 
-func (r SettingRules) parse(name string, raw []byte) (any, error) {
-	if len(name) > maxSettingNameBytes || !settingName.MatchString(name) {
-		return nil, errors.New("write the full name of a setting, in letters, digits, underscores and dashes with dots between")
+func (r SettingRules) check(l leaf) error {
+	if len(l.name) > maxSettingNameBytes || !settingName.MatchString(l.name) {
+		return errors.New("write the name of a setting, in letters, digits, underscores and dashes with dots between")
 	}
-	if err := r.Name(name); err != nil {
-		return nil, err
+	if err := r.Name(l.name); err != nil {
+		return err
 	}
-	var value any
-	if len(raw) > 0 {
-		if err := json.Unmarshal(raw, &value); err != nil {
-			return nil, err
-		}
+	if items, isList := l.value.([]any); isList {
+		return r.checkItems(items)
 	}
-	items, isList := value.([]any)
-	if !isList {
-		items = []any{value}
-	}
+	return r.checkScalar(l.value)
+}
+
+func (r SettingRules) checkItems(items []any) error {
 	for _, item := range items {
-		if err := r.checkScalar(item); err != nil {
-			return nil, err
+		err := r.checkScalar(item)
+		if record, ok := item.(map[string]any); ok && r.Records {
+			err = r.checkRecord(record)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return value, nil
+	return nil
+}
+
+func (r SettingRules) checkRecord(record map[string]any) error {
+	for _, key := range slices.Sorted(maps.Keys(record)) {
+		items, isList := record[key].([]any)
+		if !isList && record[key] != nil {
+			items = []any{record[key]}
+		}
+		if err := r.checkItems(append([]any{key}, items...)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r SettingRules) checkScalar(value any) error {
@@ -91,5 +147,5 @@ func (r SettingRules) checkScalar(value any) error {
 		}
 		return nil
 	}
-	return errors.New("write a string, a number, a boolean or a list of those, under the setting's full, dotted name")
+	return errors.New("write a string, a number, a boolean or a list of those")
 }

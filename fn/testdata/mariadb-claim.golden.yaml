@@ -42,13 +42,14 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: mariadb
     reclaimPolicy: Retain
---- # holdfast-configmap-config-40caef2e60
+--- # holdfast-configmap-config-de193f5ff1
 apiVersion: v1
 data:
   my.cnf: |
     [mariadbd]
     character_set_server="utf8mb4"
     innodb_buffer_pool_size="176M"
+    log_slow_slave_statements="OFF"
     require_secure_transport="ON"
     secure_file_priv="/tmp"
     slave_parallel_threads="4"
@@ -56,19 +57,19 @@ immutable: true
 kind: ConfigMap
 metadata:
   annotations:
-    holdfast.dev/rendered: 49306211c7
+    holdfast.dev/rendered: b0860df0af
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
     app.kubernetes.io/name: mariadb
-  name: orders-mariadb-config-40caef2e60
+  name: orders-mariadb-config-de193f5ff1
   namespace: shop
 --- # holdfast-credentials
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: 050956efa2
+    holdfast.dev/rendered: 840d2534fc
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -79,6 +80,15 @@ spec:
   forProvider:
     binding:
       host: orders-mariadb.shop.svc
+      otherURIs:
+        mysql2-url:
+          query:
+            ssl: '{"verifyIdentity":true}'
+        sqlalchemy-url:
+          query:
+            ssl_ca: /bindings/orders-mariadb/ca.crt
+            ssl_check_hostname: "true"
+          scheme: mysql+pymysql
       path: orders
       port: 3306
       provider: holdfast
@@ -90,16 +100,19 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: mariadb
     reclaimPolicy: Retain
+    trustStore: true
     username: owner
     values:
       database: orders
+      jdbc-read-url: jdbc:mysql://orders-mariadb-read.shop.svc:3306/orders?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/orders-mariadb/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/orders-mariadb/ca.crt
+      jdbc-url: jdbc:mysql://orders-mariadb.shop.svc:3306/orders?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/orders-mariadb/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/orders-mariadb/ca.crt
       read-host: orders-mariadb-read.shop.svc
 --- # holdfast-credentials-admin
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: bfa0ac31d3
+    holdfast.dev/rendered: 3b07eea5d6
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -110,6 +123,15 @@ spec:
   forProvider:
     binding:
       host: orders-mariadb.shop.svc
+      otherURIs:
+        mysql2-url:
+          query:
+            ssl: '{"verifyIdentity":true}'
+        sqlalchemy-url:
+          query:
+            ssl_ca: /bindings/orders-mariadb-admin/ca.crt
+            ssl_check_hostname: "true"
+          scheme: mysql+pymysql
       path: orders
       port: 3306
       provider: holdfast
@@ -121,9 +143,12 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: mariadb
     reclaimPolicy: Retain
+    trustStore: true
     username: admin
     values:
       database: orders
+      jdbc-read-url: jdbc:mysql://orders-mariadb-read.shop.svc:3306/orders?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/orders-mariadb-admin/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/orders-mariadb-admin/ca.crt
+      jdbc-url: jdbc:mysql://orders-mariadb.shop.svc:3306/orders?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/orders-mariadb-admin/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/orders-mariadb-admin/ca.crt
       read-host: orders-mariadb-read.shop.svc
 --- # holdfast-mariadbtopology
 apiVersion: holdfast.m.crossplane.io/v1alpha1
@@ -284,7 +309,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 1acf640975
+    holdfast.dev/rendered: aa09fa27d4
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -461,7 +486,7 @@ spec:
         - emptyDir: {}
           name: bin
         - configMap:
-            name: orders-mariadb-config-40caef2e60
+            name: orders-mariadb-config-de193f5ff1
           name: config
         - name: server-tls
           secret:

@@ -42,13 +42,14 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: mariadb
     reclaimPolicy: Delete
---- # holdfast-configmap-config-40caef2e60
+--- # holdfast-configmap-config-de193f5ff1
 apiVersion: v1
 data:
   my.cnf: |
     [mariadbd]
     character_set_server="utf8mb4"
     innodb_buffer_pool_size="176M"
+    log_slow_slave_statements="OFF"
     require_secure_transport="ON"
     secure_file_priv="/tmp"
     slave_parallel_threads="4"
@@ -56,19 +57,19 @@ immutable: true
 kind: ConfigMap
 metadata:
   annotations:
-    holdfast.dev/rendered: 4b85c25e7c
+    holdfast.dev/rendered: 32f3fd81d2
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
     app.kubernetes.io/name: mariadb
-  name: billing-mariadb-config-40caef2e60
+  name: billing-mariadb-config-de193f5ff1
   namespace: shop
 --- # holdfast-credentials
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: c19a6bdf2e
+    holdfast.dev/rendered: 1e840fa977
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -79,6 +80,15 @@ spec:
   forProvider:
     binding:
       host: billing-mariadb.shop.svc
+      otherURIs:
+        mysql2-url:
+          query:
+            ssl: '{"verifyIdentity":true}'
+        sqlalchemy-url:
+          query:
+            ssl_ca: /bindings/billing-mariadb/ca.crt
+            ssl_check_hostname: "true"
+          scheme: mysql+pymysql
       path: billing
       port: 3306
       provider: holdfast
@@ -90,16 +100,19 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: mariadb
     reclaimPolicy: Delete
+    trustStore: true
     username: owner
     values:
       database: billing
+      jdbc-read-url: jdbc:mysql://billing-mariadb-read.shop.svc:3306/billing?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/billing-mariadb/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/billing-mariadb/ca.crt
+      jdbc-url: jdbc:mysql://billing-mariadb.shop.svc:3306/billing?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/billing-mariadb/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/billing-mariadb/ca.crt
       read-host: billing-mariadb-read.shop.svc
 --- # holdfast-credentials-admin
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: df43043223
+    holdfast.dev/rendered: 860876647f
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -110,6 +123,15 @@ spec:
   forProvider:
     binding:
       host: billing-mariadb.shop.svc
+      otherURIs:
+        mysql2-url:
+          query:
+            ssl: '{"verifyIdentity":true}'
+        sqlalchemy-url:
+          query:
+            ssl_ca: /bindings/billing-mariadb-admin/ca.crt
+            ssl_check_hostname: "true"
+          scheme: mysql+pymysql
       path: billing
       port: 3306
       provider: holdfast
@@ -121,16 +143,19 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: mariadb
     reclaimPolicy: Delete
+    trustStore: true
     username: admin
     values:
       database: billing
+      jdbc-read-url: jdbc:mysql://billing-mariadb-read.shop.svc:3306/billing?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/billing-mariadb-admin/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/billing-mariadb-admin/ca.crt
+      jdbc-url: jdbc:mysql://billing-mariadb.shop.svc:3306/billing?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/billing-mariadb-admin/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/billing-mariadb-admin/ca.crt
       read-host: billing-mariadb-read.shop.svc
 --- # holdfast-credentials-user-reporting
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: cd3c6a31df
+    holdfast.dev/rendered: 34f2a6ed68
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -141,6 +166,15 @@ spec:
   forProvider:
     binding:
       host: billing-mariadb.shop.svc
+      otherURIs:
+        mysql2-url:
+          query:
+            ssl: '{"verifyIdentity":true}'
+        sqlalchemy-url:
+          query:
+            ssl_ca: /bindings/billing-mariadb-user-reporting/ca.crt
+            ssl_check_hostname: "true"
+          scheme: mysql+pymysql
       path: billing
       port: 3306
       provider: holdfast
@@ -152,9 +186,12 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: mariadb
     reclaimPolicy: Delete
+    trustStore: true
     username: reporting
     values:
       database: billing
+      jdbc-read-url: jdbc:mysql://billing-mariadb-read.shop.svc:3306/billing?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/billing-mariadb-user-reporting/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/billing-mariadb-user-reporting/ca.crt
+      jdbc-url: jdbc:mysql://billing-mariadb.shop.svc:3306/billing?sslMode=VERIFY_IDENTITY&trustCertificateKeyStoreUrl=file:/bindings/billing-mariadb-user-reporting/truststore.p12&trustCertificateKeyStoreType=PKCS12&permitMysqlScheme=true&serverSslCert=/bindings/billing-mariadb-user-reporting/ca.crt
       read-host: billing-mariadb-read.shop.svc
 --- # holdfast-mariadbtopology
 apiVersion: holdfast.m.crossplane.io/v1alpha1
@@ -323,7 +360,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: b0c6b0c9a0
+    holdfast.dev/rendered: dd614c87d9
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -500,7 +537,7 @@ spec:
         - emptyDir: {}
           name: bin
         - configMap:
-            name: billing-mariadb-config-40caef2e60
+            name: billing-mariadb-config-de193f5ff1
           name: config
         - name: server-tls
           secret:

@@ -74,7 +74,7 @@ apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: a66d60d598
+    holdfast.dev/rendered: 0a1d6b6e77
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -96,13 +96,14 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
+    trustStore: true
     username: app
 --- # holdfast-credentials-admin
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: 3a57557f8c
+    holdfast.dev/rendered: e3120bfea7
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -124,6 +125,7 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
+    trustStore: true
     username: admin
 --- # holdfast-networkpolicy
 apiVersion: networking.k8s.io/v1

@@ -98,7 +98,7 @@ apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: bafd986994
+    holdfast.dev/rendered: 7dd4e7a959
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -120,13 +120,14 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
+    trustStore: true
     username: app
 --- # holdfast-credentials-admin
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: b60e991a34
+    holdfast.dev/rendered: 51430a2bbc
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -148,6 +149,7 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
+    trustStore: true
     username: admin
 --- # holdfast-networkpolicy
 apiVersion: networking.k8s.io/v1

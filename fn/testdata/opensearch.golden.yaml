@@ -144,7 +144,7 @@ apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: 3a7b70c6dd
+    holdfast.dev/rendered: b50f226c39
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -166,13 +166,14 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
+    trustStore: true
     username: app
 --- # holdfast-credentials-admin
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: 878b1bd20c
+    holdfast.dev/rendered: 3b87c67e79
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -194,13 +195,14 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
+    trustStore: true
     username: admin
 --- # holdfast-credentials-dashboards
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: fa02cb97eb
+    holdfast.dev/rendered: d1ac5cd2c1
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -222,13 +224,14 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
+    trustStore: true
     username: kibanaserver
 --- # holdfast-credentials-metrics
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: Credentials
 metadata:
   annotations:
-    holdfast.dev/rendered: d15084197b
+    holdfast.dev/rendered: d5d0d936ed
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -250,6 +253,7 @@ spec:
       app.kubernetes.io/managed-by: holdfast
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
+    trustStore: true
     username: holdfast-metrics
 --- # holdfast-deployment-dashboards
 apiVersion: apps/v1

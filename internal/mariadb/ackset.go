@@ -31,14 +31,14 @@ func keepAckSet(s Snapshot) Step {
 		why, after := s.unseat(seat)
 		if why != "" {
 			plan.Seats[i].Leaving = true
-			news = append(news, fmt.Sprintf("%s leaves the ack set: %s.", seat.Name, why))
+			news = append(news, fmt.Sprintf("%s no longer acknowledges writes: %s.", seat.Name, why))
 		}
 		recheck = max(recheck, after)
 	}
 	for _, m := range s.members() {
 		if _, taken := plan.Seat(m.Name); !taken && s.mayJoin(m) {
 			seat(plan, m, s.primary().Applied.Seq)
-			news = append(news, m.Name+" joins the ack set.")
+			news = append(news, m.Name+" now acknowledges writes.")
 		}
 	}
 	if said := s.adjustAlone(plan); said != "" {

@@ -144,7 +144,7 @@ func TestDecide(t *testing.T) {
 		"There it stays.":                   {func(s *scene) { s.onNodes("b", "a", "a") }, ""},
 		"On one node it has nowhere to go.": {func(s *scene) { s.onNodes("a", "a", "a") }, ""},
 
-		"A dead replica leaves the ack set.":                        {func(s *scene) { s.unreachable("m-2") }, "ChangedAckSet m-2 leaves"},
+		"A dead replica leaves the ack set.":                        {func(s *scene) { s.unreachable("m-2") }, "ChangedAckSet m-2 no longer acknowledges"},
 		"So does one that has been written to.":                     {func(s *scene) { s.status("m-2").Applied = wire.Position{Origin: 999, Seq: 2} }, "ChangedAckSet m-2 diverged"},
 		"A deposed primary first gets the chance to drop its tail.": {func(s *scene) { s.diverged(); s.status("m-2").Obeyed-- }, ""},
 		"It is then cloned.":                                        {(*scene).diverged, "Cloning kept"},

@@ -65,7 +65,7 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.MariaDBTopology, c *top
 	wasReady := mg.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue
 	v := topology.Verdict{
 		Recheck: st.Recheck, Newest: newest, Unsure: s.unsure(wasReady),
-		Unready: s.unready(wasReady), Waits: s.waits(), Risks: s.risks(), Refusals: s.refusals(),
+		Unready: s.unready(wasReady), Waits: s.waits(), Risks: s.risks(), Refusals: s.refusals(), Note: s.awaitedTables(),
 		NodeRisk: s.nodeRisk, SafetyFixes: append(s.safetyFixes(), s.dataFixes()...),
 	}
 	for _, m := range s.membersWhere(s.cannotStart) {
@@ -80,7 +80,7 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.MariaDBTopology, c *top
 		s.backups().Show(v1alpha1.MariaDBTopologyKind, mg, observed.BackupObservation, s.backupTroubles())
 	}
 	if st.acts() {
-		v.Step = &topology.Step{Name: st.Name, Event: st.Event, Warning: st.Warning, Do: func(ctx context.Context) error {
+		v.Step = &topology.Step{Name: st.Name, Event: st.Event, Warning: st.Warning, Announce: s.movesPrimary(st), Do: func(ctx context.Context) error {
 			err := e.act(ctx, mg.Spec.ForProvider, c, s.Orders, st)
 			if f, ok := s.failoverEndedBy(st); ok && err == nil {
 				c.Metrics.CountFailover(v1alpha1.MariaDBTopologyKind, c.Key, f)
@@ -129,28 +129,6 @@ func (e engine) snapshot(ctx context.Context, p v1alpha1.MariaDBTopologyParamete
 	s.Routes.ReadPrimary = read != nil && read.Spec.Selector[appsv1.StatefulSetPodNameLabel] != ""
 	s.Routes.Drifted = slices.ContainsFunc(services(p, s.Routes), func(r topology.Route) bool { return !c.Routed(r) })
 	return s, nil
-}
-
-func wantedAccounts(ctx context.Context, p v1alpha1.MariaDBTopologyParameters, c *topology.Cluster) (*wire.Accounts, error) {
-	out := &wire.Accounts{}
-	for _, d := range p.Databases {
-		out.Databases = append(out.Databases, wire.Database(d))
-	}
-	for _, a := range p.Accounts {
-		data, err := c.Secret(ctx, a.SecretName)
-		if err != nil {
-			return nil, err
-		}
-		u := wire.User{Name: a.Name, Admin: a.Admin, Grants: map[string]string{}}
-		if password := data[corev1.BasicAuthPasswordKey]; len(password) > 0 {
-			u.PasswordHash = wire.HashPassword(password)
-		}
-		for _, g := range a.Grants {
-			u.Grants[g.Database] = string(g.Access)
-		}
-		out.Users = append(out.Users, u)
-	}
-	return out, nil
 }
 
 // services returns the two Services for the given routes, the primary's first.

@@ -47,8 +47,11 @@ func fence(s Snapshot, why string) Step {
 		return refuse(s, why)
 	}
 	plan.Consent, plan.Resume = consent, !mayFailOver
-	st := record("Fencing", plan, "The primary %s is lost: %s. Fencing under epoch %d.", plan.Primary.Name, why, plan.Epoch)
+	st := record("Fencing", plan, "The primary %s is lost: %s. It is cut off from its replicas.", plan.Primary.Name, why)
 	st.Warning = true
+	if p := s.primary(); p.Answers && (p.StoppedCleanly || p.Terminating) {
+		st.Event, st.Warning = fmt.Sprintf("The primary %s is being restarted.", p.Name), false
+	}
 	return st.handling(action, token)
 }
 

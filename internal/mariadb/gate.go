@@ -161,7 +161,7 @@ func (g gate) Unprepared(pod topology.Member) string {
 	case s.isPrimary(m):
 		return "it is handing over to a replica."
 	case s.hasSeat(m):
-		return "it is leaving the ack set."
+		return "it still acknowledges writes."
 	case len(others) > 0 && m.Seeded && s.onHistory(m) && m.Received.Seq >= s.Plan.Floor &&
 		!slices.ContainsFunc(others, func(o member) bool { return s.following(o) && o.Received.Seq >= s.Plan.Floor }):
 		return "no other replica has yet received all that it acknowledged."

@@ -160,7 +160,7 @@ func (s Snapshot) risks() reconcile.Findings {
 		case fault != "":
 			add("MemberUnhealthy", "%s", fault)
 		case s.Plan != nil && !s.isPrimary(m) && !m.Leaving && !s.hasSeat(m) && s.Record.Operation == nil:
-			add("ReplicaMissing", "%s is not in the ack set.", m.Name)
+			add("ReplicaMissing", "%s does not acknowledge writes.", m.Name)
 		}
 		if m.Kept != "" {
 			add("TransactionsKept", "%s held transactions that the cluster does not. Its binary logs are in %s: read them with mariadb-binlog, then delete them.", m.Name, m.Kept)
@@ -179,7 +179,7 @@ func (s Snapshot) refusals() reconcile.Findings {
 		out = append(out, reconcile.Finding{Reason: "SettingRefused", Message: "The server refuses " + m.SettingsError + ". The running value stays."})
 	}
 	out.Add(s.ignoredRestore())
-	return out
+	return append(out, s.unappliedRights()...)
 }
 
 // observation is the status. It holds nothing that ticks.

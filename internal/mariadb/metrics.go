@@ -13,6 +13,9 @@ func (s Snapshot) failoverEndedBy(st Step) (reconcile.Failover, bool) {
 	if s.Plan == nil || s.Plan.Phase != wire.Fencing || st.Plan == nil || st.Plan.Phase != wire.Serving {
 		return reconcile.Failover{}, false
 	}
+	if restarted := st.Name == reconcile.OutcomeResumed && s.primary().StoppedCleanly; restarted {
+		return reconcile.Failover{}, false
+	}
 	switch st.Name {
 	case reconcile.OutcomeFailedOver, reconcile.OutcomeResumed, reconcile.OutcomeAcceptedLoss:
 		return reconcile.Failover{Outcome: st.Name, Took: max(st.Plan.Began.Sub(s.Plan.Began), 0)}, true
@@ -27,4 +30,9 @@ func (s Snapshot) lastFailover() time.Time {
 		return time.Time{}
 	}
 	return s.Plan.Failovers[len(s.Plan.Failovers)-1]
+}
+
+// movesPrimary reports whether st ends a failover or a switchover.
+func (s Snapshot) movesPrimary(st Step) bool {
+	return s.Plan != nil && s.Plan.Phase != wire.Serving && st.Plan != nil && st.Plan.Phase == wire.Serving
 }

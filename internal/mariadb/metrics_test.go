@@ -28,3 +28,16 @@ func TestAFailoverIsTimedFromTheFence(t *testing.T) {
 		t.Errorf("the next step counts as %+v, or the record has it at %s", f, s.lastFailover())
 	}
 }
+
+func TestOnlyAPrimaryThatCrashedCountsWhenItResumes(t *testing.T) {
+	for _, cleanly := range []bool{false, true} {
+		s := healthy()
+		back := s.Agents["m-0"]
+		s.fenced()
+		back.Status.StoppedCleanly = cleanly
+		s.Agents["m-0"] = back
+		if _, counts := s.failoverEndedBy(s.promote(reconcile.OutcomeResumed, s.primary(), false, "")); counts == cleanly {
+			t.Errorf("stopped cleanly: %t, counts as a failover: %t", cleanly, counts)
+		}
+	}
+}

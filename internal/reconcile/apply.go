@@ -76,6 +76,15 @@ func InSync(live, desired client.Object) bool {
 	return err == nil && want.Difference(identity).Difference(have).Empty()
 }
 
+// Appliable is false of an object with a list that repeats a key.
+func Appliable(o client.Object) bool {
+	u, err := configuration(o)
+	if err == nil {
+		_, err = nativeTypes().ObjectToTyped(u)
+	}
+	return err == nil
+}
+
 // identity holds the fields that have no manager.
 var identity = fieldpath.NewSet(
 	fieldpath.MakePathOrDie("apiVersion"),
@@ -172,7 +181,7 @@ func Rejection(err error) (string, bool) {
 	if !errors.As(err, &status) {
 		return "", false
 	}
-	// An apply that breaks the schema, as with two variables of one name, comes
+	// An apply that breaks the schema, as with two containers of one name, comes
 	// back as an internal error.
 	message := status.Status().Message
 	rejected := kerrors.IsInvalid(err) || kerrors.IsForbidden(err) || kerrors.IsBadRequest(err) ||

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
@@ -14,6 +15,11 @@ import (
 // Accepted says that the whole spec is in force or on its way.
 func Accepted() xpv2.Condition {
 	return condition(wellknown.ConditionAccepted, corev1.ConditionTrue, "Accepted", "")
+}
+
+// AcceptedWith is Accepted, with a word on a part of the spec that has no effect yet.
+func AcceptedWith(note string) func() xpv2.Condition {
+	return func() xpv2.Condition { return Accepted().WithMessage(note) }
 }
 
 // Refused says which part of the spec is refused and what to write instead.
@@ -79,11 +85,14 @@ func (fs Findings) Condition(some func(reason, message string) xpv2.Condition, n
 	}
 	const shown = 5
 	var messages []string
-	for _, f := range fs[:min(len(fs), shown)] {
-		messages = append(messages, f.Message)
+	for _, f := range fs {
+		if !slices.Contains(messages, f.Message) {
+			messages = append(messages, f.Message)
+		}
 	}
-	if len(fs) > shown {
-		messages = append(messages, "There is more.")
+	// An owner wants every refusal at once. Of other findings the first matter most.
+	if isRefusal := some("", "").Type == wellknown.ConditionAccepted; len(messages) > shown && !isRefusal {
+		messages = append(messages[:shown], "There is more.")
 	}
 	return some(fs[0].Reason, strings.Join(messages, " "))
 }

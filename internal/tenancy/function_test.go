@@ -18,6 +18,7 @@ import (
 
 	"holdfast.dev/holdfast/apis/fabricpod"
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/apis/mariadbpod"
 	"holdfast.dev/holdfast/apis/record"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn"
@@ -38,6 +39,11 @@ func example(t *testing.T, e service.Engine, kind string) *unstructured.Unstruct
 	if e.Name == fabricpod.Engine {
 		// It admits no setting with a made-up name.
 		must(t, unstructured.SetNestedField(u.Object, "plain", "spec", "config", "peer.networkId"))
+	}
+	if e.Name == mariadbpod.Engine {
+		// A made-up grant is for this database.
+		must(t, unstructured.SetNestedSlice(u.Object, []any{map[string]any{"name": "plain"}}, "spec", "databases"))
+		unstructured.RemoveNestedField(u.Object, "spec", "users")
 	}
 	return u
 }

@@ -99,7 +99,7 @@ func fieldsOf(s schema, path ...string) []field {
 	below := func(s schema, step string) []field { return fieldsOf(s, append(slices.Clone(path), step)...) }
 	var out []field
 	switch {
-	case len(s.Enum) > 0, s.XIntOrString, s.Format == "date-time":
+	case len(s.Enum) > 0, s.XIntOrString, s.Format == "date-time", strings.HasPrefix(s.Description, "CPU"):
 	case s.Items != nil:
 		out = below(*s.Items.Schema, item)
 	case s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
@@ -170,7 +170,7 @@ func least(s schema) any {
 		return decoded(*s.Default)
 	case len(s.Enum) > 0:
 		return decoded(s.Enum[0])
-	case s.XIntOrString:
+	case s.XIntOrString, strings.HasPrefix(s.Description, "CPU"):
 		return "1Gi"
 	case s.Type == "integer":
 		return int64(1)
@@ -203,12 +203,13 @@ func with(u *unstructured.Unstructured, spec schema, path []string, v any) *unst
 // A field that names a namespace is added here, with the reason why it is safe.
 func TestEveryFieldThatNamesANamespaceIsAccountedFor(t *testing.T) {
 	known := map[string]string{
-		`^restoreFrom\.namespace$`:                            "It is a directory in a destination that the tenant's own Secret or volume opens.",
-		`^expose\.gateway\.namespace$`:                        "The Gateway's allowedRoutes decide.",
-		`^networkPolicy\.allowFrom\[\]\.namespaceSelector\.`:  "It lets others in, and the tenant nowhere.",
-		`scheduling\.affinity\.pod(Anti)?Affinity\.`:          "The function refuses it.",
-		`^forProvider\.template\.`:                            "Kubernetes judges it, as in any StatefulSet.",
-		`^forProvider\.(.*\.spec\.)?dataSourceRef\.namespace`: "Kubernetes demands a ReferenceGrant, as for any claim.",
+		`^restoreFrom\.namespace$`:                                     "It is a directory in a destination that the tenant's own Secret or volume opens.",
+		`^expose\.gateway\.namespace$`:                                 "The Gateway's allowedRoutes decide.",
+		`^networkPolicy\.allowFrom\[\]\.namespaceSelector\.`:           "It lets others in, and the tenant nowhere.",
+		`scheduling\.affinity\.pod(Anti)?Affinity\.`:                   "The function refuses it.",
+		`^forProvider\.volumeClaimTemplates\[\]\.metadata\.namespace$`: "Kubernetes makes each claim in the set's namespace, whatever it says.",
+		`^forProvider\.template\.`:                                     "Kubernetes judges it, as in any StatefulSet.",
+		`^forProvider\.(.*\.spec\.)?dataSourceRef\.namespace`:          "Kubernetes demands a ReferenceGrant, as for any claim.",
 	}
 	unused := maps.Clone(known)
 	for _, specs := range []map[string]schema{serviceSpecs(t), managedSpecs(t)} {

@@ -47,6 +47,8 @@ type Verdict struct {
 	// Unready says why a client cannot do its job, if it cannot.
 	Unready                *reconcile.Finding
 	Waits, Risks, Refusals reconcile.Findings
+	// Note names what is accepted, and has no effect yet.
+	Note string
 	// Newest is the newest engine version that any member runs.
 	Newest string
 	// CannotStart names the members whose engine exits as it starts, where their
@@ -66,7 +68,9 @@ type Step struct {
 	// Event, if not empty, is recorded when the step is done.
 	Event   string
 	Warning bool
-	Do      func(context.Context) error
+	// Announce puts the event on the claim too, as a warning always is.
+	Announce bool
+	Do       func(context.Context) error
 }
 
 // maxSteps bounds one pass, so that the status is written now and then.
@@ -123,6 +127,9 @@ func (e *external[T]) Update(ctx context.Context, mg T) (managed.ExternalUpdate,
 				ev.Type = event.TypeWarning
 			}
 			e.Events.Event(mg, ev)
+			if step.Announce || step.Warning {
+				e.announce(ctx, mg, ev)
+			}
 		}
 		if err := e.assess(ctx, mg); err != nil {
 			return managed.ExternalUpdate{}, showRefusal(mg, err)
@@ -162,7 +169,7 @@ func (e *external[T]) assess(ctx context.Context, mg T) error {
 		ready = xpv2.Unavailable().WithMessage(v.Unready.Message)
 	}
 	reconcile.SetConditions(mg, ready,
-		v.Refusals.Condition(reconcile.Refused, reconcile.Accepted),
+		v.Refusals.Condition(reconcile.Refused, reconcile.AcceptedWith(v.Note)),
 		v.Waits.Condition(reconcile.Progressing, reconcile.Settled),
 		v.Risks.Condition(reconcile.Degraded, reconcile.Healthy))
 	return nil

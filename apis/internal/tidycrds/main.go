@@ -54,6 +54,7 @@ func tidyFile(path string) error {
 		walk(v.Schema.OpenAPIV3Schema, func(s *extv1.JSONSchemaProps) {
 			keepDecodable(s)
 			stripPodSpec(s)
+			takeWhatPodsTake(s)
 		})
 	}
 	out, err := yaml.Marshal(crd)

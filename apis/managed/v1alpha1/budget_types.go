@@ -72,11 +72,14 @@ type PodDisruptionBudgetObservation struct {
 
 // PodDisruptionBudgetSpec is the desired state of a PodDisruptionBudget.
 // +kubebuilder:validation:XValidation:rule="!has(self.writeConnectionSecretToRef)",message="a PodDisruptionBudget has no connection details: remove writeConnectionSecretToRef"
+// +kubebuilder:validation:XValidation:rule="has(self.forProvider) || !('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)",message="write forProvider, or managementPolicies: [Observe]"
 type PodDisruptionBudgetSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 
-	// ForProvider describes the native budget.
-	ForProvider PodDisruptionBudgetParameters `json:"forProvider"`
+	// ForProvider describes the native budget. A resource that only
+	// observes needs none.
+	// +optional
+	ForProvider PodDisruptionBudgetParameters `json:"forProvider,omitzero"`
 }
 
 // PodDisruptionBudgetStatus is the observed state of a PodDisruptionBudget.

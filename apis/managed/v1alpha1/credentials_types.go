@@ -58,6 +58,11 @@ type CredentialsParameters struct {
 	// +optional
 	CASecretRef *SecretKeyRef `json:"caSecretRef,omitempty"`
 
+	// TrustStore adds the certificates of ca.crt again for Java, as the key
+	// truststore.p12. It is PKCS #12 with no password.
+	// +optional
+	TrustStore bool `json:"trustStore,omitempty"`
+
 	// Labels for the Secret.
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`
@@ -110,6 +115,27 @@ type Binding struct {
 	Path string `json:"path,omitempty"`
 
 	// Query holds the uri's parameters, as plain text.
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	Query map[string]string `json:"query,omitempty"`
+
+	// OtherURIs are further keys of the Secret. Each is the uri in the form that
+	// one kind of client needs.
+	// +kubebuilder:validation:MaxProperties=16
+	// +kubebuilder:validation:XValidation:rule="!['type', 'provider', 'host', 'port', 'uri', 'username', 'password', 'ca.crt'].exists(k, k in self)",message="type, provider, host, port, uri, username, password and ca.crt are taken: choose another key"
+	// +optional
+	OtherURIs map[string]URIForm `json:"otherURIs,omitempty"`
+}
+
+// A URIForm is what differs between the URIs of one account.
+type URIForm struct {
+	// Scheme of this URI. The default is the binding's type.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^([a-z][-+.a-z0-9]*)?$`
+	// +optional
+	Scheme string `json:"scheme,omitempty"`
+
+	// Query holds its parameters, as plain text.
 	// +kubebuilder:validation:MaxProperties=32
 	// +optional
 	Query map[string]string `json:"query,omitempty"`

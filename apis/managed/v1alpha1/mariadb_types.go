@@ -105,7 +105,7 @@ type MariaDBDatabase struct {
 type MariaDBAccount struct {
 	// Name of the user.
 	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=80
+	// +kubebuilder:validation:MaxLength=128
 	Name string `json:"name"`
 
 	// SecretName names a Secret, written by a Credentials resource, whose key
@@ -116,6 +116,17 @@ type MariaDBAccount struct {
 	// write on a replica or to change replication.
 	// +optional
 	Admin bool `json:"admin,omitempty"`
+
+	// Privileges are rights on the whole server, in the server's own spelling.
+	// One that could break replication is refused.
+	// +listType=set
+	// +optional
+	Privileges []string `json:"privileges,omitempty"`
+
+	// Limits bound what the user may take of each member. Without them, limits
+	// that were set by hand stay.
+	// +optional
+	Limits *MariaDBLimits `json:"limits,omitempty"`
 
 	// Grants are the user's rights in single databases.
 	// +listType=map
@@ -131,8 +142,65 @@ type MariaDBGrant struct {
 	// +kubebuilder:validation:MaxLength=64
 	Database string `json:"database"`
 
-	// Access to it.
+	// Access to all of it.
+	// +optional
+	Access Access `json:"access,omitempty"`
+
+	// Tables add access to single tables or views, as soon as each exists.
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Tables []MariaDBTableGrant `json:"tables,omitempty"`
+}
+
+// A MariaDBTableGrant gives access to one table or view.
+type MariaDBTableGrant struct {
+	// Name of the table or view.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=64
+	Name string `json:"name"`
+
+	// Access is ReadOnly for reading rows, ReadWrite for changing them too, or
+	// Owner for altering and dropping the table too.
 	Access Access `json:"access"`
+
+	// Columns narrow the access to these. Beyond ReadOnly the user may then
+	// insert and update them, and delete nothing.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=128
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=64
+	// +listType=set
+	// +optional
+	Columns []string `json:"columns,omitempty"`
+}
+
+// MariaDBLimits bound a user. Zero, the default, is no limit.
+type MariaDBLimits struct {
+	// Connections that it may have open at once.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Connections int32 `json:"connections,omitempty"`
+
+	// ConnectionsPerHour that it may open.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	ConnectionsPerHour int32 `json:"connectionsPerHour,omitempty"`
+
+	// QueriesPerHour that it may run.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	QueriesPerHour int32 `json:"queriesPerHour,omitempty"`
+
+	// UpdatesPerHour are the statements that change data that it may run.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	UpdatesPerHour int32 `json:"updatesPerHour,omitempty"`
+
+	// StatementSeconds is how long one of its statements may run.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	StatementSeconds int32 `json:"statementSeconds,omitempty"`
 }
 
 // MariaDBTopologyObservation is the state of a replicated MariaDB.

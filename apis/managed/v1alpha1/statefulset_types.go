@@ -2,8 +2,11 @@ package v1alpha1
 
 import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // StatefulSetKind is the kind of a StatefulSet resource.
@@ -33,14 +36,14 @@ const (
 	CheckImages     PreflightCheck = "Images"
 )
 
-// StatefulSetParameters describe a native StatefulSet. It always has the pod
-// management policy Parallel and the update strategy OnDelete: the provider
-// replaces pods itself.
+// StatefulSetParameters are a native StatefulSet's spec, and a few fields more.
+// The provider replaces pods and deletes claims itself, as they say.
+// +kubebuilder:validation:XValidation:rule="!has(self.podManagementPolicy) || self.podManagementPolicy != 'OrderedReady' || !has(self.gated) || !self.gated",fieldPath=".podManagementPolicy",message="a gated set may restart a pod while a lower one is down, and under OrderedReady that pod would not come back: write Parallel"
 type StatefulSetParameters struct {
 	// Replicas is the number of members. Leave it out to let an autoscaler
 	// scale the native StatefulSet, which then starts with one.
 	// +kubebuilder:validation:Minimum=0
-	// +kubebuilder:validation:Maximum=1000
+	// +kubebuilder:validation:Maximum=100000
 	// +optional
 	Replicas *int32 `json:"replicas,omitempty"`
 
@@ -61,7 +64,7 @@ type StatefulSetParameters struct {
 
 	// VolumeClaimTemplates give each member its own volumes. Raise a storage
 	// request to grow them. Templates can be added and removed, not renamed.
-	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:MaxItems=128
 	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.metadata.name == b.metadata.name))",message="give each claim template a name of its own"
 	// +listType=atomic
 	// +optional
@@ -69,7 +72,6 @@ type StatefulSetParameters struct {
 
 	// RevisionHistoryLimit is how many unused ControllerRevisions are kept.
 	// Kubernetes keeps 10 by default.
-	// +kubebuilder:validation:Minimum=0
 	// +optional
 	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
 
@@ -82,6 +84,21 @@ type StatefulSetParameters struct {
 	// Ordinals says how members are numbered.
 	// +optional
 	Ordinals *StatefulSetOrdinals `json:"ordinals,omitempty"`
+
+	// PodManagementPolicy is OrderedReady to start each pod when the lower ones
+	// are ready, or Parallel. Without it, a set that runs keeps its own. A new
+	// one is OrderedReady, as in Kubernetes, or Parallel if it is gated.
+	// +kubebuilder:validation:Enum="";OrderedReady;Parallel
+	// +optional
+	PodManagementPolicy appsv1.PodManagementPolicyType `json:"podManagementPolicy,omitempty"`
+
+	// UpdateStrategy says how a new template reaches the pods.
+	// +optional
+	UpdateStrategy StatefulSetUpdateStrategy `json:"updateStrategy,omitzero"`
+
+	// PersistentVolumeClaimRetentionPolicy says when claims are deleted.
+	// +optional
+	Retention ClaimRetention `json:"persistentVolumeClaimRetentionPolicy,omitzero"`
 
 	// Partition keeps that many of the lowest members from being restarted for
 	// a new template, so that the others can try it first. A member that dies
@@ -149,23 +166,78 @@ type StatefulSetParameters struct {
 	Adopt bool `json:"adopt,omitempty"`
 }
 
+// StatefulSetUpdateStrategy says how a new template reaches the pods.
+// +kubebuilder:validation:XValidation:rule="!has(self.rollingUpdate) || !has(self.type) || self.type != 'OnDelete'",message="rollingUpdate has no effect under OnDelete: remove one"
+type StatefulSetUpdateStrategy struct {
+	// Type is RollingUpdate, the default, for the provider to replace the pods.
+	// Under OnDelete each keeps its template until someone deletes it.
+	// +kubebuilder:validation:Enum="";RollingUpdate;OnDelete
+	// +optional
+	Type appsv1.StatefulSetUpdateStrategyType `json:"type,omitempty"`
+
+	// RollingUpdate bounds the roll.
+	// +optional
+	RollingUpdate StatefulSetRollingUpdate `json:"rollingUpdate,omitzero"`
+}
+
+// StatefulSetRollingUpdate bounds a roll.
+type StatefulSetRollingUpdate struct {
+	// Partition is the same as forProvider.partition. The higher of the two counts.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Partition int32 `json:"partition,omitempty"`
+
+	// MaxUnavailable is how many members an ungated roll may have down at once:
+	// a number, or a percentage that is rounded down. The least and the default is 1.
+	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 : self.matches('^(100|[0-9]{1,2})%$')",message="write a number, or a percentage such as 25%"
+	// +optional
+	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
+}
+
+// ClaimRetention says when a set's claims are deleted. The default is never.
+type ClaimRetention struct {
+	// WhenDeleted, if Delete, does what reclaimPolicy: Delete does.
+	// +kubebuilder:validation:Enum="";Retain;Delete
+	// +optional
+	WhenDeleted appsv1.PersistentVolumeClaimRetentionPolicyType `json:"whenDeleted,omitempty"`
+
+	// WhenScaled, if Delete, deletes a member's claims once a scale-down has
+	// removed its pod.
+	// +kubebuilder:validation:Enum="";Retain;Delete
+	// +optional
+	WhenScaled appsv1.PersistentVolumeClaimRetentionPolicyType `json:"whenScaled,omitempty"`
+}
+
 // StatefulSetOrdinals says how members are numbered.
 type StatefulSetOrdinals struct {
 	// Start is the number of the first member.
 	// +kubebuilder:validation:Minimum=0
-	// +kubebuilder:validation:Maximum=1000000
+	// +kubebuilder:validation:Maximum=1000000000
 	// +optional
 	Start int32 `json:"start,omitempty"`
 }
 
 // A VolumeClaimTemplate describes one volume of every member.
 type VolumeClaimTemplate struct {
+	// APIVersion is taken and not used, as by Kubernetes.
+	// +optional
+	APIVersion string `json:"apiVersion,omitempty"`
+
+	// Kind is taken and not used, as by Kubernetes.
+	// +optional
+	Kind string `json:"kind,omitempty"`
+
+	// Status is what kubectl shows of a template. It is not used.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +optional
+	Status *runtime.RawExtension `json:"status,omitempty"`
+
 	// Metadata names the volume and labels its claims.
 	Metadata VolumeClaimMetadata `json:"metadata"`
 
 	// Spec describes the claims.
 	// +kubebuilder:validation:XValidation:rule="has(self.accessModes) && size(self.accessModes) > 0",message="set accessModes, such as [ReadWriteOnce]"
-	// +kubebuilder:validation:XValidation:rule="has(self.resources) && has(self.resources.requests) && 'storage' in self.resources.requests && (type(self.resources.requests['storage']) == int ? self.resources.requests['storage'] >= 1000000 : (quantity(self.resources.requests['storage']).compareTo(quantity('1M')) >= 0))",message="set resources.requests.storage to a size such as 500Mi or 10Gi"
+	// +kubebuilder:validation:XValidation:rule="has(self.resources) && has(self.resources.requests) && 'storage' in self.resources.requests",message="set resources.requests.storage to a size such as 500Mi or 10Gi"
 	Spec corev1.PersistentVolumeClaimSpec `json:"spec"`
 }
 
@@ -176,6 +248,19 @@ type VolumeClaimMetadata struct {
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Name string `json:"name"`
+
+	// Namespace is taken and not used, as by Kubernetes.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+
+	// CreationTimestamp is what kubectl shows of a template. It is not used.
+	// +optional
+	CreationTimestamp *metav1.Time `json:"creationTimestamp,omitempty"`
+
+	// Finalizers for new claims.
+	// +listType=atomic
+	// +optional
+	Finalizers []string `json:"finalizers,omitempty"`
 
 	// Labels for the claims.
 	// +optional
@@ -243,11 +328,14 @@ type MemberVolume struct {
 
 // StatefulSetSpec is the desired state of a StatefulSet.
 // +kubebuilder:validation:XValidation:rule="!has(self.writeConnectionSecretToRef)",message="a StatefulSet has no connection details: remove writeConnectionSecretToRef"
+// +kubebuilder:validation:XValidation:rule="has(self.forProvider) || !('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)",message="write forProvider, or managementPolicies: [Observe]"
 type StatefulSetSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 
-	// ForProvider describes the native StatefulSet.
-	ForProvider StatefulSetParameters `json:"forProvider"`
+	// ForProvider describes the native StatefulSet. A resource that only
+	// observes needs none.
+	// +optional
+	ForProvider StatefulSetParameters `json:"forProvider,omitzero"`
 }
 
 // StatefulSetStatus is the observed state of a StatefulSet.

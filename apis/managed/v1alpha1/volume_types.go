@@ -101,11 +101,14 @@ type PersistentVolumeClaimObservation struct {
 
 // PersistentVolumeClaimSpec is the desired state of a PersistentVolumeClaim.
 // +kubebuilder:validation:XValidation:rule="!has(self.writeConnectionSecretToRef)",message="a PersistentVolumeClaim has no connection details: remove writeConnectionSecretToRef"
+// +kubebuilder:validation:XValidation:rule="has(self.forProvider) || !('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)",message="write forProvider, or managementPolicies: [Observe]"
 type PersistentVolumeClaimSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 
-	// ForProvider describes the native claim.
-	ForProvider PersistentVolumeClaimParameters `json:"forProvider"`
+	// ForProvider describes the native claim. A resource that only
+	// observes needs none.
+	// +optional
+	ForProvider PersistentVolumeClaimParameters `json:"forProvider,omitzero"`
 }
 
 // PersistentVolumeClaimStatus is the observed state of a PersistentVolumeClaim.

@@ -20,7 +20,7 @@ type Dashboards struct {
 	// +optional
 	Resources Resources `json:"resources,omitzero"`
 
-	// Config holds settings of opensearch_dashboards.yml by their full, dotted
+	// Config holds settings of opensearch_dashboards.yml, nested or by dotted
 	// names, with values as in spec.config. Those that say how it listens and how
 	// it reaches the cluster are refused in the condition Accepted.
 	// +kubebuilder:validation:MaxProperties=128

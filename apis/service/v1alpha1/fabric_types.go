@@ -102,9 +102,9 @@ type FabricPeerSpec struct {
 	// +optional
 	LogSpec string `json:"logSpec,omitempty"`
 
-	// Config holds settings of core.yaml by their full, dotted names, such as
+	// Config holds settings of core.yaml, nested or by dotted names such as
 	// peer.gateway.endorsementTimeout: 60s, and 32 KiB in all. A value is a
-	// string, a number, a boolean or a list of those. Settings that Holdfast
+	// string, a number, a boolean or a list. Settings that Holdfast
 	// relies on are refused in the condition Accepted. A change restarts the peer.
 	// +kubebuilder:validation:MaxProperties=256
 	// +optional

@@ -17,6 +17,9 @@ var GroupVersion = schema.GroupVersion{Group: "holdfast.dev", Version: "v1alpha1
 // A Service is the stem of the three kinds that one service comes in.
 type Service string
 
+// Services returns them all.
+func Services() []Service { return []Service{MariaDB, OpenSearch, Logstash, FabricPeer} }
+
 // InstanceKind is the namespaced composite resource.
 func (s Service) InstanceKind() string { return string(s) + "Instance" }
 

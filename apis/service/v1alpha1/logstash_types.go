@@ -49,7 +49,7 @@ type LogstashSpec struct {
 	// +optional
 	Ports []LogstashPort `json:"ports,omitempty"`
 
-	// Config holds settings of logstash.yml by their full, dotted names, 32 KiB
+	// Config holds settings of logstash.yml, nested or by dotted names, 32 KiB
 	// in all. A value is a string, a number, a boolean or a list of those.
 	// Settings that Holdfast relies on are refused in the condition Accepted.
 	// A change restarts the members.

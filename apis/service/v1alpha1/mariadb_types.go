@@ -41,14 +41,20 @@ type MariaDBSpec struct {
 	// +optional
 	TLS TLS `json:"tls,omitzero"`
 
-	// Config holds server settings by their full names, such as max_connections:
-	// 300, and 32 KiB in all. A value is a string, a number or a boolean. Settings
-	// that would break replication, durability or Holdfast's access are refused
-	// in the condition Accepted. The common ones are set on running servers;
-	// a change to any other restarts the members.
+	// Config holds server settings in any spelling that my.cnf takes, such as
+	// max_connections: 300, and 32 KiB in all. A value is a string, a number, a
+	// boolean or a list of those. One that would break a promise is refused in
+	// the condition Accepted. The common ones are set on running servers; a
+	// change to any other restarts the members.
 	// +kubebuilder:validation:MaxProperties=256
 	// +optional
 	Config map[string]extv1.JSON `json:"config,omitempty"`
+
+	// MyCnf is the text of an option file, as it is. The groups that mariadbd
+	// reads count as config does, and config wins.
+	// +kubebuilder:validation:MaxLength=65536
+	// +optional
+	MyCnf string `json:"myCnf,omitempty"`
 
 	// Databases are created where they are missing, and never dropped. The
 	// connection Secret's user owns them all, and the Secret names the first.
@@ -60,10 +66,9 @@ type MariaDBSpec struct {
 	// +optional
 	Databases []MariaDBDatabase `json:"databases,omitempty"`
 
-	// Users are further accounts. Each has the Secret <name>-mariadb-user-<user>,
-	// with dashes for underscores. One that leaves the list is locked.
+	// Users are further accounts, each with a Secret. One that leaves the list
+	// is locked.
 	// +kubebuilder:validation:MaxItems=64
-	// +kubebuilder:validation:XValidation:rule="self.all(a, !a.name.contains('_') || self.exists_one(b, a.name.replace('_', '-') == b.name.replace('_', '-')))",message="two users differ only in - and _, and would share a Secret: rename one"
 	// +listType=map
 	// +listMapKey=name
 	// +optional
@@ -88,8 +93,8 @@ type Failover struct {
 type MariaDBDatabase struct {
 	// Name of the database.
 	// +kubebuilder:validation:MaxLength=64
-	// +kubebuilder:validation:XValidation:rule="self.matches('^[A-Za-z0-9_][-A-Za-z0-9_$]*$')",message="write letters, digits, underscores and dashes"
-	// +kubebuilder:validation:XValidation:rule="!self.matches('(?i)^(mysql|sys|information_schema|performance_schema|holdfast_.*)$')",message="mysql, sys, information_schema, performance_schema and names that start with holdfast_ are system databases: choose another name"
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[\x{1}-\x{FFFF}]*[\x{21}-\x{FFFF}]$')`,message="MariaDB takes no name that is empty, ends in a space or has a character beyond U+FFFF"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('(?i)^(mysql|sys|information_schema|performance_schema)$')",message="mysql, sys, information_schema and performance_schema are system databases: choose another name"
 	Name string `json:"name"`
 
 	// CharacterSet that it is created with. The default is the server's, which
@@ -107,15 +112,25 @@ type MariaDBDatabase struct {
 // A MariaDBUser is an account that may connect from any host.
 type MariaDBUser struct {
 	// Name of the user.
-	// +kubebuilder:validation:MaxLength=32
-	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z]([-_a-z0-9]*[a-z0-9])?$')",message="write lower-case letters, digits, underscores and dashes, starting with a letter and ending with a letter or a digit"
-	// +kubebuilder:validation:XValidation:rule="!self.matches('(?i)^(owner|admin|root|mysql|mariadb[.]sys|public|holdfast_.*)$')",message="owner, admin, root, mysql, mariadb.sys, public and names that start with holdfast_ are reserved: choose another name"
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[\x{1}-\x{FFFF}]*[\x{21}-\x{FFFF}]$')`,message="MariaDB takes no name that is empty, ends in a space or has a character beyond U+FFFF"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^(owner|admin|mysql|mariadb[.]sys|(?i:public|holdfast_.*))$')",message="owner, admin, mysql, mariadb.sys, public and names that start with holdfast_ are taken: choose another name"
 	Name string `json:"name"`
 
-	// PasswordSecretRef supplies the password, which is followed when it
-	// changes. By default one is generated.
+	UserSecret `json:",inline"`
+
+	// Privileges are rights on the whole server, by their names in GRANT, such as
+	// REPLICATION SLAVE or PROCESS. One that could break a promise is refused in
+	// the condition Accepted.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=32
+	// +listType=set
 	// +optional
-	PasswordSecretRef *KeyRef `json:"passwordSecretRef,omitempty"`
+	Privileges []string `json:"privileges,omitempty"`
+
+	// Limits bound what the user may take of each member.
+	// +optional
+	Limits *managed.MariaDBLimits `json:"limits,omitempty"`
 
 	// Grants are the user's rights. Its Secret names the first database.
 	// +kubebuilder:validation:MaxItems=32
@@ -125,15 +140,25 @@ type MariaDBUser struct {
 	Grants []MariaDBGrant `json:"grants,omitempty"`
 }
 
-// A MariaDBGrant gives access to one database.
+// A MariaDBGrant gives access to one database, or to some of its tables.
+// +kubebuilder:validation:XValidation:rule="has(self.access) || has(self.tables)",message="write access for the whole database, or tables"
 type MariaDBGrant struct {
 	// Database is the name of one of the service's databases.
 	// +kubebuilder:validation:MaxLength=64
 	Database string `json:"database"`
 
 	// Access is ReadOnly for reading rows, ReadWrite for changing them too, or
-	// Owner for changing the schema too.
-	Access managed.Access `json:"access"`
+	// Owner for changing the schema too. It covers every table.
+	// +optional
+	Access managed.Access `json:"access,omitempty"`
+
+	// Tables add access to single tables or views, as soon as each exists.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Tables []managed.MariaDBTableGrant `json:"tables,omitempty"`
 }
 
 // MariaDBStatus is the state of a replicated MariaDB.

@@ -61,8 +61,7 @@ type Resources struct {
 
 // Amounts are amounts of compute resources.
 type Amounts struct {
-	// CPU in cores, such as 2 or 500m.
-	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self > 0 && self < 10000 : self.matches('^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$') && self.matches('[1-9]')`,message="write cores above zero, such as 2 or 500m"
+	// CPU in cores, such as 2, 0.5 or 500m.
 	// +optional
 	CPU *resource.Quantity `json:"cpu,omitempty"`
 

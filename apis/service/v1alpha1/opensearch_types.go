@@ -44,7 +44,7 @@ type OpenSearchSpec struct {
 	// +optional
 	Pools []OpenSearchPool `json:"pools,omitempty"`
 
-	// Config holds settings of opensearch.yml by their full, dotted names, 32 KiB
+	// Config holds settings of opensearch.yml, nested or by dotted names, 32 KiB
 	// in all. A value is a string, a number, a boolean or a list of those.
 	// Settings that Holdfast relies on, and values with ${, are refused in the
 	// condition Accepted. A change restarts the pools whose value it changes.
@@ -70,6 +70,14 @@ type OpenSearchSpec struct {
 	// +optional
 	Admin OpenSearchAdmin `json:"admin,omitzero"`
 
+	// Users are further accounts, each with a Secret. One that leaves the list
+	// is deleted.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Users []OpenSearchUser `json:"users,omitempty"`
+
 	// Dashboards runs OpenSearch Dashboards at the Service
 	// <name>-opensearch-dashboards. Write {} for the defaults.
 	// +optional
@@ -80,6 +88,38 @@ type OpenSearchSpec struct {
 	// installed. Write {} for the defaults.
 	// +optional
 	Monitoring *Monitoring `json:"monitoring,omitempty"`
+}
+
+// An OpenSearchUser is an account with access to some indices.
+type OpenSearchUser struct {
+	// Name of the user.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:XValidation:rule="!self.contains(':')",message="a colon ends the name in basic authentication: choose another name"
+	// +kubebuilder:validation:XValidation:rule="!(self in ['app', 'admin', 'kibanaserver', 'holdfast-metrics'])",message="app, admin, kibanaserver and holdfast-metrics are taken: choose another name"
+	Name string `json:"name"`
+
+	UserSecret `json:",inline"`
+
+	// Grants are the user's rights.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=map
+	// +listMapKey=index
+	// +optional
+	Grants []OpenSearchGrant `json:"grants,omitempty"`
+}
+
+// An OpenSearchGrant gives access to some indices.
+type OpenSearchGrant struct {
+	// Index is the name of an index, an alias or a data stream, or a pattern such
+	// as logs-*.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=256
+	Index string `json:"index"`
+
+	// Access is ReadOnly for searching, ReadWrite for changing documents and
+	// creating indices too, or Owner for changing and deleting the indices too.
+	Access managed.Access `json:"access"`
 }
 
 // An OpenSearchRole is a job that a node does.

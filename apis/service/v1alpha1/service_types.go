@@ -115,6 +115,22 @@ type KeyRef struct {
 	Key string `json:"key"`
 }
 
+// UserSecret describes the Secret of a listed user.
+type UserSecret struct {
+	// SecretSuffix ends the name of the user's Secret, <name>-<engine>-user-<suffix>.
+	// The default is the user's name with dashes for underscores. A name that is
+	// longer than 32 characters, or has others than a to z and digits, gets a hash too.
+	// +kubebuilder:validation:MaxLength=40
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +optional
+	SecretSuffix string `json:"secretSuffix,omitempty"`
+
+	// PasswordSecretRef supplies the password, which is followed when it
+	// changes. By default one is generated.
+	// +optional
+	PasswordSecretRef *KeyRef `json:"passwordSecretRef,omitempty"`
+}
+
 // A Mount shows each key of a ConfigMap or a Secret as a file.
 // +kubebuilder:validation:XValidation:rule="has(self.configMapName) != has(self.secretName)",message="set exactly one of configMapName and secretName"
 type Mount struct {

@@ -57,7 +57,7 @@ func Parse(data []byte, builtins map[string]Builtin) (Overrides, error) {
 		}
 		errs = append(errs, validateEngine(path.Child("engines", name), o.Engines[name], b, o.Over(name, b, ""))...)
 	}
-	if err := check.First(errs); err != nil {
+	if err := check.All(errs); err != nil {
 		return Overrides{}, err
 	}
 	return o, nil

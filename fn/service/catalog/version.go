@@ -27,6 +27,9 @@ func (v Version) Covers(w Version) bool { return v1alpha1.VersionCovers(string(v
 // Major returns the first number.
 func (v Version) Major() int { return v.numbers()[0] }
 
+// Series returns the first two numbers of an exact version.
+func (v Version) Series() string { return string(v[:max(strings.LastIndex(string(v), "."), 0)]) }
+
 // Compare orders versions by their numbers.
 func (v Version) Compare(w Version) int { return slices.Compare(v.numbers(), w.numbers()) }
 

@@ -19,13 +19,18 @@ import (
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 )
 
-// First returns one of the errors, the same whatever their order. Many come
-// from walking a map, and a message that changed would keep status busy.
-func First(errs field.ErrorList) error {
+// Sorted returns the errors in an order that is always the same. Many come from
+// walking a map, and a message that changed would keep status busy.
+func Sorted(errs field.ErrorList) field.ErrorList {
+	return slices.SortedFunc(slices.Values(errs), func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+}
+
+// All returns the errors as one, or nil.
+func All(errs field.ErrorList) error {
 	if len(errs) == 0 {
 		return nil
 	}
-	return slices.MinFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	return Sorted(errs).ToAggregate()
 }
 
 var (

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/live"
@@ -35,13 +36,13 @@ func find(ctx context.Context, c *live.Cluster, s *live.Service, account string,
 	if s.Status.Version == "" {
 		return target{}, exit.Unhealthy.Errorf("%s has yet to start: see %s", s.Ref(), c.Suggest("status", s))
 	}
-	part := account
-	if account != "" && account != "admin" {
-		part = "user-" + strings.ReplaceAll(account, "_", "-")
-	}
 	t := target{secret: &corev1.Secret{}}
-	if err := c.Get(ctx, client.ObjectKey{Namespace: s.Namespace, Name: s.ObjectName(part)}, t.secret); apierrors.IsNotFound(err) {
-		return t, exit.Refused.Errorf("%s has no such account, or not yet: %w", s, err)
+	secret, err := secretOf(ctx, c, s, account)
+	if err != nil {
+		return t, err
+	}
+	if err := c.Get(ctx, client.ObjectKey{Namespace: s.Namespace, Name: secret}, t.secret); apierrors.IsNotFound(err) {
+		return t, exit.Refused.Errorf("%s has no such account yet: %w", s, err)
 	} else if err != nil {
 		return t, err
 	}
@@ -72,6 +73,23 @@ func find(ctx context.Context, c *live.Cluster, s *live.Service, account string,
 		return t, fmt.Errorf("the Service %s does not lead from port %s to %s", name, t.get(wellknown.KeyPort), t.pod.Name)
 	}
 	return t, nil
+}
+
+func secretOf(ctx context.Context, c *live.Cluster, s *live.Service, account string) (string, error) {
+	if account == "" || account == "admin" {
+		return s.ObjectName(account), nil
+	}
+	all := &managed.CredentialsList{}
+	if err := c.List(ctx, all, s.Selector()...); err != nil {
+		return "", err
+	}
+	var names []string
+	for _, credentials := range all.Items {
+		if names = append(names, credentials.Spec.ForProvider.Username); credentials.Spec.ForProvider.Username == account {
+			return credentials.Name, nil
+		}
+	}
+	return "", exit.Refused.Errorf("%s has no such account: write one of %q", s, names)
 }
 
 func selects(service *corev1.Service, pod *corev1.Pod) bool {

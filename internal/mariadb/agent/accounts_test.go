@@ -34,10 +34,10 @@ func TestARefusedStatementShowsNoPasswordHash(t *testing.T) {
 	db := sql.OpenDB(quoting{})
 	defer db.Close()
 	hash := wire.HashPassword([]byte("secret"))
-	for statement, have := range map[string]row{"CREATE USER": nil, "ALTER USER": {"hash": "*OLD"}} {
+	for statement, have := range map[string]storedUser{"CREATE USER": {}, "ALTER USER": {exists: true, hash: "*OLD"}} {
 		// After the longer name, the quotation ends inside the hash.
 		for _, name := range []string{"a", "reporting_nightly"} {
-			got := fmt.Sprint(applyUser(conn{ctx: t.Context(), db: db}, wire.User{Name: name, PasswordHash: hash}, have))
+			got := fmt.Sprint(setPassword(conn{ctx: t.Context(), db: db}, wire.User{Name: name, PasswordHash: hash}, have, server{}))
 			if strings.Contains(got, hash[1:9]) || !strings.HasPrefix(got, statement+": Error 1064") {
 				t.Errorf("got %q", got)
 			}

@@ -31,6 +31,8 @@ type Agent struct {
 	watchers atomic.Int32
 	// lag is a replica's, in seconds.
 	lag atomic.Uint64
+	// scraping is the last server's connection for metrics.
+	scraping atomic.Pointer[conn]
 
 	// The pulses of a ping, of one tick of the session and of a write to disk.
 	server, work, disk pulse
@@ -60,6 +62,7 @@ func Run(ctx context.Context, log *slog.Logger, name string) error {
 	g.Go(func() error { return a.serveAPI(life) })
 	g.Go(func() error { return a.serveProbes(life) })
 	g.Go(func() error { a.watchDisk(life); return nil })
+	g.Go(func() error { a.tailLogs(life); return nil })
 	g.Go(func() error { a.grantLeases(life); return nil })
 	g.Go(func() error { a.runErrands(life); return nil })
 	g.Go(func() error { defer end(); a.supervise(life); return nil })
@@ -83,7 +86,7 @@ func open(log *slog.Logger, name, dir string) (*Agent, error) {
 		ordered: make(chan struct{}, 1), changed: make(chan struct{}),
 		status: wire.Status{Run: rand.Text(), Plan: m.Plan, Facts: wire.Facts{
 			Identity: wire.Identity{Name: name, Volume: m.Volume},
-			State:    wire.Starting, Seeded: m.Seeded, Cloned: m.Cloned,
+			State:    wire.Starting, Seeded: m.Seeded, Cloned: m.Cloned, StoppedCleanly: m.Led == 0,
 			PrimaryFacts: wire.PrimaryFacts{Escaped: m.escaped()},
 			LeaseFacts:   wire.LeaseFacts{Leases: true},
 			BackupFacts:  wire.BackupFacts{BacksUp: true},

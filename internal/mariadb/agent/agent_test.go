@@ -90,6 +90,7 @@ func TestGrantStatements(t *testing.T) {
 	got := grantStatements(
 		wire.User{Name: "a`b'", Grants: map[string]string{"x_y`%": "ReadOnly", "kept": "ReadOnly"}},
 		[]row{{"pattern": "", "name": "USAGE"}, {"pattern": "kept", "name": "SELECT"}, {"pattern": "kept", "name": "SHOW VIEW"}, {"pattern": "kept", "name": "DROP"}},
+		nil,
 	)
 	want := []string{"GRANT SELECT, SHOW VIEW ON `x\\_y``\\%`.* TO `a``b'`@'%'", "REVOKE DROP ON `kept`.* FROM `a``b'`@'%'"}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -45,7 +46,7 @@ func (s *session) doChores(o wire.Orders) {
 	hasRole := o.Plan != nil && (o.Plan.Leads(s.self) || o.Plan.Seated(s.self))
 	if hasRole && o.BinlogBytes > 0 && !status.DiskFull && !status.Blocked {
 		share := o.BinlogBytes / 16
-		if err := errors.Join(s.purgeBinlogs(uint64(o.BinlogBytes), o.Backup.Archive), s.rotate(slowLog, "SLOW", share), s.rotate(generalLog, "GENERAL", share)); err != nil {
+		if err := errors.Join(s.purgeBinlogs(uint64(o.BinlogBytes), expiry(o), o.Backup.Archive), s.rotate(slowLog, "SLOW", share), s.rotate(generalLog, "GENERAL", share)); err != nil {
 			s.log.Warn("Cannot drop old logs", "error", err)
 		}
 	}
@@ -82,17 +83,28 @@ func (s *session) reloadCertificates() error {
 	return nil
 }
 
-// purgeBinlogs drops the oldest logs beyond the room for them, with backups only
-// once archived. The server keeps any that an attached replica still reads.
-func (s *session) purgeBinlogs(room uint64, archive *wire.Archive) error {
+// expiry returns the time before which the owner wants no log kept, or zero.
+func expiry(o wire.Orders) time.Time {
+	if age, _ := strconv.Atoi(o.Settings[mariadbpod.SettingLogAge]); age > 0 {
+		return time.Now().Add(-time.Duration(age) * time.Second)
+	}
+	return time.Time{}
+}
+
+// purgeBinlogs drops the logs that have expired or are beyond the room for them, with
+// backups only once archived. The server keeps any that an attached replica still reads.
+func (s *session) purgeBinlogs(room uint64, expiry time.Time, archive *wire.Archive) error {
 	logs, err := binlogsOnDisk(s.volume.data())
 	if err != nil {
 		return err
 	}
 	fits := oldestToKeep(logs, room)
 	keep := fits
+	for keep < len(logs)-1 && logs[keep].written.Before(expiry) {
+		keep++
+	}
 	if archive != nil {
-		if keep, err = oldestUnarchived(logs[:fits+1], archive.Archived); err != nil {
+		if keep, err = oldestUnarchived(logs[:keep+1], archive.Archived); err != nil {
 			return err
 		}
 	}
@@ -117,6 +129,7 @@ func oldestUnarchived(logs []logFile, archived uint64) (int, error) {
 type logFile struct {
 	name, path string
 	size       uint64
+	written    time.Time
 }
 
 // binlogPaths lists the logs, oldest first. SHOW BINARY LOGS would take the
@@ -144,7 +157,7 @@ func binlogsOnDisk(data string) ([]logFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		logs = append(logs, logFile{name: info.Name(), path: path, size: uint64(info.Size())})
+		logs = append(logs, logFile{name: info.Name(), path: path, size: uint64(info.Size()), written: info.ModTime()})
 	}
 	return logs, err
 }

@@ -20,7 +20,7 @@ func FuzzNamesStayTextInAGrant(f *testing.F) {
 		if database == "" {
 			t.Skip("the schema demands a name")
 		}
-		statements := grantStatements(wire.User{Name: user, Grants: map[string]string{database: "ReadOnly"}}, nil)
+		statements := grantStatements(wire.User{Name: user, Grants: map[string]string{database: "ReadOnly"}}, nil, nil)
 		m := grant.FindStringSubmatch(strings.Join(statements, ";"))
 		if m == nil {
 			t.Fatalf("%q is not one grant", statements)

@@ -2,6 +2,8 @@ package agent
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
 	"time"
 
 	"holdfast.dev/holdfast/apis/mariadbpod"
@@ -34,14 +36,19 @@ const (
 )
 
 // greetClients sets what the server runs for each new client.
-func (s *session) greetClients(plan *wire.Plan) error {
-	var want string
-	switch {
+func (s *session) greetClients(o wire.Orders) error {
+	var statements []string
+	switch plan := o.Plan; {
 	case plan.Phase == wire.Fencing:
 		return nil
 	case plan.Leads(s.self) && !plan.Alone:
-		want = passGate
+		statements = []string{passGate}
+		if o.Settings["slow_query_log"] != "" {
+			// It uses no index, and would be logged for every connection.
+			statements = []string{"SET slow_query_log = OFF", passGate, "SET slow_query_log = DEFAULT"}
+		}
 	}
+	want := strings.Join(append(statements, forClientsOnly(o.Settings[mariadbpod.SettingInitConnect])...), "; ")
 	if want == s.proc.initConnect {
 		return nil
 	}
@@ -50,6 +57,21 @@ func (s *session) greetClients(plan *wire.Plan) error {
 	}
 	s.proc.initConnect = want
 	return nil
+}
+
+// statement matches up to a semicolon that is in no quotes.
+var statement = regexp.MustCompile(`(?s)(?:[^;'"\x60]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60)+`)
+
+// forClientsOnly keeps the owner's init_connect from replicas, which a mistake in
+// it would lock out. A block would undo a SET NAMES at its end, so each goes alone.
+func forClientsOnly(script string) []string {
+	var out []string
+	for _, s := range statement.FindAllString(script, -1) {
+		if strings.TrimSpace(s) != "" {
+			out = append(out, fmt.Sprintf("EXECUTE IMMEDIATE CASE WHEN LOCATE('%s', USER()) = 1 THEN 'DO 0' ELSE _utf8mb4 X'%x' END", wire.SeatAccountPrefix, s))
+		}
+	}
+	return out
 }
 
 // A gate is the guard's side of the two locks, on the guard's connection.

@@ -14,9 +14,9 @@ import (
 // as able to acknowledge.
 const slowPing = 250 * time.Millisecond
 
-// grantee returns the primary to which a member grants leases, if there is one.
+// leaseHolder returns the primary to which a member grants leases, if there is one.
 // The plan on the volume will do: a fence is stored before it is obeyed.
-func grantee(s wire.Status) (process wire.Process, address string) {
+func leaseHolder(s wire.Status) (process wire.Process, address string) {
 	if s.Plan == nil || s.Plan.Phase == wire.Fencing {
 		return 0, ""
 	}
@@ -31,9 +31,9 @@ func grantee(s wire.Status) (process wire.Process, address string) {
 func (a *Agent) grantLeases(ctx context.Context) {
 	for ctx.Err() == nil {
 		_, status := a.current()
-		primary, address := grantee(status)
+		primary, address := leaseHolder(status)
 		same, cancel := a.while(ctx, func(_ wire.Orders, s wire.Status) bool {
-			now, _ := grantee(s)
+			now, _ := leaseHolder(s)
 			return now == primary
 		})
 		if primary != 0 {
@@ -65,7 +65,7 @@ func (a *Agent) grantTo(ctx context.Context, self, address string) {
 // that shows the fence also shows every lease given before it.
 func (a *Agent) grant(r wire.LeaseRequest) (g wire.LeaseGrant, granted bool) {
 	a.update(func(s *wire.Status) {
-		if primary, _ := grantee(*s); primary == 0 || primary != r.Process {
+		if primary, _ := leaseHolder(*s); primary == 0 || primary != r.Process {
 			return
 		}
 		if !s.Granting {

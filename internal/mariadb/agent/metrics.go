@@ -16,7 +16,7 @@ var lagDesc = prometheus.NewDesc(mariadbpod.MetricLag, "How old the oldest trans
 // metrics has the numbers that tick, and so are in no status.
 func (a *Agent) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(volumestats.Collector(a.volume.dir), prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+	registry.MustRegister(volumestats.Collector(a.volume.dir), prometheus.CollectorFunc(a.collectServer), prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
 		// A replica that hears nothing cannot tell how far behind it is.
 		if _, s := a.current(); s.State == wire.Running && s.Connected && !s.Silent && !s.Unapplying && !s.Unresponsive {
 			out <- prometheus.MustNewConstMetric(lagDesc, prometheus.GaugeValue, float64(a.lag.Load()))

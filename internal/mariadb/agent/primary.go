@@ -2,10 +2,8 @@ package agent
 
 import (
 	"errors"
-	"slices"
 	"time"
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
 	"holdfast.dev/holdfast/internal/mariadb/wire"
 )
 
@@ -22,7 +20,8 @@ type primaryState struct {
 	// admitted is the serial of the plan whose seats have their accounts.
 	admitted int64
 	audit    pace
-	// toggled says that this tick has changed read_only.
+	readers  logReaders
+	// toggled says that this tick has changed what the server takes, so it is read again.
 	toggled bool
 
 	waiting   streak
@@ -64,6 +63,11 @@ func (s *session) lead(o wire.Orders, v view) error {
 		}
 		s.primary.admitted = plan.Serial
 	}
+	if !plan.Alone {
+		if err := s.expelAcknowledgingClients(v); err != nil {
+			return err
+		}
+	}
 	s.proc.leading.CompareAndSwap(nil, new(time.Now()))
 	if plan.Phase == wire.HandingOver {
 		return s.closeForWrites()
@@ -82,52 +86,6 @@ func (s *session) lead(o wire.Orders, v view) error {
 	}
 	s.primary.accounts.want(o, canCommit)
 	return nil
-}
-
-// admit leaves a replication account for each seat, and no session of another.
-// When it returns, no one else can acknowledge.
-func (s *session) admit(seats []wire.Seat) error {
-	var want []string
-	for _, seat := range seats {
-		if !seat.Leaving {
-			want = append(want, seat.Account())
-		}
-	}
-	have, err := s.rows(`SELECT User, JSON_VALUE(Priv, '$.access') > 0 AS granted FROM mysql.global_priv
-		WHERE Host = '%' AND LOCATE(?, User) = 1`, wire.SeatAccountPrefix)
-	if err != nil {
-		return err
-	}
-	for _, r := range have {
-		if !slices.Contains(want, r["User"]) {
-			if err := s.execPastHold("DROP USER ?@'%'", r["User"]); err != nil {
-				return err
-			}
-		}
-	}
-	for _, account := range want {
-		if slices.ContainsFunc(have, func(r row) bool { return r["User"] == account && r["granted"] == "1" }) {
-			continue
-		}
-		// The certificate is the credential: only the cluster's CA is trusted.
-		if err := s.execPastHold("CREATE USER IF NOT EXISTS ?@'%' REQUIRE SUBJECT ?", account, "/CN="+mariadbpod.MemberName); err != nil {
-			return err
-		}
-		if err := s.execPastHold("GRANT REPLICATION SLAVE ON *.* TO ?@'%'", account); err != nil {
-			return err
-		}
-	}
-	strays, args := "LOCATE(?, USER) = 1", []any{wire.SeatAccountPrefix}
-	for _, account := range want {
-		strays, args = strays+" AND USER <> ?", append(args, account)
-	}
-	for range 100 {
-		if n, err := s.disconnect(strays, args...); n == 0 {
-			return err
-		}
-		time.Sleep(eagerPoll)
-	}
-	return errors.New("a replica that has lost its seat is still attached")
 }
 
 // execPastHold is for what a replica needs before it can attach, and so end the hold.
@@ -177,9 +135,9 @@ func (s *session) awaitNoWaiter() bool {
 
 func (s *session) primaryFacts(v view) wire.PrimaryFacts {
 	p := &s.primary
-	if v.abandoned > p.abandoned {
-		s.log.Warn("A commit was let through without an acknowledgement, as when its statement is killed", "upTo", v.logged)
-		p.escaped = v.logged.Seq
+	if v.abandoned > p.abandoned || p.readers.expelled {
+		s.log.Warn("A commit may have been let through that no replica has, as when its statement is killed", "upTo", v.logged)
+		p.escaped, p.readers.expelled = v.logged.Seq, false
 		if err := s.volume.change(func(m *member) { m.Escaped = v.logged }); err != nil {
 			s.log.Warn("Cannot note it on the volume", "error", err)
 		}
@@ -192,6 +150,6 @@ func (s *session) primaryFacts(v view) wire.PrimaryFacts {
 		s.proc.kill()
 	}
 	f := wire.PrimaryFacts{Writable: !v.readOnly, Followed: v.followers > 0, Blocked: blocked > blockedAfter, Escaped: p.escaped}
-	f.Accounts, f.AccountsError = p.accounts.result()
+	f.Accounts, f.AccountsError, f.AwaitedTables = p.accounts.result()
 	return f
 }

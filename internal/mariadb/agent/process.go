@@ -27,9 +27,8 @@ const (
 	defaultsFlag = "--defaults-file=" + optionFile
 	// noTLS is for tools on the socket. From 11.4 they would verify the server's
 	// certificate there too, with no CA to do it by.
-	noTLS = "--skip-ssl"
-	// superuser is the system user's own account, known by the socket's peer.
-	superuser = "mysql"
+	noTLS     = "--skip-ssl"
+	superuser = mariadbpod.Superuser
 )
 
 // serverFlags are the settings that the guarantee rests on. They are on the

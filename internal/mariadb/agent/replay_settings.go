@@ -12,7 +12,7 @@ import (
 
 // storageOption matches the options that say how data is stored and indexed.
 // The others are limits and habits for clients, and a replay must have none.
-var storageOption = regexp.MustCompile(`(?m)^([a-z]+_)?(innodb_|aria_|ft_|lower_case_table_names=|old_mode=).*$`)
+var storageOption = regexp.MustCompile(`(?m)^([a-z]+_)?(innodb_|aria_|ft_|lower_case_table_names=|old_mode=|plugin_load_add="(provider|type)_).*$`)
 
 // replayOptions returns the option file of a server that replays.
 func replayOptions(options string) string {
@@ -30,6 +30,8 @@ func (j replayJob) flags(options string) []string {
 		// The server takes whatever a primary can, under any config and in any session.
 		"--innodb-strict-mode=OFF", "--innodb-force-primary-key=OFF", "--innodb-default-row-format=DYNAMIC",
 		"--loose-innodb-read-only-compressed=OFF", "--system-versioning-alter-history=KEEP",
+		// An account may name any of these. The server passes over one that the image lacks.
+		"--plugin-load-add=auth_ed25519;auth_parsec;auth_pam",
 		"--max-allowed-packet=1G", "--max-heap-table-size=1T",
 		// The destination may be slow.
 		"--wait-timeout=31536000", "--net-read-timeout=31536000",

@@ -3,32 +3,38 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"math/bits"
+	"strconv"
 	"strings"
 	"time"
 
+	"holdfast.dev/holdfast/apis/mariadbpod"
 	"holdfast.dev/holdfast/internal/mariadb/wire"
 )
 
-// reload is the privilege that FLUSH needs. An admin has it on the primary
+// reload is the privilege that FLUSH needs. A user has it on the primary
 // alone, and so it is never logged: a replica logs a FLUSH although it is
 // read-only, and has then diverged.
-const reload = "RELOAD"
+const reload = mariadbpod.PrivilegeReload
+
+// reloadBit is its place in an account's access.
+const reloadBit = 1 << 6
 
 // managedUsers is a condition on User and Host.
 const managedUsers = "Host = '%' AND User IN (SELECT User FROM mysql.roles_mapping WHERE Host = '%' AND Role = '" + managedRole + "')"
 
 func reloadGrant(user string) string {
-	return "SET STATEMENT sql_log_bin = 0 FOR GRANT " + reload + " ON *.* TO " + identifier(user) + "@'%'"
+	return "SET STATEMENT sql_log_bin = 0 FOR GRANT " + reload + " ON *.* TO " + account(user)
 }
 
 // grantReload comes before clients do, for a session has the global privileges
-// that it logged in with. An admin that does not exist yet gets it when it is made.
+// that it logged in with. A user that does not exist yet gets it when it is made.
 func grantReload(c conn, accounts *wire.Accounts) error {
 	if accounts == nil {
 		return nil
 	}
 	for _, u := range accounts.Users {
-		if !u.Admin {
+		if !mayReload(u) {
 			continue
 		}
 		if err := c.exec(reloadGrant(u.Name)); err != nil && !isError(err, errNoSuchUser) {
@@ -41,7 +47,6 @@ func grantReload(c conn, accounts *wire.Accounts) error {
 // revokeReload is for a replica. It also covers the users and roles to whom an
 // admin has passed the privilege on, in a statement that is logged.
 func revokeReload(c conn) error {
-	const reloadBit = 1 << 6
 	holders, err := c.rows(`SELECT User, Host FROM mysql.global_priv WHERE CAST(JSON_VALUE(Priv, '$.access') AS UNSIGNED) & ?
 		AND Host <> 'localhost'`, reloadBit)
 	for _, h := range holders {
@@ -55,10 +60,10 @@ func revokeReload(c conn) error {
 }
 
 // endLockedSessions disconnects those who could not log in again. A session shows
-// only its user's name, so every account of that name must be locked.
+// only its user's name, so every account of that name on the network must be locked.
 func endLockedSessions(c conn) error {
-	locked, err := c.rows(`SELECT User FROM mysql.global_priv GROUP BY User
-		HAVING MIN(COALESCE(JSON_VALUE(Priv, '$.account_locked'), '') IN ('1', 'true')) AND MAX(Host <> 'localhost')`)
+	locked, err := c.rows(`SELECT User FROM mysql.global_priv WHERE Host <> 'localhost' GROUP BY User
+		HAVING MIN(COALESCE(JSON_VALUE(Priv, '$.account_locked'), '') IN ('1', 'true'))`)
 	if err != nil {
 		return err
 	}
@@ -80,7 +85,7 @@ const ownSession = "HOST REGEXP '^[0-9a-f.:]+:[0-9]+$'"
 type right struct{ user, database, privilege string }
 
 // revocations follows the rights of managed users. A session keeps those that it
-// had in its current database, so it must end when its user loses one.
+// had on the server and in its current database, so it must end when its user loses one.
 type revocations struct {
 	// held are the rights at the last look.
 	held   map[right]bool
@@ -121,6 +126,16 @@ func (v *revocations) look(c conn) error {
 			if strings.HasSuffix(column, "_priv") && value == "Y" {
 				now[right{user: r["User"], database: r["Db"], privilege: column}] = true
 			}
+		}
+	}
+	accounts, err := c.rows("SELECT User, JSON_VALUE(Priv, '$.access') AS access FROM mysql.global_priv WHERE " + managedUsers)
+	if err != nil {
+		return err
+	}
+	for _, r := range accounts {
+		// Every change of role takes reload from someone, and disconnects clients anyway.
+		for access := r.number("access") &^ reloadBit; access != 0; access &= access - 1 {
+			now[right{user: r["User"], privilege: strconv.Itoa(bits.TrailingZeros64(access))}] = true
 		}
 	}
 	for r := range v.held {

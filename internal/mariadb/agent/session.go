@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,14 +76,13 @@ func (a *Agent) serve(p *process) (answered bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	guarding, err := connect(p.ctx, false)
-	if err == nil {
-		// Now, before clients can take every connection.
-		err = guarding.db.PingContext(p.ctx)
-	}
-	if err != nil {
+	// Now, before clients can take every connection.
+	guarding, err1 := connectNow(p.ctx)
+	scraping, err2 := connectNow(p.ctx)
+	if err := cmp.Or(err1, err2); err != nil {
 		return true, err
 	}
+	a.scraping.Store(&scraping)
 	go a.ping(pinger)
 	go a.enforceLease(p, s.self)
 	go a.guardCommits(guarding, p, s.self)
@@ -215,7 +215,7 @@ func (s *session) observe(leads bool) (view, error) {
 func (s *session) obey(o wire.Orders, v view) error {
 	s.primary.toggled = false
 	plan := o.Plan
-	if err := s.greetClients(plan); err != nil {
+	if err := s.greetClients(o); err != nil {
 		return err
 	}
 	if plan.Leads(s.self) {

@@ -17,6 +17,7 @@ import (
 func settingsFor(o wire.Orders, name, startingMode string) map[string]string {
 	settings := map[string]string{"sql_mode": startingMode}
 	maps.Copy(settings, o.Settings)
+	maps.DeleteFunc(settings, func(name, _ string) bool { return mariadbpod.IsAgents(name) })
 	settings["sql_mode"] = substituting(settings["sql_mode"])
 	if o.Plan.Primary.Name != name {
 		// Any session may turn it off for itself, which the log does not say. The
@@ -33,7 +34,7 @@ func (s *session) applySettings(o wire.Orders) {
 	if maps.Equal(s.chores.settings, settings) {
 		return
 	}
-	var errs []error
+	errs := []error{checkPlugins(s.conn)}
 	for name := range s.chores.settings {
 		if _, wanted := settings[name]; !wanted && mariadbpod.IsLive(name) {
 			errs = append(errs, about("setting", name, s.exec("SET GLOBAL "+identifier(name)+" = DEFAULT")))

@@ -39,6 +39,12 @@ func connect(ctx context.Context, logged bool) (conn, error) {
 		"sql_select_limit":   "18446744073709551615",
 		"sql_safe_updates":   "0",
 		"wait_timeout":       "86400",
+		"slow_query_log":     "0",
+		"sql_log_off":        "1",
+	}
+	// The owner may have the server ignore what a client asks for as it logs in.
+	if err := cfg.Apply(mysql.Charset("utf8mb4", "")); err != nil {
+		return conn{}, err
 	}
 	connector, err := mysql.NewConnector(cfg)
 	if err != nil {
@@ -48,6 +54,15 @@ func connect(ctx context.Context, logged bool) (conn, error) {
 	db.SetMaxOpenConns(1)
 	context.AfterFunc(ctx, func() { _ = db.Close() })
 	return conn{ctx: ctx, db: db}, nil
+}
+
+// connectNow does not leave the login to the first statement.
+func connectNow(ctx context.Context) (conn, error) {
+	c, err := connect(ctx, false)
+	if err != nil {
+		return c, err
+	}
+	return c, c.db.PingContext(ctx)
 }
 
 func (c conn) exec(query string, args ...any) error {
@@ -113,11 +128,13 @@ func identifier(name string) string { return "`" + strings.ReplaceAll(name, "`",
 
 // Server errors.
 const (
+	errNoSuchColumn    = 1054
 	errNoSuchThread    = 1094
 	errNoSuchUser      = 1133
 	errNoSuchTable     = 1146
 	errLockWaitTimeout = 1205
 	errSourceLacksLog  = 1236
+	errWeakPassword    = 1819
 )
 
 func isError(err error, number uint16) bool {

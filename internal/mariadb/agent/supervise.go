@@ -56,6 +56,7 @@ func stopped(f wire.Facts, err error) wire.Facts {
 	f.Process, f.Obeyed, f.State, f.Error, f.SettingsError = 0, 0, wire.Starting, "", ""
 	f.PrimaryFacts, f.ReplicaFacts = wire.PrimaryFacts{}, wire.ReplicaFacts{}
 	f.Unleased, f.Suspended, f.Holding = false, false, false
+	f.StoppedCleanly = f.StoppedCleanly && err == nil
 	f.Dataless = errors.Is(err, errDataless)
 	if errors.Is(err, errAwaitingRole) {
 		f.State = wire.AwaitingRole
@@ -172,7 +173,7 @@ func (a *Agent) initialise(ctx context.Context, version string) error {
 	}
 	if err := runTool(ctx, nil, nil, "mariadb-install-db", defaultsFlag, "--datadir="+a.volume.staging(),
 		"--auth-root-authentication-method=socket", "--auth-root-socket-user="+superuser,
-		"--skip-test-db", "--skip-name-resolve", systemZone,
+		"--skip-test-db", "--skip-name-resolve", "--loose-server-audit-logging=OFF", systemZone,
 		// install syncs the result once, in place of hundreds of times.
 		"--debug-no-sync", "--innodb-buffer-pool-dump-at-shutdown=OFF"); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"holdfast.dev/holdfast/apis/mariadbpod"
 	"holdfast.dev/holdfast/internal/mariadb/wire"
 )
 
@@ -109,7 +110,8 @@ func (s *session) fitForRole(o wire.Orders, v view) {
 		u.steward.resume()
 	}
 	// The last primary may have run an event in the second in which this one opened.
-	if err := s.schedule(u.writable.lasts(open && u.fitted) > time.Second); err != nil {
+	settled := u.writable.lasts(open && u.fitted) > time.Second
+	if err := s.schedule(settled && o.Settings[mariadbpod.SettingEvents] == ""); err != nil {
 		s.log.Warn("Cannot start or stop the event scheduler", "error", err)
 	}
 }

@@ -85,7 +85,7 @@ func TestSettingsFollowTheRole(t *testing.T) {
 func TestOnlyAnAdminGetsReloadAndItIsNeverLogged(t *testing.T) {
 	t.Parallel()
 	mentions := func(u wire.User, held ...row) []string {
-		return slices.DeleteFunc(grantStatements(u, held), func(s string) bool { return !strings.Contains(s, reload) })
+		return slices.DeleteFunc(grantStatements(u, held, nil), func(s string) bool { return !strings.Contains(s, reload) })
 	}
 	admin, has := wire.User{Name: "admin", Admin: true}, row{"name": reload}
 	if got := mentions(admin); len(got) != 1 || !strings.HasPrefix(got[0], "SET STATEMENT sql_log_bin = 0 FOR GRANT") {

@@ -67,7 +67,7 @@ func TestFrozenStatus(t *testing.T) {
 			Enforces: true, OtherEngines: "app.notes (MyISAM)", Lineage: 55, ZonesError: "the image has none", HeldEvents: "app.sweep",
 			UpkeepError: "the table is full", RestoredDatabases: "a\nb",
 		}},
-	})
+	}, Status{Run: "run-3", Facts: Facts{State: Running, StoppedCleanly: true, PrimaryFacts: PrimaryFacts{AwaitedTables: "app.orders"}}})
 }
 
 func TestFrozenOrders(t *testing.T) {
@@ -102,7 +102,12 @@ func TestFrozenOrders(t *testing.T) {
 				Target: Target{History: "20270101-000000-00c0ffee", Backup: "20270113-030000", Time: minute(3)},
 			},
 		},
-	}, Orders{LeaseWaived: true, Digest: "orders-digest"}, Orders{Plan: &Plan{Cluster: "CLUSTER", Epoch: 7, Serial: 42, Phase: Serving}, Digest: "orders-digest", OlderAgents: true})
+	}, Orders{LeaseWaived: true, Digest: "orders-digest"}, Orders{Plan: &Plan{Cluster: "CLUSTER", Epoch: 7, Serial: 42, Phase: Serving}, Digest: "orders-digest", OlderAgents: true},
+		Orders{Digest: "orders-digest", Accounts: &Accounts{Users: []User{{
+			Name: "cdc", Privileges: []string{"REPLICATION SLAVE"},
+			Tables: []TableGrant{{Database: "app", Table: "orders", Access: "ReadOnly", Columns: []string{"id"}}},
+			Limits: &Limits{Connections: 1, ConnectionsPerHour: 2, QueriesPerHour: 3, UpdatesPerHour: 4, StatementSeconds: 5},
+		}}}})
 }
 
 func TestFrozenWords(t *testing.T) {

@@ -67,6 +67,33 @@ type User struct {
 	Admin        bool   `json:"admin,omitempty"`
 	// Grants map a database to ReadOnly, ReadWrite or Owner.
 	Grants map[string]string `json:"grants,omitempty"`
+	Tables []TableGrant      `json:"tables,omitempty"`
+	// Privileges are on the whole server.
+	Privileges []string `json:"privileges,omitempty"`
+	Limits     *Limits  `json:"limits,omitempty"`
+}
+
+// The levels of access beyond ReadOnly.
+const (
+	AccessReadWrite = "ReadWrite"
+	AccessOwner     = "Owner"
+)
+
+// A TableGrant gives access to one table, or only to some of its columns.
+type TableGrant struct {
+	Database string   `json:"database"`
+	Table    string   `json:"table"`
+	Access   string   `json:"access"`
+	Columns  []string `json:"columns,omitempty"`
+}
+
+// Limits bound a user. Zero is no limit.
+type Limits struct {
+	Connections        uint64 `json:"connections,omitempty"`
+	ConnectionsPerHour uint64 `json:"connectionsPerHour,omitempty"`
+	QueriesPerHour     uint64 `json:"queriesPerHour,omitempty"`
+	UpdatesPerHour     uint64 `json:"updatesPerHour,omitempty"`
+	StatementSeconds   uint64 `json:"statementSeconds,omitempty"`
 }
 
 // HashPassword returns what mysql_native_password stores, so that no password

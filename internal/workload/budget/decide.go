@@ -138,7 +138,7 @@ func (s snapshot) cannotHold() *reconcile.Finding {
 		return reconcile.Rejected(s.holdRejected)
 	}
 	return &reconcile.Finding{Reason: disruption.ReasonCannotClose, Message: fmt.Sprintf(
-		"Kubernetes does not let the budget close, so the gate goes on while evictions are allowed: %s.", s.holdRejected)}
+		"Kubernetes does not let the budget close, so restarts go on while evictions are allowed: %s.", s.holdRejected)}
 }
 
 func update(live, desired *policyv1.PodDisruptionBudget) step {

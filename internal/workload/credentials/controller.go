@@ -4,7 +4,6 @@ package credentials
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -59,7 +58,7 @@ func plan(ctx context.Context, c reconcile.Clients, mg *v1alpha1.Credentials) (s
 	if err != nil {
 		return secret.Plan{}, err
 	}
-	s := newSnapshot(mg, secrets, rand.Text())
+	s := newSnapshot(mg, secrets, newPassword())
 	if meta.WasDeleted(mg) {
 		spare := secret.SpareName(s.name)
 		return secret.Reclaim(s.writer.Owner, s.spec.ReclaimPolicy, secret.ByName{s.name: secrets[s.name], spare: secrets[spare]}), nil

@@ -54,7 +54,7 @@ func TestExample(t *testing.T) {
 	u.Await(&v1alpha1.Credentials{}, "shop-db", xpv2.TypeReady, corev1.ConditionTrue, "")
 
 	s := u.Secret("shop-db")
-	if !regexp.MustCompile(`^mysql://shop:[A-Z2-7]{26}@db.example.com:3306/shop$`).Match(s.Data["uri"]) {
+	if !regexp.MustCompile(`^mysql://shop:[-\w]{32}@db.example.com:3306/shop$`).Match(s.Data["uri"]) {
 		t.Errorf("the uri is %s", s.Data["uri"])
 	}
 	if s.Type != "servicebinding.io/mysql" || len(s.OwnerReferences) > 0 ||

@@ -11,6 +11,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/util/cert"
+	"software.sslmate.com/src/go-pkcs12"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -28,12 +30,27 @@ func secretType(spec v1alpha1.CredentialsParameters) corev1.SecretType {
 func entries(spec v1alpha1.CredentialsParameters, password, ca []byte) (map[string][]byte, reconcile.Findings) {
 	data := map[string][]byte{}
 	var invalid reconcile.Findings
-	for _, k := range slices.Sorted(maps.Keys(spec.Values)) {
+	values := reconcile.Merge(spec.Values)
+	if b := spec.Binding; b != nil {
+		for key, form := range b.OtherURIs {
+			other := *b
+			other.Scheme, other.Query = form.Scheme, form.Query
+			values[key] = uri(other, spec.Username, string(password))
+		}
+	}
+	for _, k := range slices.Sorted(maps.Keys(values)) {
 		if errs := validation.IsConfigMapKey(k); len(errs) > 0 {
 			invalid = append(invalid, reconcile.Finding{Reason: "InvalidKey", Message: fmt.Sprintf("%q is left out of the values: %s.", k, errs[0])})
 			continue
 		}
-		data[k] = []byte(spec.Values[k])
+		data[k] = []byte(values[k])
+	}
+	if spec.TrustStore && len(ca) > 0 {
+		if store, err := trustStore(ca); err != nil {
+			invalid = append(invalid, reconcile.Finding{Reason: "InvalidCA", Message: fmt.Sprintf("%s is left out, for %s cannot be read: %s.", wellknown.KeyTrustStore, wellknown.KeyCA, err)})
+		} else {
+			data[wellknown.KeyTrustStore] = store
+		}
 	}
 
 	data[wellknown.KeyUsername] = []byte(spec.Username)
@@ -51,6 +68,20 @@ func entries(spec v1alpha1.CredentialsParameters, password, ca []byte) (map[stri
 		}
 	}
 	return data, invalid
+}
+
+// trustStore has no password and so no salt: the same certificates give the same bytes.
+func trustStore(ca []byte) ([]byte, error) {
+	certificates, err := cert.ParseCertsPEM(ca)
+	if err != nil {
+		return nil, err
+	}
+	// Java keeps one certificate of a name, and a CA may share its subject with its successor.
+	var entries []pkcs12.TrustStoreEntry
+	for i, c := range certificates {
+		entries = append(entries, pkcs12.TrustStoreEntry{Cert: c, FriendlyName: fmt.Sprint("ca-", i)})
+	}
+	return pkcs12.Passwordless.EncodeTrustStoreEntries(entries, "")
 }
 
 func uri(b v1alpha1.Binding, username, password string) string {

@@ -66,7 +66,7 @@ func (s *snapshot) orphans() (r span, found bool) {
 
 func createSet(set *appsv1.StatefulSet) step {
 	return step{name: "CreateStatefulSet", object: set.Name, subject: subjectSpec, do: func(ctx context.Context, e *external) error {
-		return reconcile.Apply(ctx, e.Client, nil, set)
+		return createNative(ctx, e.Client, set)
 	}}
 }
 

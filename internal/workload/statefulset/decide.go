@@ -39,6 +39,7 @@ type stage func(s *snapshot, p plan, d *decision) []step
 var stages = []stage{
 	secure,
 	finishRemovals,
+	deleteScaledAway,
 	keepMountedClaims,
 	trackStaleClaims,
 	growClaims,
@@ -124,6 +125,9 @@ func updateSpec(s *snapshot, p plan, d *decision) []step {
 	case p.desired == nil:
 		return nil
 	case !reconcile.InSync(s.native, p.desired):
+		if reconcile.SameSeal(s.native, p.desired) && !reconcile.Appliable(p.desired) {
+			return nil
+		}
 		return []step{applySet(s.native, p.desired)}
 	case s.native.Annotations[annotationAdopting] != "":
 		return []step{finishAdoption(s.native)}
@@ -138,7 +142,7 @@ func awaitConvergence(s *snapshot, _ plan, d *decision) []step {
 		exists[c.Name] = true
 		// The file system of a volume that no pod mounts grows at its next mount.
 		if state := volume.Observe(c.PersistentVolumeClaim).State; s.inUse(c) || state == v1alpha1.VolumeGrowing {
-			d.waits.Add(volume.Progress(c.PersistentVolumeClaim))
+			d.waits.Add(volume.Progress(c.PersistentVolumeClaim, s.classes))
 		}
 	}
 	var starting, stopping []string

@@ -125,14 +125,14 @@ func askGate(s *snapshot, requests []request, d *decision) []step {
 	}
 	for _, action := range []disruption.Action{disruption.Remove, disruption.Restart} {
 		if names := waiting[action]; len(names) > 0 {
-			d.wait("WaitingForGate", "Waiting for the gate to release %s, to %s.", listed(names), action)
+			d.wait("WaitingForGate", "Waiting until it is safe to %s %s.", action, listed(names))
 		}
 	}
 	return slices.Concat(marks, takes)
 }
 
 // roll takes a pod that is down already at once, since that costs nothing and
-// may be what mends it. It takes one that is up only when all others are.
+// may be what mends it. It takes one that is up only when enough others are.
 func roll(s *snapshot, requests []request, d *decision) []step {
 	if len(requests) == 0 {
 		return nil
@@ -147,8 +147,12 @@ func roll(s *snapshot, requests []request, d *decision) []step {
 		}
 	}
 	next := requests[0]
-	if why := s.firstUnavailable(next); why != "" {
-		d.wait("Rolling", "Waiting to %s %s: %s.", next.action, next.Name, why)
+	allowed := 1
+	if next.reason == disruption.Outdated {
+		allowed = s.maxUnavailable()
+	}
+	if down := s.unavailable(next); len(down) >= allowed {
+		d.wait("Rolling", "Waiting to %s %s: %s.", next.action, next.Name, down[0])
 		return nil
 	}
 	if !s.mayStop(next, d) {
@@ -157,12 +161,12 @@ func roll(s *snapshot, requests []request, d *decision) []step {
 	return []step{seize(next)}
 }
 
-// firstUnavailable says which member, besides next, is down or stopping, if one is.
-func (s *snapshot) firstUnavailable(next request) string {
+// unavailable says which members, besides next, are down or stopping.
+func (s *snapshot) unavailable(next request) (why []string) {
 	const down = " is not available"
 	for _, m := range s.pods {
 		if !s.current().has(m.ordinal) {
-			return m.Name + down
+			why = append(why, m.Name+down)
 		}
 	}
 	first, stuck := s.firstLackingVolume()
@@ -178,19 +182,17 @@ func (s *snapshot) firstUnavailable(next request) string {
 		if ordinal == next.ordinal || (stuck && ordinal > first && (!exists || s.longDown(m))) {
 			continue
 		}
-		if !exists {
-			return s.podName(ordinal) + down
-		}
-		since, ready := m.readySince()
-		if !ready {
-			return m.Name + down
+		if !exists || !m.ready() {
+			why = append(why, s.podName(ordinal)+down)
+			continue
 		}
 		// Only the clock ends this wait, and a new message has it polled quickly again.
+		since, _ := m.readySince()
 		if minReady := time.Duration(s.native.Spec.MinReadySeconds) * time.Second; minReady > 0 && s.now.Sub(since) < minReady {
-			return m.Name + " has been ready for less than minReadySeconds"
+			why = append(why, m.Name+" has been ready for less than minReadySeconds")
 		}
 	}
-	return ""
+	return why
 }
 
 // longDown reports whether a pod has had its time to become ready.
@@ -216,7 +218,7 @@ func removeWithoutPod(s *snapshot, d *decision) []step {
 	hasData := slices.ContainsFunc(s.claimsOf(ordinal), func(c claim) bool { return !volume.Empty(c.PersistentVolumeClaim) })
 	released := slices.Contains(strings.Split(s.resource.Annotations[wellknown.AnnotationReleasedAbsent], ","), name)
 	if s.spec().Gated && hasData && !released {
-		d.wait("WaitingForGate", "Waiting to remove %s: it has no pod for the gate to release. If none can start, annotate this resource with %s=%s.",
+		d.wait("WaitingForGate", "Waiting to remove %s: with no pod, nothing can check that its data is not needed. If none can start, annotate this resource with %s=%s.",
 			name, wellknown.AnnotationReleasedAbsent, name)
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
@@ -138,7 +139,7 @@ func (e *external) tryCreate(ctx context.Context) {
 		return
 	}
 	if p := newPlan(e.seen); p.desired != nil {
-		if why, rejected := reconcile.Rejection(reconcile.Apply(ctx, e.Client, nil, p.desired, client.DryRunAll)); rejected {
+		if why, rejected := reconcile.Rejection(createNative(ctx, e.Client, p.desired, metav1.DryRunAll)); rejected {
 			e.rejected[subjectSpec] = why
 			e.next = e.decide(e.seen)
 		}

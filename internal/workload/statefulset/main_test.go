@@ -71,9 +71,10 @@ func newResource(changes ...change) *v1alpha1.StatefulSet {
 	mr := &v1alpha1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "db"}}
 	mr.Spec.ManagementPolicies = xpv2.ManagementPolicies{xpv2.ManagementActionAll}
 	mr.Spec.ForProvider = params{
-		Replicas:    new(int32(2)),
-		ServiceName: "db",
-		Selector:    metav1.LabelSelector{MatchLabels: map[string]string{"app": "db"}},
+		Replicas:            new(int32(2)),
+		ServiceName:         "db",
+		PodManagementPolicy: appsv1.ParallelPodManagement,
+		Selector:            metav1.LabelSelector{MatchLabels: map[string]string{"app": "db"}},
 		Template: corev1.PodTemplateSpec{
 			ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": "db"}},
 			Spec: corev1.PodSpec{Containers: []corev1.Container{{

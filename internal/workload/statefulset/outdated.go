@@ -72,13 +72,17 @@ func (s *snapshot) firstLackingVolume() (int32, bool) {
 
 // restartReason says why a member should restart now, if it should.
 func (s *snapshot) restartReason(m member) disruption.Reason {
+	// A pod that someone deleted for a template that then failed still goes back.
+	if s.restartsByHand() && !s.specFailed() {
+		return ""
+	}
 	if first, ok := s.firstLackingVolume(); ok && m.ordinal >= first {
 		if m.ordinal == first {
 			return disruption.VolumeChange
 		}
 		return ""
 	}
-	outdated := s.outdated(m) && m.ordinal >= s.current().start+s.spec().Partition
+	outdated := s.outdated(m) && m.ordinal >= s.current().start+min(s.partition(), s.current().size())
 	// Neither a partition nor a revision kept a bad template from a pod that
 	// died, so neither may keep the mended one from it.
 	outdated = outdated || (s.longDown(m) && s.differs(m))

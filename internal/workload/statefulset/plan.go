@@ -144,7 +144,7 @@ func checkAddedTemplates(s *snapshot) *reconcile.Finding {
 				"Renaming claim template %q to %q would start every member on an empty volume. Keep the old name or, to leave the data behind, add one template and remove the other in two edits.", old.Name, added[0])}
 		}
 	}
-	if s.spec().Partition > 0 && len(s.pods) > 0 {
+	if s.partition() > 0 && len(s.pods) > 0 {
 		return &reconcile.Finding{Reason: "PartitionInTheWay", Message: fmt.Sprintf(
 			"Claim template %q must reach the lowest member first, or Kubernetes replaces no other. Remove partition.", added[0])}
 	}

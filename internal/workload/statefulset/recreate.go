@@ -51,7 +51,7 @@ func recordOf(mr *v1alpha1.StatefulSet) *record {
 }
 
 func newRecord(live, desired *appsv1.StatefulSet) (*record, error) {
-	merged, err := reconcile.Preview(live, keepingScale(live, desired))
+	merged, err := preview(live, desired)
 	if err != nil {
 		return nil, err
 	}

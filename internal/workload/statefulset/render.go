@@ -39,7 +39,7 @@ func (s *snapshot) render(templates []corev1.PersistentVolumeClaim) *appsv1.Stat
 			VolumeClaimTemplates:                 templates,
 			RevisionHistoryLimit:                 p.RevisionHistoryLimit,
 			MinReadySeconds:                      p.MinReadySeconds,
-			PodManagementPolicy:                  appsv1.ParallelPodManagement,
+			PodManagementPolicy:                  s.podManagement(),
 			UpdateStrategy:                       appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType},
 			PersistentVolumeClaimRetentionPolicy: new(retainClaims),
 		},
@@ -61,7 +61,7 @@ func (s *snapshot) templateHash() string {
 
 func (s *snapshot) renderClaimTemplate(t v1alpha1.VolumeClaimTemplate) corev1.PersistentVolumeClaim {
 	c := corev1.PersistentVolumeClaim{
-		ObjectMeta: metav1.ObjectMeta{Name: t.Metadata.Name, Labels: t.Metadata.Labels, Annotations: t.Metadata.Annotations},
+		ObjectMeta: metav1.ObjectMeta{Name: t.Metadata.Name, Labels: t.Metadata.Labels, Annotations: t.Metadata.Annotations, Finalizers: t.Metadata.Finalizers},
 		Spec:       *t.Spec.DeepCopy(),
 	}
 	s.stamp(&c)

@@ -24,7 +24,7 @@ func report(mr *v1alpha1.StatefulSet, s *snapshot, d decision) {
 		mr.Status.AtProvider, ready, risks = observation(s, before), readiness(s, managing), risksOf(s)
 	}
 	reconcile.SetConditions(mr, ready,
-		d.refusals.Condition(reconcile.Refused, reconcile.Accepted),
+		d.refusals.Condition(reconcile.Refused, reconcile.AcceptedWith(s.handNote())),
 		d.waits.Condition(reconcile.Progressing, reconcile.Settled),
 		risks.Condition(reconcile.Degraded, s.riskless))
 }

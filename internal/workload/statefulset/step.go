@@ -77,6 +77,9 @@ func resizeClaim(c claim, size resource.Quantity) step {
 
 func applySet(live, desired *appsv1.StatefulSet) step {
 	return step{name: "ApplyStatefulSet", object: live.Name, subject: subjectSpec, do: func(ctx context.Context, e *external) error {
+		if needsOverwrite(live, desired) {
+			return reconcile.Edit(ctx, e.Client, live, func(set *appsv1.StatefulSet) { overwrite(set, desired) })
+		}
 		set := keepingScale(live, desired)
 		// These mean the same in both, but must be the same to the letter.
 		set.Spec.Selector, set.Spec.VolumeClaimTemplates = live.Spec.Selector, live.Spec.VolumeClaimTemplates

@@ -6,8 +6,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 )
 
 // deletionPatience is how long past its due time a pod or a claim is waited
@@ -46,8 +44,8 @@ func tearDown(s *snapshot, d *decision) []step {
 		}
 	}
 	for _, c := range s.claims {
-		if s.spec().ReclaimPolicy == v1alpha1.ReclaimDelete && s.awaitOrDelete(c, d) {
-			steps = append(steps, deleteUnchanged("DeleteClaim", c.PersistentVolumeClaim).saying("Deleted claim %q, as reclaimPolicy says", c.Name))
+		if s.deletesClaims() && s.awaitOrDelete(c, d) {
+			steps = append(steps, deleteUnchanged("DeleteClaim", c.PersistentVolumeClaim).saying("Deleted claim %q, as the spec says", c.Name))
 		}
 	}
 	return steps

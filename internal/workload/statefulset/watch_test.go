@@ -90,10 +90,11 @@ func TestBadSpecsAreRefusedAtApply(t *testing.T) {
 	r := newRun(t)
 	const image = "image: registry.k8s.io/pause:3.10"
 	cases := map[string]struct{ from, to, message string }{
-		"Gigabytes":          {"1Gi", "1GB", "a size such as 500Mi or 10Gi"},
-		"Millibytes":         {"1Gi", "100m", "a size such as 500Mi or 10Gi"},
-		"Bytes":              {"1Gi", "10", "a size such as 500Mi or 10Gi"},
-		"NegativeSize":       {"1Gi", "-1Gi", "a size such as 500Mi or 10Gi"},
+		"Gigabytes":          {"1Gi", "1GB", "requests.storage"},
+		"SizeAsMapping":      {"1Gi", "{size: 1Gi}", "requests.storage"},
+		"SizeAsEmptyMapping": {"1Gi", "{}", "requests.storage"},
+		"SizeAsList":         {"1Gi", "[1Gi]", "requests.storage"},
+		"SizeAsBoolean":      {"1Gi", "true", "requests.storage"},
 		"NoSize":             {"storage: 1Gi", "", "a size such as 500Mi or 10Gi"},
 		"NoAccessMode":       {"[ReadWriteOnce]", "[]", "set accessModes"},
 		"EmptySelector":      {"matchLabels: {app: cache}", "matchLabels: {}", "an empty selector"},

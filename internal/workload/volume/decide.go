@@ -138,7 +138,7 @@ func (d *decision) describe(s snapshot) {
 		return
 	}
 	d.ready = s.claim.Status.Phase == corev1.ClaimBound && s.claim.DeletionTimestamp == nil
-	wait := Progress(s.claim)
+	wait := Progress(s.claim, s.classes)
 	if state == v1alpha1.VolumeAwaitingNode {
 		wait.Message += fmt.Sprintf(" If this lasts, its driver grows a volume only at a mount: restart pod %q.", s.users[0].Name)
 	}

@@ -5,7 +5,9 @@ package volume
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -168,11 +170,10 @@ func CheckKind(c *corev1.PersistentVolumeClaim, want corev1.PersistentVolumeClai
 }
 
 // Progress says what a claim waits for, if anything.
-func Progress(c *corev1.PersistentVolumeClaim) *reconcile.Finding {
+func Progress(c *corev1.PersistentVolumeClaim, classes Classes) *reconcile.Finding {
 	switch o := Observe(c); o.State {
 	case v1alpha1.VolumePending:
-		return &reconcile.Finding{Reason: "Provisioning", Message: fmt.Sprintf(
-			"Waiting for claim %q to get a volume of class %q. If this lasts, see the claim's events.", c.Name, o.StorageClassName)}
+		return &reconcile.Finding{Reason: "Provisioning", Message: whyPending(c, classes)}
 	case v1alpha1.VolumeGrowing, v1alpha1.VolumeAwaitingNode, v1alpha1.VolumeGrowthFailed:
 		return &reconcile.Finding{Reason: "GrowingVolumes", Message: fmt.Sprintf(
 			"Waiting for claim %q to grow to %s.", c.Name, o.Requested)}
@@ -205,4 +206,22 @@ func modeOf(s corev1.PersistentVolumeClaimSpec) corev1.PersistentVolumeMode {
 func immutable(c *corev1.PersistentVolumeClaim, field, is string) *reconcile.Finding {
 	return &reconcile.Finding{Reason: ReasonImmutableField, Message: fmt.Sprintf(
 		"The %s of claim %q cannot change. Write %s again, or copy the data to a new volume.", field, c.Name, is)}
+}
+
+// whyPending leaves a claim's name out where the class is the cause, so that a set says it once.
+func whyPending(c *corev1.PersistentVolumeClaim, classes Classes) string {
+	advice := "Create one."
+	if len(classes) > 0 {
+		advice = fmt.Sprintf("The cluster has %s.", strings.Join(slices.Sorted(maps.Keys(classes)), ", "))
+	}
+	switch class := c.Spec.StorageClassName; {
+	case c.Spec.VolumeName != "":
+		return fmt.Sprintf("Waiting for claim %q to get the volume %q. If this lasts, see the claim's events.", c.Name, c.Spec.VolumeName)
+	case class == nil:
+		return "No volume can be made, for the cluster has no default storage class: write storageClassName. " + advice
+	case *class != "" && classes[*class] == nil:
+		return fmt.Sprintf("No volume can be made, for the storage class %q does not exist. %s", *class, advice)
+	default:
+		return fmt.Sprintf("Waiting for claim %q to get a volume of class %q. If this lasts, see the claim's events.", c.Name, *class)
+	}
 }

@@ -271,11 +271,11 @@ spec:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
-                  Config holds server settings by their full names, such as max_connections:
-                  300, and 32 KiB in all. A value is a string, a number or a boolean. Settings
-                  that would break replication, durability or Holdfast's access are refused
-                  in the condition Accepted. The common ones are set on running servers;
-                  a change to any other restarts the members.
+                  Config holds server settings in any spelling that my.cnf takes, such as
+                  max_connections: 300, and 32 KiB in all. A value is a string, a number, a
+                  boolean or a list of those. One that would break a promise is refused in
+                  the condition Accepted. The common ones are set on running servers; a
+                  change to any other restarts the members.
                 maxProperties: 256
                 type: object
               databases:
@@ -302,12 +302,12 @@ spec:
                       maxLength: 64
                       type: string
                       x-kubernetes-validations:
-                      - message: write letters, digits, underscores and dashes
-                        rule: self.matches('^[A-Za-z0-9_][-A-Za-z0-9_$]*$')
-                      - message: 'mysql, sys, information_schema, performance_schema
-                          and names that start with holdfast_ are system databases:
-                          choose another name'
-                        rule: '!self.matches(''(?i)^(mysql|sys|information_schema|performance_schema|holdfast_.*)$'')'
+                      - message: MariaDB takes no name that is empty, ends in a space
+                          or has a character beyond U+FFFF
+                        rule: self.matches(r'^[\x{1}-\x{FFFF}]*[\x{21}-\x{FFFF}]$')
+                      - message: 'mysql, sys, information_schema and performance_schema
+                          are system databases: choose another name'
+                        rule: '!self.matches(''(?i)^(mysql|sys|information_schema|performance_schema)$'')'
                   required:
                   - name
                   type: object
@@ -527,6 +527,12 @@ spec:
                 - message: give each mount a directory of its own, outside the others
                   rule: self.all(a, self.exists_one(b, (a.mountPath + '/').startsWith(b.mountPath
                     + '/')))
+              myCnf:
+                description: |-
+                  MyCnf is the text of an option file, as it is. The groups that mariadbd
+                  reads count as config does, and config wins.
+                maxLength: 65536
+                type: string
               networkPolicy:
                 description: NetworkPolicy says who may connect.
                 properties:
@@ -707,15 +713,26 @@ spec:
                     properties:
                       cpu:
                         anyOf:
-                        - type: integer
-                        - type: string
-                        description: CPU in cores, such as 2 or 500m.
-                        maxLength: 32
-                        x-kubernetes-int-or-string: true
-                        x-kubernetes-validations:
-                        - message: write cores above zero, such as 2 or 500m
-                          rule: 'type(self) == int ? self > 0 && self < 10000 : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                            && self.matches(''[1-9]'')'
+                        - enum:
+                          - cores above zero, such as 2 or 500m
+                        - not:
+                            not:
+                              allOf:
+                              - pattern: '[1-9]'
+                              exclusiveMinimum: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maximum: 9999
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                        description: CPU in cores, such as 2, 0.5 or 500m.
+                        x-kubernetes-preserve-unknown-fields: true
                       ephemeral-storage:
                         anyOf:
                         - type: integer
@@ -747,15 +764,26 @@ spec:
                     properties:
                       cpu:
                         anyOf:
-                        - type: integer
-                        - type: string
-                        description: CPU in cores, such as 2 or 500m.
-                        maxLength: 32
-                        x-kubernetes-int-or-string: true
-                        x-kubernetes-validations:
-                        - message: write cores above zero, such as 2 or 500m
-                          rule: 'type(self) == int ? self > 0 && self < 10000 : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                            && self.matches(''[1-9]'')'
+                        - enum:
+                          - cores above zero, such as 2 or 500m
+                        - not:
+                            not:
+                              allOf:
+                              - pattern: '[1-9]'
+                              exclusiveMinimum: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maximum: 9999
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                        description: CPU in cores, such as 2, 0.5 or 500m.
+                        x-kubernetes-preserve-unknown-fields: true
                       ephemeral-storage:
                         anyOf:
                         - type: integer
@@ -2226,8 +2254,8 @@ spec:
                   rule: '!has(self.secretName) || !(has(self.dnsNames) || has(self.ipAddresses))'
               users:
                 description: |-
-                  Users are further accounts. Each has the Secret <name>-mariadb-user-<user>,
-                  with dashes for underscores. One that leaves the list is locked.
+                  Users are further accounts, each with a Secret. One that leaves the list
+                  is locked.
                 items:
                   description: A MariaDBUser is an account that may connect from any
                     host.
@@ -2236,12 +2264,13 @@ spec:
                       description: Grants are the user's rights. Its Secret names
                         the first database.
                       items:
-                        description: A MariaDBGrant gives access to one database.
+                        description: A MariaDBGrant gives access to one database,
+                          or to some of its tables.
                         properties:
                           access:
                             description: |-
                               Access is ReadOnly for reading rows, ReadWrite for changing them too, or
-                              Owner for changing the schema too.
+                              Owner for changing the schema too. It covers every table.
                             enum:
                             - ReadOnly
                             - ReadWrite
@@ -2252,28 +2281,102 @@ spec:
                               databases.
                             maxLength: 64
                             type: string
+                          tables:
+                            description: Tables add access to single tables or views,
+                              as soon as each exists.
+                            items:
+                              description: A MariaDBTableGrant gives access to one
+                                table or view.
+                              properties:
+                                access:
+                                  description: |-
+                                    Access is ReadOnly for reading rows, ReadWrite for changing them too, or
+                                    Owner for altering and dropping the table too.
+                                  enum:
+                                  - ReadOnly
+                                  - ReadWrite
+                                  - Owner
+                                  type: string
+                                columns:
+                                  description: |-
+                                    Columns narrow the access to these. Beyond ReadOnly the user may then
+                                    insert and update them, and delete nothing.
+                                  items:
+                                    maxLength: 64
+                                    minLength: 1
+                                    type: string
+                                  maxItems: 128
+                                  minItems: 1
+                                  type: array
+                                  x-kubernetes-list-type: set
+                                name:
+                                  description: Name of the table or view.
+                                  maxLength: 64
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - access
+                              - name
+                              type: object
+                            maxItems: 64
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
                         required:
-                        - access
                         - database
                         type: object
+                        x-kubernetes-validations:
+                        - message: write access for the whole database, or tables
+                          rule: has(self.access) || has(self.tables)
                       maxItems: 32
                       type: array
                       x-kubernetes-list-map-keys:
                       - database
                       x-kubernetes-list-type: map
+                    limits:
+                      description: Limits bound what the user may take of each member.
+                      properties:
+                        connections:
+                          description: Connections that it may have open at once.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        connectionsPerHour:
+                          description: ConnectionsPerHour that it may open.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        queriesPerHour:
+                          description: QueriesPerHour that it may run.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        statementSeconds:
+                          description: StatementSeconds is how long one of its statements
+                            may run.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        updatesPerHour:
+                          description: UpdatesPerHour are the statements that change
+                            data that it may run.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                      type: object
                     name:
                       description: Name of the user.
-                      maxLength: 32
+                      maxLength: 128
                       type: string
                       x-kubernetes-validations:
-                      - message: write lower-case letters, digits, underscores and
-                          dashes, starting with a letter and ending with a letter
-                          or a digit
-                        rule: self.matches('^[a-z]([-_a-z0-9]*[a-z0-9])?$')
-                      - message: 'owner, admin, root, mysql, mariadb.sys, public and
-                          names that start with holdfast_ are reserved: choose another
-                          name'
-                        rule: '!self.matches(''(?i)^(owner|admin|root|mysql|mariadb[.]sys|public|holdfast_.*)$'')'
+                      - message: MariaDB takes no name that is empty, ends in a space
+                          or has a character beyond U+FFFF
+                        rule: self.matches(r'^[\x{1}-\x{FFFF}]*[\x{21}-\x{FFFF}]$')
+                      - message: 'owner, admin, mysql, mariadb.sys, public and names
+                          that start with holdfast_ are taken: choose another name'
+                        rule: '!self.matches(''^(owner|admin|mysql|mariadb[.]sys|(?i:public|holdfast_.*))$'')'
                     passwordSecretRef:
                       description: |-
                         PasswordSecretRef supplies the password, which is followed when it
@@ -2293,6 +2396,25 @@ spec:
                       - key
                       - name
                       type: object
+                    privileges:
+                      description: |-
+                        Privileges are rights on the whole server, by their names in GRANT, such as
+                        REPLICATION SLAVE or PROCESS. One that could break a promise is refused in
+                        the condition Accepted.
+                      items:
+                        maxLength: 32
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: set
+                    secretSuffix:
+                      description: |-
+                        SecretSuffix ends the name of the user's Secret, <name>-<engine>-user-<suffix>.
+                        The default is the user's name with dashes for underscores. A name that is
+                        longer than 32 characters, or has others than a to z and digits, gets a hash too.
+                      maxLength: 40
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
                   required:
                   - name
                   type: object
@@ -2301,11 +2423,6 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
-                x-kubernetes-validations:
-                - message: 'two users differ only in - and _, and would share a Secret:
-                    rename one'
-                  rule: self.all(a, !a.name.contains('_') || self.exists_one(b, a.name.replace('_',
-                    '-') == b.name.replace('_', '-')))
               version:
                 anyOf:
                 - enum:

@@ -100,7 +100,7 @@ spec:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
-                  Config holds settings of logstash.yml by their full, dotted names, 32 KiB
+                  Config holds settings of logstash.yml, nested or by dotted names, 32 KiB
                   in all. A value is a string, a number, a boolean or a list of those.
                   Settings that Holdfast relies on are refused in the condition Accepted.
                   A change restarts the members.
@@ -690,15 +690,26 @@ spec:
                     properties:
                       cpu:
                         anyOf:
-                        - type: integer
-                        - type: string
-                        description: CPU in cores, such as 2 or 500m.
-                        maxLength: 32
-                        x-kubernetes-int-or-string: true
-                        x-kubernetes-validations:
-                        - message: write cores above zero, such as 2 or 500m
-                          rule: 'type(self) == int ? self > 0 && self < 10000 : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                            && self.matches(''[1-9]'')'
+                        - enum:
+                          - cores above zero, such as 2 or 500m
+                        - not:
+                            not:
+                              allOf:
+                              - pattern: '[1-9]'
+                              exclusiveMinimum: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maximum: 9999
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                        description: CPU in cores, such as 2, 0.5 or 500m.
+                        x-kubernetes-preserve-unknown-fields: true
                       ephemeral-storage:
                         anyOf:
                         - type: integer
@@ -730,15 +741,26 @@ spec:
                     properties:
                       cpu:
                         anyOf:
-                        - type: integer
-                        - type: string
-                        description: CPU in cores, such as 2 or 500m.
-                        maxLength: 32
-                        x-kubernetes-int-or-string: true
-                        x-kubernetes-validations:
-                        - message: write cores above zero, such as 2 or 500m
-                          rule: 'type(self) == int ? self > 0 && self < 10000 : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                            && self.matches(''[1-9]'')'
+                        - enum:
+                          - cores above zero, such as 2 or 500m
+                        - not:
+                            not:
+                              allOf:
+                              - pattern: '[1-9]'
+                              exclusiveMinimum: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maximum: 9999
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                        description: CPU in cores, such as 2, 0.5 or 500m.
+                        x-kubernetes-preserve-unknown-fields: true
                       ephemeral-storage:
                         anyOf:
                         - type: integer

@@ -296,7 +296,7 @@ spec:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
-                  Config holds settings of opensearch.yml by their full, dotted names, 32 KiB
+                  Config holds settings of opensearch.yml, nested or by dotted names, 32 KiB
                   in all. A value is a string, a number, a boolean or a list of those.
                   Settings that Holdfast relies on, and values with ${, are refused in the
                   condition Accepted. A change restarts the pools whose value it changes.
@@ -311,7 +311,7 @@ spec:
                     additionalProperties:
                       x-kubernetes-preserve-unknown-fields: true
                     description: |-
-                      Config holds settings of opensearch_dashboards.yml by their full, dotted
+                      Config holds settings of opensearch_dashboards.yml, nested or by dotted
                       names, with values as in spec.config. Those that say how it listens and how
                       it reaches the cluster are refused in the condition Accepted.
                     maxProperties: 128
@@ -339,16 +339,26 @@ spec:
                         properties:
                           cpu:
                             anyOf:
-                            - type: integer
-                            - type: string
-                            description: CPU in cores, such as 2 or 500m.
-                            maxLength: 32
-                            x-kubernetes-int-or-string: true
-                            x-kubernetes-validations:
-                            - message: write cores above zero, such as 2 or 500m
-                              rule: 'type(self) == int ? self > 0 && self < 10000
-                                : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                                && self.matches(''[1-9]'')'
+                            - enum:
+                              - cores above zero, such as 2 or 500m
+                            - not:
+                                not:
+                                  allOf:
+                                  - pattern: '[1-9]'
+                                  exclusiveMinimum: true
+                                  maxItems: 0
+                                  maxProperties: 0
+                                  maximum: 9999
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                            description: CPU in cores, such as 2, 0.5 or 500m.
+                            x-kubernetes-preserve-unknown-fields: true
                           ephemeral-storage:
                             anyOf:
                             - type: integer
@@ -380,16 +390,26 @@ spec:
                         properties:
                           cpu:
                             anyOf:
-                            - type: integer
-                            - type: string
-                            description: CPU in cores, such as 2 or 500m.
-                            maxLength: 32
-                            x-kubernetes-int-or-string: true
-                            x-kubernetes-validations:
-                            - message: write cores above zero, such as 2 or 500m
-                              rule: 'type(self) == int ? self > 0 && self < 10000
-                                : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                                && self.matches(''[1-9]'')'
+                            - enum:
+                              - cores above zero, such as 2 or 500m
+                            - not:
+                                not:
+                                  allOf:
+                                  - pattern: '[1-9]'
+                                  exclusiveMinimum: true
+                                  maxItems: 0
+                                  maxProperties: 0
+                                  maximum: 9999
+                                  minItems: 1
+                                  minProperties: 1
+                                  minimum: 0
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
+                                  pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                            description: CPU in cores, such as 2, 0.5 or 500m.
+                            x-kubernetes-preserve-unknown-fields: true
                           ephemeral-storage:
                             anyOf:
                             - type: integer
@@ -852,16 +872,26 @@ spec:
                           properties:
                             cpu:
                               anyOf:
-                              - type: integer
-                              - type: string
-                              description: CPU in cores, such as 2 or 500m.
-                              maxLength: 32
-                              x-kubernetes-int-or-string: true
-                              x-kubernetes-validations:
-                              - message: write cores above zero, such as 2 or 500m
-                                rule: 'type(self) == int ? self > 0 && self < 10000
-                                  : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                                  && self.matches(''[1-9]'')'
+                              - enum:
+                                - cores above zero, such as 2 or 500m
+                              - not:
+                                  not:
+                                    allOf:
+                                    - pattern: '[1-9]'
+                                    exclusiveMinimum: true
+                                    maxItems: 0
+                                    maxProperties: 0
+                                    maximum: 9999
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                              description: CPU in cores, such as 2, 0.5 or 500m.
+                              x-kubernetes-preserve-unknown-fields: true
                             ephemeral-storage:
                               anyOf:
                               - type: integer
@@ -893,16 +923,26 @@ spec:
                           properties:
                             cpu:
                               anyOf:
-                              - type: integer
-                              - type: string
-                              description: CPU in cores, such as 2 or 500m.
-                              maxLength: 32
-                              x-kubernetes-int-or-string: true
-                              x-kubernetes-validations:
-                              - message: write cores above zero, such as 2 or 500m
-                                rule: 'type(self) == int ? self > 0 && self < 10000
-                                  : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                                  && self.matches(''[1-9]'')'
+                              - enum:
+                                - cores above zero, such as 2 or 500m
+                              - not:
+                                  not:
+                                    allOf:
+                                    - pattern: '[1-9]'
+                                    exclusiveMinimum: true
+                                    maxItems: 0
+                                    maxProperties: 0
+                                    maximum: 9999
+                                    minItems: 1
+                                    minProperties: 1
+                                    minimum: 0
+                                    not:
+                                      enum:
+                                      - true
+                                      - false
+                                    pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                              description: CPU in cores, such as 2, 0.5 or 500m.
+                              x-kubernetes-preserve-unknown-fields: true
                             ephemeral-storage:
                               anyOf:
                               - type: integer
@@ -2192,15 +2232,26 @@ spec:
                     properties:
                       cpu:
                         anyOf:
-                        - type: integer
-                        - type: string
-                        description: CPU in cores, such as 2 or 500m.
-                        maxLength: 32
-                        x-kubernetes-int-or-string: true
-                        x-kubernetes-validations:
-                        - message: write cores above zero, such as 2 or 500m
-                          rule: 'type(self) == int ? self > 0 && self < 10000 : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                            && self.matches(''[1-9]'')'
+                        - enum:
+                          - cores above zero, such as 2 or 500m
+                        - not:
+                            not:
+                              allOf:
+                              - pattern: '[1-9]'
+                              exclusiveMinimum: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maximum: 9999
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                        description: CPU in cores, such as 2, 0.5 or 500m.
+                        x-kubernetes-preserve-unknown-fields: true
                       ephemeral-storage:
                         anyOf:
                         - type: integer
@@ -2232,15 +2283,26 @@ spec:
                     properties:
                       cpu:
                         anyOf:
-                        - type: integer
-                        - type: string
-                        description: CPU in cores, such as 2 or 500m.
-                        maxLength: 32
-                        x-kubernetes-int-or-string: true
-                        x-kubernetes-validations:
-                        - message: write cores above zero, such as 2 or 500m
-                          rule: 'type(self) == int ? self > 0 && self < 10000 : self.matches(''^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$'')
-                            && self.matches(''[1-9]'')'
+                        - enum:
+                          - cores above zero, such as 2 or 500m
+                        - not:
+                            not:
+                              allOf:
+                              - pattern: '[1-9]'
+                              exclusiveMinimum: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maximum: 9999
+                              minItems: 1
+                              minProperties: 1
+                              minimum: 0
+                              not:
+                                enum:
+                                - true
+                                - false
+                              pattern: ^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$
+                        description: CPU in cores, such as 2, 0.5 or 500m.
+                        x-kubernetes-preserve-unknown-fields: true
                       ephemeral-storage:
                         anyOf:
                         - type: integer
@@ -3723,6 +3785,91 @@ spec:
                 - message: 'your own certificate has its own names: remove dnsNames
                     and ipAddresses, or secretName'
                   rule: '!has(self.secretName) || !(has(self.dnsNames) || has(self.ipAddresses))'
+              users:
+                description: |-
+                  Users are further accounts, each with a Secret. One that leaves the list
+                  is deleted.
+                items:
+                  description: An OpenSearchUser is an account with access to some
+                    indices.
+                  properties:
+                    grants:
+                      description: Grants are the user's rights.
+                      items:
+                        description: An OpenSearchGrant gives access to some indices.
+                        properties:
+                          access:
+                            description: |-
+                              Access is ReadOnly for searching, ReadWrite for changing documents and
+                              creating indices too, or Owner for changing and deleting the indices too.
+                            enum:
+                            - ReadOnly
+                            - ReadWrite
+                            - Owner
+                            type: string
+                          index:
+                            description: |-
+                              Index is the name of an index, an alias or a data stream, or a pattern such
+                              as logs-*.
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                        required:
+                        - access
+                        - index
+                        type: object
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - index
+                      x-kubernetes-list-type: map
+                    name:
+                      description: Name of the user.
+                      maxLength: 128
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: 'a colon ends the name in basic authentication: choose
+                          another name'
+                        rule: '!self.contains('':'')'
+                      - message: 'app, admin, kibanaserver and holdfast-metrics are
+                          taken: choose another name'
+                        rule: '!(self in [''app'', ''admin'', ''kibanaserver'', ''holdfast-metrics''])'
+                    passwordSecretRef:
+                      description: |-
+                        PasswordSecretRef supplies the password, which is followed when it
+                        changes. By default one is generated.
+                      properties:
+                        key:
+                          description: Key that holds the value.
+                          maxLength: 253
+                          pattern: ^[-._a-zA-Z0-9]+$
+                          type: string
+                        name:
+                          description: Name of the object, in the same namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      required:
+                      - key
+                      - name
+                      type: object
+                    secretSuffix:
+                      description: |-
+                        SecretSuffix ends the name of the user's Secret, <name>-<engine>-user-<suffix>.
+                        The default is the user's name with dashes for underscores. A name that is
+                        longer than 32 characters, or has others than a to z and digits, gets a hash too.
+                      maxLength: 40
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               version:
                 anyOf:
                 - enum:

@@ -84,6 +84,35 @@ spec:
                         - message: write a DNS name or an IP address, with no scheme,
                             port or brackets
                           rule: self.matches('^[-._a-zA-Z0-9]+$') || isIP(self)
+                      otherURIs:
+                        additionalProperties:
+                          description: A URIForm is what differs between the URIs
+                            of one account.
+                          properties:
+                            query:
+                              additionalProperties:
+                                type: string
+                              description: Query holds its parameters, as plain text.
+                              maxProperties: 32
+                              type: object
+                            scheme:
+                              description: Scheme of this URI. The default is the
+                                binding's type.
+                              maxLength: 63
+                              pattern: ^([a-z][-+.a-z0-9]*)?$
+                              type: string
+                          type: object
+                        description: |-
+                          OtherURIs are further keys of the Secret. Each is the uri in the form that
+                          one kind of client needs.
+                        maxProperties: 16
+                        type: object
+                        x-kubernetes-validations:
+                        - message: 'type, provider, host, port, uri, username, password
+                            and ca.crt are taken: choose another key'
+                          rule: '![''type'', ''provider'', ''host'', ''port'', ''uri'',
+                            ''username'', ''password'', ''ca.crt''].exists(k, k in
+                            self)'
                       path:
                         description: |-
                           Path is the one segment of the uri's path, such as a database's name.
@@ -184,6 +213,11 @@ spec:
                       new string. One that is present when the resource is created is ignored.
                     maxLength: 1024
                     type: string
+                  trustStore:
+                    description: |-
+                      TrustStore adds the certificates of ca.crt again for Java, as the key
+                      truststore.p12. It is PKCS #12 with no password.
+                    type: boolean
                   username:
                     description: Username of the account.
                     maxLength: 256

@@ -83,7 +83,7 @@ spec:
                             description: A MariaDBGrant gives access to one database.
                             properties:
                               access:
-                                description: Access to it.
+                                description: Access to all of it.
                                 enum:
                                 - ReadOnly
                                 - ReadWrite
@@ -94,19 +94,105 @@ spec:
                                 maxLength: 64
                                 minLength: 1
                                 type: string
+                              tables:
+                                description: Tables add access to single tables or
+                                  views, as soon as each exists.
+                                items:
+                                  description: A MariaDBTableGrant gives access to
+                                    one table or view.
+                                  properties:
+                                    access:
+                                      description: |-
+                                        Access is ReadOnly for reading rows, ReadWrite for changing them too, or
+                                        Owner for altering and dropping the table too.
+                                      enum:
+                                      - ReadOnly
+                                      - ReadWrite
+                                      - Owner
+                                      type: string
+                                    columns:
+                                      description: |-
+                                        Columns narrow the access to these. Beyond ReadOnly the user may then
+                                        insert and update them, and delete nothing.
+                                      items:
+                                        maxLength: 64
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 128
+                                      minItems: 1
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    name:
+                                      description: Name of the table or view.
+                                      maxLength: 64
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                  - access
+                                  - name
+                                  type: object
+                                type: array
+                                x-kubernetes-list-map-keys:
+                                - name
+                                x-kubernetes-list-type: map
                             required:
-                            - access
                             - database
                             type: object
                           type: array
                           x-kubernetes-list-map-keys:
                           - database
                           x-kubernetes-list-type: map
+                        limits:
+                          description: |-
+                            Limits bound what the user may take of each member. Without them, limits
+                            that were set by hand stay.
+                          properties:
+                            connections:
+                              description: Connections that it may have open at once.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            connectionsPerHour:
+                              description: ConnectionsPerHour that it may open.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            queriesPerHour:
+                              description: QueriesPerHour that it may run.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            statementSeconds:
+                              description: StatementSeconds is how long one of its
+                                statements may run.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            updatesPerHour:
+                              description: UpdatesPerHour are the statements that
+                                change data that it may run.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                          type: object
                         name:
                           description: Name of the user.
-                          maxLength: 80
+                          maxLength: 128
                           minLength: 1
                           type: string
+                        privileges:
+                          description: |-
+                            Privileges are rights on the whole server, in the server's own spelling.
+                            One that could break replication is refused.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: set
                         secretName:
                           description: |-
                             SecretName names a Secret, written by a Credentials resource, whose key

@@ -64,7 +64,9 @@ spec:
             description: PersistentVolumeClaimSpec is the desired state of a PersistentVolumeClaim.
             properties:
               forProvider:
-                description: ForProvider describes the native claim.
+                description: |-
+                  ForProvider describes the native claim. A resource that only
+                  observes needs none.
                 properties:
                   accessModes:
                     description: |-
@@ -346,13 +348,14 @@ spec:
                 required:
                 - name
                 type: object
-            required:
-            - forProvider
             type: object
             x-kubernetes-validations:
             - message: 'a PersistentVolumeClaim has no connection details: remove
                 writeConnectionSecretToRef'
               rule: '!has(self.writeConnectionSecretToRef)'
+            - message: 'write forProvider, or managementPolicies: [Observe]'
+              rule: has(self.forProvider) || !('*' in self.managementPolicies || 'Create'
+                in self.managementPolicies || 'Update' in self.managementPolicies)
           status:
             default:
               observedGeneration: -1

@@ -61,7 +61,9 @@ spec:
             description: PodDisruptionBudgetSpec is the desired state of a PodDisruptionBudget.
             properties:
               forProvider:
-                description: ForProvider describes the native budget.
+                description: |-
+                  ForProvider describes the native budget. A resource that only
+                  observes needs none.
                 properties:
                   adopt:
                     description: Adopt takes over a budget of this name that Holdfast
@@ -227,12 +229,13 @@ spec:
                 required:
                 - name
                 type: object
-            required:
-            - forProvider
             type: object
             x-kubernetes-validations:
             - message: 'a PodDisruptionBudget has no connection details: remove writeConnectionSecretToRef'
               rule: '!has(self.writeConnectionSecretToRef)'
+            - message: 'write forProvider, or managementPolicies: [Observe]'
+              rule: has(self.forProvider) || !('*' in self.managementPolicies || 'Create'
+                in self.managementPolicies || 'Update' in self.managementPolicies)
           status:
             default:
               observedGeneration: -1

@@ -67,7 +67,9 @@ spec:
             description: StatefulSetSpec is the desired state of a StatefulSet.
             properties:
               forProvider:
-                description: ForProvider describes the native StatefulSet.
+                description: |-
+                  ForProvider describes the native StatefulSet. A resource that only
+                  observes needs none.
                 properties:
                   adopt:
                     description: Adopt takes over a StatefulSet of this name that
@@ -112,7 +114,7 @@ spec:
                       start:
                         description: Start is the number of the first member.
                         format: int32
-                        maximum: 1000000
+                        maximum: 1000000000
                         minimum: 0
                         type: integer
                     type: object
@@ -126,6 +128,38 @@ spec:
                     maximum: 2147483647
                     minimum: 0
                     type: integer
+                  persistentVolumeClaimRetentionPolicy:
+                    description: PersistentVolumeClaimRetentionPolicy says when claims
+                      are deleted.
+                    properties:
+                      whenDeleted:
+                        description: 'WhenDeleted, if Delete, does what reclaimPolicy:
+                          Delete does.'
+                        enum:
+                        - ""
+                        - Retain
+                        - Delete
+                        type: string
+                      whenScaled:
+                        description: |-
+                          WhenScaled, if Delete, deletes a member's claims once a scale-down has
+                          removed its pod.
+                        enum:
+                        - ""
+                        - Retain
+                        - Delete
+                        type: string
+                    type: object
+                  podManagementPolicy:
+                    description: |-
+                      PodManagementPolicy is OrderedReady to start each pod when the lower ones
+                      are ready, or Parallel. Without it, a set that runs keeps its own. A new
+                      one is OrderedReady, as in Kubernetes, or Parallel if it is gated.
+                    enum:
+                    - ""
+                    - OrderedReady
+                    - Parallel
+                    type: string
                   reclaimPolicy:
                     default: Retain
                     description: |-
@@ -141,7 +175,7 @@ spec:
                       Replicas is the number of members. Leave it out to let an autoscaler
                       scale the native StatefulSet, which then starts with one.
                     format: int32
-                    maximum: 1000
+                    maximum: 100000
                     minimum: 0
                     type: integer
                   revision:
@@ -157,7 +191,7 @@ spec:
                       Kubernetes keeps 10 by default.
                     format: int32
                     maximum: 2147483647
-                    minimum: 0
+                    minimum: -2147483648
                     type: integer
                   selector:
                     description: |-
@@ -263,10 +297,18 @@ spec:
                             additionalProperties:
                               type: string
                             type: object
+                          creationTimestamp:
+                            description: Not used.
+                            format: date-time
+                            pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-][01][0-9]:[0-5][0-9])$
+                            type: string
                           finalizers:
                             items:
                               type: string
                             type: array
+                          generateName:
+                            description: Not used.
+                            type: string
                           labels:
                             additionalProperties:
                               type: string
@@ -796,11 +838,16 @@ spec:
                                               containerName:
                                                 type: string
                                               divisor:
-                                                anyOf:
-                                                - type: integer
-                                                - type: string
+                                                maxItems: 0
+                                                maxProperties: 0
+                                                minItems: 1
+                                                minProperties: 1
+                                                not:
+                                                  enum:
+                                                  - true
+                                                  - false
                                                 pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                                x-kubernetes-int-or-string: true
+                                                x-kubernetes-preserve-unknown-fields: true
                                               resource:
                                                 type: string
                                             required:
@@ -825,9 +872,7 @@ spec:
                                     - name
                                     type: object
                                   type: array
-                                  x-kubernetes-list-map-keys:
-                                  - name
-                                  x-kubernetes-list-type: map
+                                  x-kubernetes-list-type: atomic
                                 envFrom:
                                   items:
                                     properties:
@@ -1114,10 +1159,7 @@ spec:
                                     - containerPort
                                     type: object
                                   type: array
-                                  x-kubernetes-list-map-keys:
-                                  - containerPort
-                                  - protocol
-                                  x-kubernetes-list-type: map
+                                  x-kubernetes-list-type: atomic
                                 readinessProbe:
                                   properties:
                                     exec:
@@ -1246,19 +1288,29 @@ spec:
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
+                                        maxProperties: 0
+                                        minItems: 1
+                                        minProperties: 1
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
+                                        maxProperties: 0
+                                        minItems: 1
+                                        minProperties: 1
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       type: object
                                   type: object
                                 restartPolicy:
@@ -1610,11 +1662,16 @@ spec:
                                               containerName:
                                                 type: string
                                               divisor:
-                                                anyOf:
-                                                - type: integer
-                                                - type: string
+                                                maxItems: 0
+                                                maxProperties: 0
+                                                minItems: 1
+                                                minProperties: 1
+                                                not:
+                                                  enum:
+                                                  - true
+                                                  - false
                                                 pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                                x-kubernetes-int-or-string: true
+                                                x-kubernetes-preserve-unknown-fields: true
                                               resource:
                                                 type: string
                                             required:
@@ -1639,9 +1696,7 @@ spec:
                                     - name
                                     type: object
                                   type: array
-                                  x-kubernetes-list-map-keys:
-                                  - name
-                                  x-kubernetes-list-type: map
+                                  x-kubernetes-list-type: atomic
                                 envFrom:
                                   items:
                                     properties:
@@ -1928,10 +1983,7 @@ spec:
                                     - containerPort
                                     type: object
                                   type: array
-                                  x-kubernetes-list-map-keys:
-                                  - containerPort
-                                  - protocol
-                                  x-kubernetes-list-type: map
+                                  x-kubernetes-list-type: atomic
                                 readinessProbe:
                                   properties:
                                     exec:
@@ -2060,19 +2112,29 @@ spec:
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
+                                        maxProperties: 0
+                                        minItems: 1
+                                        minProperties: 1
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
+                                        maxProperties: 0
+                                        minItems: 1
+                                        minProperties: 1
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       type: object
                                   type: object
                                 restartPolicy:
@@ -2346,9 +2408,7 @@ spec:
                               - ip
                               type: object
                             type: array
-                            x-kubernetes-list-map-keys:
-                            - ip
-                            x-kubernetes-list-type: map
+                            x-kubernetes-list-type: atomic
                           hostIPC:
                             type: boolean
                           hostNetwork:
@@ -2370,9 +2430,7 @@ spec:
                               type: object
                               x-kubernetes-map-type: atomic
                             type: array
-                            x-kubernetes-list-map-keys:
-                            - name
-                            x-kubernetes-list-type: map
+                            x-kubernetes-list-type: atomic
                           initContainers:
                             items:
                               properties:
@@ -2440,11 +2498,16 @@ spec:
                                               containerName:
                                                 type: string
                                               divisor:
-                                                anyOf:
-                                                - type: integer
-                                                - type: string
+                                                maxItems: 0
+                                                maxProperties: 0
+                                                minItems: 1
+                                                minProperties: 1
+                                                not:
+                                                  enum:
+                                                  - true
+                                                  - false
                                                 pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                                x-kubernetes-int-or-string: true
+                                                x-kubernetes-preserve-unknown-fields: true
                                               resource:
                                                 type: string
                                             required:
@@ -2469,9 +2532,7 @@ spec:
                                     - name
                                     type: object
                                   type: array
-                                  x-kubernetes-list-map-keys:
-                                  - name
-                                  x-kubernetes-list-type: map
+                                  x-kubernetes-list-type: atomic
                                 envFrom:
                                   items:
                                     properties:
@@ -2758,10 +2819,7 @@ spec:
                                     - containerPort
                                     type: object
                                   type: array
-                                  x-kubernetes-list-map-keys:
-                                  - containerPort
-                                  - protocol
-                                  x-kubernetes-list-type: map
+                                  x-kubernetes-list-type: atomic
                                 readinessProbe:
                                   properties:
                                     exec:
@@ -2890,19 +2948,29 @@ spec:
                                       x-kubernetes-list-type: map
                                     limits:
                                       additionalProperties:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
+                                        maxProperties: 0
+                                        minItems: 1
+                                        minProperties: 1
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       type: object
                                     requests:
                                       additionalProperties:
-                                        anyOf:
-                                        - type: integer
-                                        - type: string
+                                        maxItems: 0
+                                        maxProperties: 0
+                                        minItems: 1
+                                        minProperties: 1
+                                        not:
+                                          enum:
+                                          - true
+                                          - false
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                        x-kubernetes-int-or-string: true
+                                        x-kubernetes-preserve-unknown-fields: true
                                       type: object
                                   type: object
                                 restartPolicy:
@@ -3176,11 +3244,16 @@ spec:
                             type: object
                           overhead:
                             additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
+                              maxItems: 0
+                              maxProperties: 0
+                              minItems: 1
+                              minProperties: 1
+                              not:
+                                enum:
+                                - true
+                                - false
                               pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                              x-kubernetes-int-or-string: true
+                              x-kubernetes-preserve-unknown-fields: true
                             type: object
                           preemptionPolicy:
                             type: string
@@ -3235,19 +3308,29 @@ spec:
                                 x-kubernetes-list-type: map
                               limits:
                                 additionalProperties:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
+                                  maxProperties: 0
+                                  minItems: 1
+                                  minProperties: 1
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type: object
                               requests:
                                 additionalProperties:
-                                  anyOf:
-                                  - type: integer
-                                  - type: string
+                                  maxItems: 0
+                                  maxProperties: 0
+                                  minItems: 1
+                                  minProperties: 1
+                                  not:
+                                    enum:
+                                    - true
+                                    - false
                                   pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-preserve-unknown-fields: true
                                 type: object
                             type: object
                           restartPolicy:
@@ -3619,11 +3702,16 @@ spec:
                                               containerName:
                                                 type: string
                                               divisor:
-                                                anyOf:
-                                                - type: integer
-                                                - type: string
+                                                maxItems: 0
+                                                maxProperties: 0
+                                                minItems: 1
+                                                minProperties: 1
+                                                not:
+                                                  enum:
+                                                  - true
+                                                  - false
                                                 pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                                x-kubernetes-int-or-string: true
+                                                x-kubernetes-preserve-unknown-fields: true
                                               resource:
                                                 type: string
                                             required:
@@ -3641,11 +3729,16 @@ spec:
                                     medium:
                                       type: string
                                     sizeLimit:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
+                                      maxItems: 0
+                                      maxProperties: 0
+                                      minItems: 1
+                                      minProperties: 1
+                                      not:
+                                        enum:
+                                        - true
+                                        - false
                                       pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 ephemeral:
                                   properties:
@@ -3657,10 +3750,16 @@ spec:
                                               additionalProperties:
                                                 type: string
                                               type: object
+                                            creationTimestamp:
+                                              format: date-time
+                                              pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-][01][0-9]:[0-5][0-9])$
+                                              type: string
                                             finalizers:
                                               items:
                                                 type: string
                                               type: array
+                                            generateName:
+                                              type: string
                                             labels:
                                               additionalProperties:
                                                 type: string
@@ -3708,19 +3807,29 @@ spec:
                                               properties:
                                                 limits:
                                                   additionalProperties:
-                                                    anyOf:
-                                                    - type: integer
-                                                    - type: string
+                                                    maxItems: 0
+                                                    maxProperties: 0
+                                                    minItems: 1
+                                                    minProperties: 1
+                                                    not:
+                                                      enum:
+                                                      - true
+                                                      - false
                                                     pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                                    x-kubernetes-int-or-string: true
+                                                    x-kubernetes-preserve-unknown-fields: true
                                                   type: object
                                                 requests:
                                                   additionalProperties:
-                                                    anyOf:
-                                                    - type: integer
-                                                    - type: string
+                                                    maxItems: 0
+                                                    maxProperties: 0
+                                                    minItems: 1
+                                                    minProperties: 1
+                                                    not:
+                                                      enum:
+                                                      - true
+                                                      - false
                                                     pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                                    x-kubernetes-int-or-string: true
+                                                    x-kubernetes-preserve-unknown-fields: true
                                                   type: object
                                               type: object
                                             selector:
@@ -4055,11 +4164,16 @@ spec:
                                                         containerName:
                                                           type: string
                                                         divisor:
-                                                          anyOf:
-                                                          - type: integer
-                                                          - type: string
+                                                          maxItems: 0
+                                                          maxProperties: 0
+                                                          minItems: 1
+                                                          minProperties: 1
+                                                          not:
+                                                            enum:
+                                                            - true
+                                                            - false
                                                           pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
-                                                          x-kubernetes-int-or-string: true
+                                                          x-kubernetes-preserve-unknown-fields: true
                                                         resource:
                                                           type: string
                                                       required:
@@ -4309,6 +4423,49 @@ spec:
                         - containers
                         type: object
                     type: object
+                  updateStrategy:
+                    description: UpdateStrategy says how a new template reaches the
+                      pods.
+                    properties:
+                      rollingUpdate:
+                        description: RollingUpdate bounds the roll.
+                        properties:
+                          maxUnavailable:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: |-
+                              MaxUnavailable is how many members an ungated roll may have down at once:
+                              a number, or a percentage that is rounded down. The least and the default is 1.
+                            maximum: 2147483647
+                            minimum: -2147483648
+                            x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: write a number, or a percentage such as 25%
+                              rule: 'type(self) == int ? self >= 0 : self.matches(''^(100|[0-9]{1,2})%$'')'
+                          partition:
+                            description: Partition is the same as forProvider.partition.
+                              The higher of the two counts.
+                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
+                            type: integer
+                        type: object
+                      type:
+                        description: |-
+                          Type is RollingUpdate, the default, for the provider to replace the pods.
+                          Under OnDelete each keeps its template until someone deletes it.
+                        enum:
+                        - ""
+                        - RollingUpdate
+                        - OnDelete
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'rollingUpdate has no effect under OnDelete: remove
+                        one'
+                      rule: '!has(self.rollingUpdate) || !has(self.type) || self.type
+                        != ''OnDelete'''
                   volumeClaimTemplates:
                     description: |-
                       VolumeClaimTemplates give each member its own volumes. Raise a storage
@@ -4317,6 +4474,12 @@ spec:
                       description: A VolumeClaimTemplate describes one volume of every
                         member.
                       properties:
+                        apiVersion:
+                          description: APIVersion is taken and not used, as by Kubernetes.
+                          type: string
+                        kind:
+                          description: Kind is taken and not used, as by Kubernetes.
+                          type: string
                         metadata:
                           description: Metadata names the volume and labels its claims.
                           properties:
@@ -4325,6 +4488,18 @@ spec:
                                 type: string
                               description: Annotations for the claims.
                               type: object
+                            creationTimestamp:
+                              description: CreationTimestamp is what kubectl shows
+                                of a template. It is not used.
+                              format: date-time
+                              pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-][01][0-9]:[0-5][0-9])$
+                              type: string
+                            finalizers:
+                              description: Finalizers for new claims.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
                             labels:
                               additionalProperties:
                                 type: string
@@ -4336,6 +4511,10 @@ spec:
                                 <name>-<statefulset>-<ordinal>.
                               maxLength: 63
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: Namespace is taken and not used, as by
+                                Kubernetes.
                               type: string
                           required:
                           - name
@@ -4545,16 +4724,18 @@ spec:
                               > 0
                           - message: set resources.requests.storage to a size such
                               as 500Mi or 10Gi
-                            rule: 'has(self.resources) && has(self.resources.requests)
-                              && ''storage'' in self.resources.requests && (type(self.resources.requests[''storage''])
-                              == int ? self.resources.requests[''storage''] >= 1000000
-                              : (quantity(self.resources.requests[''storage'']).compareTo(quantity(''1M''))
-                              >= 0))'
+                            rule: has(self.resources) && has(self.resources.requests)
+                              && 'storage' in self.resources.requests
+                        status:
+                          description: Status is what kubectl shows of a template.
+                            It is not used.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                       required:
                       - metadata
                       - spec
                       type: object
-                    maxItems: 16
+                    maxItems: 128
                     type: array
                     x-kubernetes-list-type: atomic
                     x-kubernetes-validations:
@@ -4564,6 +4745,12 @@ spec:
                 - selector
                 - template
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .podManagementPolicy
+                  message: 'a gated set may restart a pod while a lower one is down,
+                    and under OrderedReady that pod would not come back: write Parallel'
+                  rule: '!has(self.podManagementPolicy) || self.podManagementPolicy
+                    != ''OrderedReady'' || !has(self.gated) || !self.gated'
               managementPolicies:
                 default:
                 - '*'
@@ -4619,12 +4806,13 @@ spec:
                 required:
                 - name
                 type: object
-            required:
-            - forProvider
             type: object
             x-kubernetes-validations:
             - message: 'a StatefulSet has no connection details: remove writeConnectionSecretToRef'
               rule: '!has(self.writeConnectionSecretToRef)'
+            - message: 'write forProvider, or managementPolicies: [Observe]'
+              rule: has(self.forProvider) || !('*' in self.managementPolicies || 'Create'
+                in self.managementPolicies || 'Update' in self.managementPolicies)
           status:
             default:
               observedGeneration: -1

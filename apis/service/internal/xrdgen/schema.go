@@ -15,6 +15,9 @@ func explainErrors(root *extv1.JSONSchemaProps) {
 		if s.XIntOrString && len(s.XValidations) > 0 {
 			s.Pattern, s.MaxLength = "", new(int64(32))
 		}
+		if cpu := s.Properties["cpu"]; cpu.XIntOrString {
+			s.Properties["cpu"] = cores(cpu.Description)
+		}
 	})
 	fields := root.Properties["spec"].Properties
 	fields["version"] = askForQuotes(fields["version"])
@@ -37,6 +40,25 @@ func askForQuotes(s extv1.JSONSchemaProps) extv1.JSONSchemaProps {
 				{MaxLength: new(int64(0))},
 				{Not: &extv1.JSONSchemaProps{Pattern: s.Pattern}},
 			}}},
+		},
+	}
+}
+
+// cores admits cpu: 0.5, as a pod does. No type is both a fraction and a string,
+// so bounds that nothing meets rule out the other types. The advice comes as in askForQuotes.
+func cores(description string) extv1.JSONSchemaProps {
+	sound := extv1.JSONSchemaProps{
+		Pattern: `^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$`, AllOf: []extv1.JSONSchemaProps{{Pattern: "[1-9]"}},
+		Minimum: new(0.0), ExclusiveMinimum: true, Maximum: new(9999.0),
+		MinItems: new(int64(1)), MaxItems: new(int64(0)), MinProperties: new(int64(1)), MaxProperties: new(int64(0)),
+		Not: &extv1.JSONSchemaProps{Enum: []extv1.JSON{{Raw: []byte("true")}, {Raw: []byte("false")}}},
+	}
+	return extv1.JSONSchemaProps{
+		Description:            description,
+		XPreserveUnknownFields: new(true),
+		AnyOf: []extv1.JSONSchemaProps{
+			{Enum: []extv1.JSON{{Raw: []byte(`"cores above zero, such as 2 or 500m"`)}}},
+			{Not: &extv1.JSONSchemaProps{Not: &sound}},
 		},
 	}
 }

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"slices"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+// takeWhatPodsTake widens a pod template's schema, which is stricter than the
+// API server is with its own kinds.
+func takeWhatPodsTake(template *extv1.JSONSchemaProps) {
+	if _, ok := template.Properties["spec"].Properties["initContainers"]; !ok {
+		return
+	}
+	walk(template, func(s *extv1.JSONSchemaProps) {
+		if _, isMetadata := s.Properties["finalizers"]; isMetadata {
+			s.Properties["generateName"] = extv1.JSONSchemaProps{Type: "string", Description: "Not used."}
+			s.Properties["creationTimestamp"] = extv1.JSONSchemaProps{Type: "string", Format: "date-time", Pattern: timePattern, Description: "Not used."}
+		}
+		if s.XIntOrString && s.Pattern != "" {
+			takeFractions(s)
+		}
+		for name, p := range s.Properties {
+			if slices.Contains([]string{"env", "ports", "imagePullSecrets", "hostAliases"}, name) {
+				// Their keys may repeat.
+				p.XListType, p.XListMapKeys = new("atomic"), nil
+				s.Properties[name] = p
+			}
+		}
+	})
+}
+
+// takeFractions admits cpu: 0.5. No type is both a number and a string, so the
+// others are ruled out by bounds that nothing meets.
+func takeFractions(s *extv1.JSONSchemaProps) {
+	*s = extv1.JSONSchemaProps{
+		XPreserveUnknownFields: new(true),
+		Pattern:                quantityPattern,
+		MinItems:               new(int64(1)), MaxItems: new(int64(0)),
+		MinProperties: new(int64(1)), MaxProperties: new(int64(0)),
+		Not: &extv1.JSONSchemaProps{Enum: []extv1.JSON{{Raw: []byte("true")}, {Raw: []byte("false")}}},
+	}
+}

@@ -1,0 +1,160 @@
+package mariadb
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"holdfast.dev/holdfast/apis/mariadbpod"
+)
+
+// A ruling is what becomes of one of the owner's settings.
+type ruling struct {
+	// name and value are what the members get. With no name they get nothing.
+	name, value string
+	// overruled is why a value other than Holdfast's own has no effect.
+	overruled string
+}
+
+const requireTLS = "require_secure_transport"
+
+// fixedSettings shape the files, so they cannot change once there are any. Each
+// maps the ways to write a value to one of them; the empty one is the default.
+var fixedSettings = map[string]map[string]string{
+	"lower_case_table_names": {"": "0", "0": "0", "1": "1"},
+	"innodb_page_size": {
+		"": "16k", "4k": "4k", "8k": "8k", "16k": "16k", "32k": "32k", "64k": "64k",
+		"4096": "4k", "8192": "8k", "16384": "16k", "32768": "32k", "65536": "64k",
+	},
+}
+
+// checked settings are honoured once their value has been looked at.
+var checked = map[string]func(name, value string) (ruling, error){
+	"lower_case_table_names":      judgeFixed,
+	"innodb_page_size":            judgeFixed,
+	"innodb_flush_method":         judgeFlushMethod,
+	"expire_logs_days":            judgeLogAge(24 * 60 * 60),
+	mariadbpod.SettingLogAge:      judgeLogAge(1),
+	mariadbpod.SettingEvents:      judgeEvents,
+	mariadbpod.SettingInitConnect: func(name, value string) (ruling, error) { return ruling{name: name, value: value}, nil },
+	mariadbpod.SettingPlugins:     judgePlugins,
+	"plugin_load":                 judgePlugins,
+}
+
+// guardedNames are the entries of all the tables.
+var guardedNames = func() []string {
+	names := append(slices.Collect(maps.Keys(checked)), requireTLS)
+	for _, group := range pinned {
+		names = slices.AppendSeq(names, maps.Keys(group.values))
+	}
+	for _, group := range overruled {
+		names = append(names, group.names...)
+	}
+	return slices.Sorted(slices.Values(names))
+}()
+
+// judge takes a name in lower case, with underscores.
+func judge(written, value string, tlsRequired bool) (ruling, error) {
+	r, err := read(written, value)
+	switch isOff := canonical(r.value) == "off"; {
+	case err != nil:
+		return ruling{}, err
+	case r.name == "":
+		return ruling{name: written, value: value}, nil
+	case checked[r.name] != nil:
+		return checked[r.name](r.name, r.value)
+	case r.name == requireTLS && isOff == tlsRequired:
+		return ruling{}, fmt.Errorf("spec.tls.required is %t, and decides this: change that, or remove this", tlsRequired)
+	case r.name == "log_bin" && isOff:
+		return ruling{}, errors.New("replicas and restores need the binary log: remove it")
+	}
+	for _, group := range pinned {
+		if values, ok := group.values[r.name]; ok {
+			return ruling{}, checkPinned(strings.Fields(values), r.value, group.reason)
+		}
+	}
+	for _, group := range overruled {
+		if slices.Contains(group.names, r.name) {
+			return ruling{overruled: group.reason}, nil
+		}
+	}
+	return ruling{}, nil
+}
+
+func checkPinned(values []string, value, reason string) error {
+	switch {
+	case slices.Contains(values, canonical(value)):
+		return nil
+	case len(values) == 0:
+		return fmt.Errorf("%s: remove it", reason)
+	}
+	// The numbers are right for a boolean too.
+	shown := strings.NewReplacer("ON", "1", "OFF", "0")
+	if value := strings.ToUpper(values[0]); value == "ON" || value == "OFF" {
+		return fmt.Errorf("%s: write %s, or remove it", reason, shown.Replace(value))
+	}
+	return fmt.Errorf("%s: write %s, or remove it", reason, strings.ToUpper(values[0]))
+}
+
+func judgeFixed(name, value string) (ruling, error) {
+	if value = forSet(value); value == "ON" {
+		value = "1"
+	}
+	if values := fixedSettings[name]; value == "" || values[strings.ToLower(value)] == "" {
+		return ruling{}, fmt.Errorf("write one of %s", strings.Join(slices.Compact(slices.Sorted(maps.Values(values))), ", "))
+	}
+	return ruling{name: name, value: value}, nil
+}
+
+func judgeFlushMethod(name, value string) (ruling, error) {
+	if !slices.Contains([]string{"o_direct", "o_dsync", "fsync"}, canonical(value)) {
+		return ruling{}, errors.New("only O_DIRECT, O_DSYNC and fsync keep acknowledged writes through a power cut: write one of them")
+	}
+	return ruling{name: name, value: value}, nil
+}
+
+func judgeLogAge(unit float64) func(name, value string) (ruling, error) {
+	const longest = 1 << 32
+	return func(_, value string) (ruling, error) {
+		n, err := strconv.ParseFloat(value, 64)
+		if inRange := n >= 0 && n*unit < longest; err != nil || !inRange {
+			return ruling{}, errors.New("write a number, or 0 to keep the logs for as long as they fit")
+		}
+		return ruling{name: mariadbpod.SettingLogAge, value: strconv.Itoa(int(n * unit))}, nil
+	}
+}
+
+func judgeEvents(name, value string) (ruling, error) {
+	switch canonical(value) {
+	case "on":
+		return ruling{}, nil
+	case "off", "disabled":
+		return ruling{name: name, value: "OFF"}, nil
+	}
+	return ruling{}, errors.New("write ON or OFF")
+}
+
+var pluginEntry = regexp.MustCompile(`^(?:\w+=)?(\w+)(?:\.so)?$`)
+
+func judgePlugins(_, value string) (ruling, error) {
+	var entries []string
+	var errs []error
+	for _, entry := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(";:, "+bare, r) }) {
+		switch m := pluginEntry.FindStringSubmatch(entry); {
+		case m == nil:
+			errs = append(errs, fmt.Errorf("write %q as the name of a library in the image, such as server_audit", entry))
+		case refusedPlugins[m[1]] != "":
+			errs = append(errs, fmt.Errorf("remove %s: %s", m[1], refusedPlugins[m[1]]))
+		case !strings.HasPrefix(m[1], "semisync_"): // Those are built in.
+			entries = append(entries, entry)
+		}
+	}
+	if len(entries) == 0 || len(errs) > 0 {
+		return ruling{}, errors.Join(errs...)
+	}
+	return ruling{name: mariadbpod.SettingPlugins, value: strings.Join(entries, bare)}, nil
+}

@@ -1,0 +1,56 @@
+package mariadb
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"holdfast.dev/holdfast/fn/service"
+)
+
+var (
+	// uncommented is a line up to a # that is in no quotes.
+	uncommented = regexp.MustCompile(`^(?:[^#"']|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')*(?:["'].*)?`)
+	unescapes   = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "\r", `\b`, "\b", `\s`, " ", `\"`, `"`, `\'`, `'`, `\\`, `\`)
+)
+
+// readMyCnf returns the lines of an option file that a server of the series reads.
+// No library for INI files has these rules for quotes, comments and repeats.
+func readMyCnf(file, series string) []setting {
+	groups := []string{"mysqld", "server", "mariadb", "mariadbd", "client-server", "galera", "mysqld-" + series, "mariadb-" + series, "mariadbd-" + series}
+	var out []setting
+	forServer := true
+	for i, line := range strings.Split(strings.TrimPrefix(file, "\ufeff"), "\n") {
+		at := fmt.Sprintf("%s, line %d", service.SpecPath.Child("myCnf"), i+1)
+		switch line = strings.TrimSpace(line); {
+		case line == "", line[0] == '#', line[0] == ';':
+		case strings.HasPrefix(line, "!include"):
+			out = append(out, setting{path: at, include: true})
+		case line[0] == '[':
+			group, _, closed := strings.Cut(line[1:], "]")
+			if !closed {
+				out = append(out, setting{path: at, err: errors.New("close the name of the group with ]")})
+			}
+			forServer = slices.Contains(groups, strings.ToLower(strings.TrimSpace(group)))
+		case forServer:
+			name, value, hasValue := strings.Cut(uncommented.FindString(line), "=")
+			s := setting{name: strings.TrimSpace(name), value: bare}
+			s.path = fmt.Sprintf("%s (%.80s)", at, s.name)
+			if hasValue {
+				s.value = unescapes.Replace(unquote(strings.TrimSpace(value)))
+				s.err = checkText(s.value)
+			}
+			out = append(out, s)
+		}
+	}
+	return out
+}
+
+func unquote(value string) string {
+	if n := len(value); n > 1 && value[0] == value[n-1] && strings.ContainsAny(value[:1], `"'`) {
+		return value[1 : n-1]
+	}
+	return value
+}

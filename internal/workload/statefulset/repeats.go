@@ -1,0 +1,48 @@
+package statefulset
+
+import (
+	"context"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"holdfast.dev/holdfast/internal/reconcile"
+)
+
+// Kubernetes takes a pod template with two variables of one name, or two names
+// for one port, and charts have them. Server-side apply does not. So such a
+// template is written whole, and marked as an adoption is, for a later apply to
+// take its fields over.
+
+func needsOverwrite(live, desired *appsv1.StatefulSet) bool {
+	// An apply also leaves the repeats that are there, but someone else may keep adding those.
+	return !reconcile.Appliable(desired) || !reconcile.Appliable(live) && !reconcile.SameSeal(live, desired)
+}
+
+// overwrite gives set all of desired that can change.
+func overwrite(set, desired *appsv1.StatefulSet) {
+	set.Labels = reconcile.Merge(set.Labels, desired.Labels)
+	set.Annotations = reconcile.Merge(set.Annotations, desired.Annotations, map[string]string{annotationAdopting: "true"})
+	set.Spec.Template = *desired.Spec.Template.DeepCopy()
+	set.Spec.MinReadySeconds, set.Spec.RevisionHistoryLimit = desired.Spec.MinReadySeconds, desired.Spec.RevisionHistoryLimit
+}
+
+// preview returns what live would be with desired written to it, if every field could change.
+func preview(live, desired *appsv1.StatefulSet) (*appsv1.StatefulSet, error) {
+	if !needsOverwrite(live, desired) {
+		return reconcile.Preview(live, keepingScale(live, desired))
+	}
+	set := live.DeepCopy()
+	overwrite(set, desired)
+	set.Spec.Selector, set.Spec.PodManagementPolicy = desired.Spec.Selector, desired.Spec.PodManagementPolicy
+	return set, nil
+}
+
+func createNative(ctx context.Context, c client.Client, desired *appsv1.StatefulSet, dryRun ...string) error {
+	if reconcile.Appliable(desired) {
+		return reconcile.Apply(ctx, c, nil, desired, &client.ApplyOptions{DryRun: dryRun})
+	}
+	set := desired.DeepCopy()
+	overwrite(set, desired)
+	return c.Create(ctx, set, &client.CreateOptions{DryRun: dryRun})
+}
