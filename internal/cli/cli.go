@@ -16,6 +16,7 @@ import (
 
 	"holdfast.dev/holdfast/internal/cli/act"
 	"holdfast.dev/holdfast/internal/cli/connect"
+	"holdfast.dev/holdfast/internal/cli/convert"
 	"holdfast.dev/holdfast/internal/cli/detach"
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/fleet"
@@ -54,7 +55,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 refused, 4 unhealthy, 5 timed out.`
 	f.AddFlags(root.PersistentFlags())
 	root.AddCommand(
 		render.Command(s, f.Namespace), plan.Command(s, f), status.Command(s, f), connect.Command(s, f),
-		fleet.Command(s, f), images.Command(s, f), report.Command(s, f), detach.Command(s, f),
+		fleet.Command(s, f), images.Command(s, f), report.Command(s, f), detach.Command(s, f), convert.Command(s),
 	)
 	root.AddCommand(act.Commands(s, f)...)
 	root.SetArgs(args)

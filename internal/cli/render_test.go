@@ -97,7 +97,7 @@ func TestBadFilesNameTheirCause(t *testing.T) {
 	edit := func(from, to string) string { return strings.Replace(orders, from, to, 1) }
 	for name, tc := range map[string]struct{ file, words string }{
 		"MisspeltField":    {edit("replicas", "replcias"), `unknown field "spec.replcias": the fields there are backup,`},
-		"MisspeltInAList":  {orders + "  users: [{name: a, grant: []}]\n", `"spec.users[0].grant": the fields there are grants, name,`},
+		"MisspeltInAList":  {orders + "  users: [{name: a, grant: []}]\n", `"spec.users[0].grant": the fields there are grants, limits, name,`},
 		"MisspeltMetadata": {edit("  name: orders", "  name: orders\n  lables: {}"), `unknown field "metadata.lables"`},
 		"MisspeltKind":     {edit("MariaDBClaim", "MariaDbClaim"), `the kind "MariaDbClaim" is not one to write: the services are MariaDBClaim,`},
 		"Composite":        {edit("MariaDBClaim", "XMariaDB"), `the kind "XMariaDB" is not one to write`},

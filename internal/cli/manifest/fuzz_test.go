@@ -12,7 +12,7 @@ func FuzzManifest(f *testing.F) {
 	f.Add("\xff\xfek\x00i\x00n\x00d\x00:\x00 \x00A\x00")
 	f.Add("apiVersion: &a v1\nkind: *a\nkind: B")
 	f.Fuzz(func(t *testing.T, text string) {
-		objects, err := parse([]byte(text))
+		objects, err := parse([]byte(text), repeatedKey)
 		if err != nil {
 			return
 		}
@@ -24,7 +24,7 @@ func FuzzManifest(f *testing.F) {
 			if u.IsList() {
 				continue
 			}
-			again, err := parse(sent)
+			again, err := parse(sent, repeatedKey)
 			if err != nil || len(again) != 1 {
 				t.Fatalf("%s is read as %v, %v", sent, again, err)
 			}

@@ -36,6 +36,16 @@ func (d Document) String() string { return fmt.Sprintf("%s: %s %s", d.File, d.Ge
 
 // Read returns the objects of some files, in order. The file "-" is stdin.
 func Read(stdin io.Reader, files ...string) ([]Document, error) {
+	return read(stdin, files, repeatedKey)
+}
+
+// ReadAsKubectl is Read for what others have written. Of a key that is repeated,
+// as charts often have it, the last counts.
+func ReadAsKubectl(stdin io.Reader, files ...string) ([]Document, error) {
+	return read(stdin, files, func([]byte) error { return nil })
+}
+
+func read(stdin io.Reader, files []string, check func([]byte) error) ([]Document, error) {
 	var docs []Document
 	for _, file := range files {
 		data, err := load(stdin, file)
@@ -45,7 +55,7 @@ func Read(stdin io.Reader, files ...string) ([]Document, error) {
 		if file == "-" {
 			file = "standard input"
 		}
-		objects, err := parse(data)
+		objects, err := parse(data, check)
 		if err != nil {
 			return nil, exit.Refused.Errorf("%s: %w", file, err)
 		}
@@ -68,7 +78,7 @@ func load(r io.Reader, file string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(r, MaxBytes+1))
 }
 
-func parse(data []byte) ([]*unstructured.Unstructured, error) {
+func parse(data []byte, check func([]byte) error) ([]*unstructured.Unstructured, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("it is larger than %d MiB: split it", MaxBytes>>20)
 	}
@@ -76,7 +86,7 @@ func parse(data []byte) ([]*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := repeatedKey(data); err != nil {
+	if err := check(data); err != nil {
 		return nil, err
 	}
 	var objects []*unstructured.Unstructured

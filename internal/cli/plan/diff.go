@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -40,14 +41,73 @@ func differences(path string, from, to any) (out []Edit) {
 		for _, key := range keys(fromMap, toMap) {
 			out = append(out, differences(path+"."+key, fromMap[key], toMap[key])...)
 		}
-	case len(fromList) > 0 && len(fromList) == len(toList):
-		for i := range fromList {
-			out = append(out, differences(path+"["+encode(i)+"]", fromList[i], toList[i])...)
-		}
+	case len(fromList)+len(toList) > 0 && (fromList != nil || from == nil) && (toList != nil || to == nil):
+		out = listDifferences(path, fromList, toList)
 	default:
 		out = []Edit{{Field: path, From: encode(from), To: encode(to)}}
 	}
 	return out
+}
+
+// listDifferences pairs items by their names, and shows any other that comes or goes.
+func listDifferences(path string, from, to []any) (out []Edit) {
+	was, is := byName(from), byName(to)
+	if was != nil && is != nil {
+		for _, name := range keys(was, is) {
+			out = append(out, itemDifferences(path+"["+name+"]", was[name], is[name])...)
+		}
+	} else {
+		gone, come := lacking(from, to), lacking(to, from)
+		for len(gone)+len(come) > 0 {
+			at, a, b := 0, any(nil), any(nil)
+			if len(gone) > 0 {
+				at, a, gone = gone[0], from[gone[0]], gone[1:]
+			}
+			if len(come) > 0 {
+				at, b, come = come[0], to[come[0]], come[1:]
+			}
+			out = append(out, itemDifferences(path+"["+encode(at)+"]", a, b)...)
+		}
+	}
+	if len(out) == 0 {
+		return []Edit{{Field: path, From: "one order", To: "another"}}
+	}
+	return out
+}
+
+// itemDifferences shows an item that comes or goes in one line.
+func itemDifferences(path string, from, to any) []Edit {
+	if from == nil || to == nil {
+		return []Edit{{Field: path, From: encode(from), To: encode(to)}}
+	}
+	return differences(path, from, to)
+}
+
+// byName returns nil unless each item has a name of its own.
+func byName(items []any) map[string]any {
+	named := map[string]any{}
+	for _, item := range items {
+		fields, _ := item.(map[string]any)
+		name, _ := cmp.Or(fields["name"], fields["database"], fields["index"]).(string)
+		if name == "" || named[name] != nil {
+			return nil
+		}
+		named[name] = item
+	}
+	return named
+}
+
+// lacking returns the places of the items that others has not.
+func lacking(items, others []any) (places []int) {
+	others = slices.Clone(others)
+	for i, item := range items {
+		if j := slices.IndexFunc(others, func(other any) bool { return reflect.DeepEqual(item, other) }); j >= 0 {
+			others = slices.Delete(others, j, j+1)
+		} else {
+			places = append(places, i)
+		}
+	}
+	return places
 }
 
 func encode(v any) string {

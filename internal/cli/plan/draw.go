@@ -23,7 +23,7 @@ func (p *Plan) draw(page *screen.Page) {
 	if p.New {
 		section("Edits:", screen.Plain, "it is new")
 	} else {
-		section("Edits:", screen.Plain, lines(p.Edits, "none", func(e Edit) string { return fmt.Sprintf("%s: %s -> %s", e.Field, brief(e.From), brief(e.To)) })...)
+		section("Edits:", screen.Plain, lines(p.Edits, "none", Edit.line)...)
 	}
 	section("Refused:", screen.Bad, p.Refused...)
 	if v := p.Version; v != nil {
@@ -50,6 +50,20 @@ func lines[T any](items []T, none string, word func(T) string) (out []string) {
 		return []string{none}
 	}
 	return out
+}
+
+// line shows long values from just before their first difference.
+func (e Edit) line() string {
+	const lead = 12
+	from, to := []rune(e.From), []rune(e.To)
+	same := 0
+	for same < min(len(from), len(to)) && from[same] == to[same] {
+		same++
+	}
+	if same > 2*lead {
+		e.From, e.To = "..."+string(from[same-lead:]), "..."+string(to[same-lead:])
+	}
+	return fmt.Sprintf("%s: %s -> %s", e.Field, brief(e.From), brief(e.To))
 }
 
 func brief(value string) string {

@@ -154,6 +154,9 @@ func (f *foresight) caveats(before, after rendering) {
 	if restartsOnly && s.Status.Members == 1 {
 		f.note("It has one member, so it does not serve during the restart.")
 	}
+	if after.idle != "" && after.idle != before.idle {
+		f.note("%s", after.idle)
+	}
 	if after.preflight {
 		f.note("The upgrade starts only if the cluster is found fit for it.")
 	}

@@ -45,6 +45,8 @@ type rendering struct {
 	sets     map[string]managed.StatefulSetParameters
 	topology topology
 	refused  string
+	// idle names the parts of the spec that have no effect.
+	idle string
 	// preflight says that it assumes an upgrade to have been cleared.
 	preflight bool
 }
@@ -125,6 +127,7 @@ func (f *foresight) call(ctx context.Context, w *compose.World) (rendering, erro
 		return rendering{}, err
 	}
 	r := rendering{refused: w.Says(wellknown.ConditionAccepted, false), objects: map[string]*unstructured.Unstructured{}, sets: map[string]managed.StatefulSetParameters{}}
+	r.idle = w.Says(wellknown.ConditionAccepted, true)
 	if w.Fatal() {
 		return r, nil
 	}

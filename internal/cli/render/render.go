@@ -19,6 +19,7 @@ import (
 	"holdfast.dev/holdfast/fn"
 	"holdfast.dev/holdfast/fn/compose"
 	"holdfast.dev/holdfast/fn/service"
+	catalogs "holdfast.dev/holdfast/fn/service/catalog"
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/manifest"
 )
@@ -75,6 +76,8 @@ func admit(ctx context.Context, docs []manifest.Document, o Options) (objects, e
 			d.SetNamespace("")
 			catalog[compose.ID(d.Unstructured)] = d.Unstructured
 			_, err = d.Catalog()
+		case d.GetKind() == catalogs.Kind.Kind:
+			err = exit.Refused.Errorf("%s would be ignored: the catalog must be named %s", d, catalogs.Name)
 		case d.IsHoldfasts():
 			err = gate.Admit(ctx, d)
 		default:
@@ -117,6 +120,9 @@ func (o Options) settle(ctx context.Context, d manifest.Document, beside objects
 		if reflect.DeepEqual(desired, last) {
 			if why := cmp.Or(w.Says(wellknown.ConditionDegraded, true), w.Says(wellknown.ConditionProgressing, true)); why != "" {
 				o.Note("%s, with only these files applied, would say: %s", d, why)
+			}
+			if idle := w.Says(wellknown.ConditionAccepted, true); idle != "" {
+				o.Note("%s: %s", d, idle)
 			}
 			return tidy(desired), nil
 		}
