@@ -142,10 +142,13 @@ var foreignMetrics = []string{
 	"ledger_blockchain_height", "controller_runtime_reconcile_time_seconds", "process_resident_memory_bytes",
 }
 
+// serverMetric matches MariaDB's own, which only a running server can list. `make clients` asks one.
+var serverMetric = regexp.MustCompile(`^mysql_global_(status|variables)_`)
+
 // ownMetrics reads the names from the source, since the agents serve theirs only in a pod.
 func ownMetrics(t *testing.T) (names []string) {
 	t.Helper()
-	for _, pattern := range []string{"apis/*/metrics.go", "apis/mariadbpod/mariadbpod.go", "internal/*/metrics.go", "internal/*/agent/metrics.go", "internal/monitor/series.go"} {
+	for _, pattern := range []string{"apis/*/metrics.go", "apis/mariadbpod/mariadbpod.go", "internal/*/metrics.go", "internal/*/agent/metrics.go", "internal/monitor/series.go", "internal/claims/setup.go"} {
 		files, err := filepath.Glob(controlplane.Path(pattern))
 		must(t, err)
 		for _, file := range files {
@@ -174,7 +177,7 @@ func TestQueriesUseOnlyMetricsThatExist(t *testing.T) {
 			t.Errorf("found no metric in %s", r.Expr)
 		}
 		for _, name := range used {
-			if !slices.Contains(known, strings.TrimSuffix(name, "_bucket")) {
+			if !slices.Contains(known, strings.TrimSuffix(name, "_bucket")) && !serverMetric.MatchString(name) {
 				t.Errorf("nothing serves %s, in %s", name, r.Expr)
 			}
 		}

@@ -61,6 +61,13 @@ spec:
       annotations:
         summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} cannot take its spec ({{ $labels.reason }}).'
         runbook_url: docs/runbook-alerts.md#holdfaststalled
+    - alert: HoldfastSpecRefused
+      expr: max by (kind, namespace, name, reason) (holdfast_service_refused{reason=~"SpecRefused|VersionRefused|NameTaken|CatalogInvalid|RecordUnreadable|CannotRender"})
+      for: 15m
+      labels: {severity: warning}
+      annotations:
+        summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} is refused ({{ $labels.reason }}).'
+        runbook_url: docs/runbook-alerts.md#holdfastspecrefused
     - alert: HoldfastChangeStuck
       expr: max by (kind, namespace, name) (holdfast_condition{condition="Progressing", reason!~"Paused|Halted"})
       for: 2h

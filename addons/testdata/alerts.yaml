@@ -77,7 +77,13 @@ tests:
   - {series: 'holdfast_condition{kind="MariaDBTopology", namespace="shop", name="a", condition="Degraded", reason="MemberUnhealthy"}', values: 1x20}
   - {series: 'holdfast_condition{kind="MariaDBTopology", namespace="shop", name="b", condition="Stalled", reason="Halted"}', values: 1x20}
   - {series: 'holdfast_condition{kind="MariaDBTopology", namespace="shop", name="c", condition="Degraded", reason="AcceptedDataLoss"}', values: 1x10 stale}
+  - {series: 'holdfast_service_refused{kind="MariaDBClaim", namespace="shop", name="d", reason="SpecRefused"}', values: 1x20}
+  - {series: 'holdfast_service_refused{kind="MariaDBClaim", namespace="shop", name="b", reason="RolledBack"}', values: 1x20}
   promql_expr_test:
+  - expr: count without (alertname, alertstate, severity) (ALERTS{alertname="HoldfastSpecRefused", alertstate="firing"})
+    eval_time: 16m
+    exp_samples:
+    - {labels: '{kind="MariaDBClaim", namespace="shop", name="d", reason="SpecRefused"}', value: 1}
   - expr: count without (alertname, alertstate, severity) (ALERTS{alertname="HoldfastDegraded", alertstate="firing"})
     eval_time: 16m
     exp_samples:

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"holdfast.dev/holdfast/internal/claims"
 	"holdfast.dev/holdfast/internal/fabric"
 	"holdfast.dev/holdfast/internal/fleet"
 	"holdfast.dev/holdfast/internal/inuse"
@@ -23,6 +24,7 @@ import (
 	"holdfast.dev/holdfast/internal/monitor"
 	"holdfast.dev/holdfast/internal/opensearch"
 	"holdfast.dev/holdfast/internal/opensearch/user"
+	"holdfast.dev/holdfast/internal/preview"
 	"holdfast.dev/holdfast/internal/reconcile"
 	"holdfast.dev/holdfast/internal/tracing"
 	"holdfast.dev/holdfast/internal/workload/budget"
@@ -105,7 +107,8 @@ func (c cli) Run() error {
 		user.Setup,
 		logstash.Setup,
 		fabric.Setup,
-		fleet.Setup,
+		fleet.Setup(preview.Refusal),
+		claims.Setup(metrics.Registry),
 		monitor.Setup(metrics.Registry),
 	} {
 		if err := setup(mgr, o); err != nil {

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -53,6 +54,7 @@ func (r *Reconciler) plan(ctx context.Context, fu *v1alpha1.FleetUpdate) (st v1a
 	if err := fits(st); err != nil {
 		return st, err
 	}
+	failed := failures{}
 	for _, t := range targets(&st) {
 		if slices.Contains(fu.Spec.Skip, t.Ref()) {
 			t.State = v1alpha1.TargetSkipped
@@ -63,7 +65,7 @@ func (r *Reconciler) plan(ctx context.Context, fu *v1alpha1.FleetUpdate) (st v1a
 		case err != nil:
 			return st, err
 		case out.state == v1alpha1.TargetFailed:
-			return st, refusalError{"DryRunFailed", fmt.Sprintf("%s: %s. Correct the change, or list that target in spec.skip.", t.Ref(), out.why)}
+			failed[out.why] = append(failed[out.why], t.Ref())
 		case out.state == v1alpha1.TargetPending:
 			t.Previous = clip(ro.change.previous(out.object), maxPrevious)
 		// One that has the change already still takes its turn, to be judged.
@@ -71,9 +73,32 @@ func (r *Reconciler) plan(ctx context.Context, fu *v1alpha1.FleetUpdate) (st v1a
 			t.State, t.Message = out.state, clip(out.why, maxPin)
 		}
 	}
+	if len(failed) > 0 {
+		return st, refusalError{"DryRunFailed", failed.String() + " Correct the change, or list those targets in spec.skip."}
+	}
 	st.SpecHash = specHash(fu.Spec)
 	st.PlanHash = hash(fu.UID, st.SpecHash, st.Stages)
 	return st, nil
+}
+
+// failures are the targets that refuse a change, by their reason.
+type failures map[string][]string
+
+func (f failures) String() string {
+	const reasonsShown, targetsShown = 5, 3
+	var out []string
+	reasons := slices.SortedFunc(maps.Keys(f), func(a, b string) int { return strings.Compare(f[a][0], f[b][0]) })
+	for _, why := range reasons[:min(len(reasons), reasonsShown)] {
+		who := strings.Join(f[why][:min(len(f[why]), targetsShown)], ", ")
+		if more := len(f[why]) - targetsShown; more > 0 {
+			who += fmt.Sprintf(" and %d more", more)
+		}
+		out = append(out, fmt.Sprintf("%s: %s.", who, why))
+	}
+	if len(reasons) > reasonsShown {
+		out = append(out, "Others refuse it too.")
+	}
+	return strings.Join(out, " ")
 }
 
 // fits leaves room for all that each target could come to say, for a status that

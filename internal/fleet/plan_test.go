@@ -27,6 +27,8 @@ func TestPlansThatAreRefused(t *testing.T) {
 		{change("spec: {exactVerson: 10.11.19}"), "DryRunFailed", ".spec.exactVerson: field not declared"},
 		{change("spec: {replicas: three}"), "DryRunFailed", "dev1"},
 		{change("spec: {exactVersion: 10.11.x}"), "DryRunFailed", "write all three numbers"},
+		{change("spec: {exactVersion: 10.11.91}"), "DryRunFailed", `prod1: spec.exactVersion "10.11.91" is not on offer`},
+		{change("spec: {config: {sync_binlog: 0}}"), "DryRunFailed", "could lose acknowledged writes"},
 		{change("spec: {}"), "InvalidSpec", "is empty"},
 		{change("spec: {config: {a: null}}"), "InvalidSpec", "config.a has no value"},
 		{change("spec: {compositionRef: {name: a}}"), "InvalidSpec", "is Crossplane's"},

@@ -28,6 +28,8 @@ type Reconciler struct {
 	Live   client.Reader
 	Events events.EventRecorder
 	Now    func() time.Time
+	// Judge may be nil.
+	Judge Judge
 
 	watch watcher
 	// trustFrom is the snapshot's.

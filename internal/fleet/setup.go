@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/util/workqueue"
@@ -28,17 +29,22 @@ const catchUp = 20 * time.Second
 
 type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 
-// Setup adds the FleetUpdate controller to mgr.
-func Setup(mgr ctrl.Manager, o reconcile.Options) error { return setup(mgr, o, catchUp) }
+// A Judge says what the composition of a target would refuse of an edit, if it knows the kind.
+type Judge func(ctx context.Context, cache client.Client, live client.Reader, stored, edited *unstructured.Unstructured) (string, error)
 
-func setup(mgr ctrl.Manager, o reconcile.Options, catchUp time.Duration) error {
+// Setup returns what adds the FleetUpdate controller to a manager.
+func Setup(judge Judge) func(ctrl.Manager, reconcile.Options) error {
+	return func(mgr ctrl.Manager, o reconcile.Options) error { return setup(mgr, o, judge, catchUp) }
+}
+
+func setup(mgr ctrl.Manager, o reconcile.Options, judge Judge, catchUp time.Duration) error {
 	dyn, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return fmt.Errorf("cannot create a client for the targets: %w", err)
 	}
 	w := &informers{client: dyn, mapper: mgr.GetRESTMapper(), kinds: map[schema.GroupVersionKind]*informer{}}
 	r := &Reconciler{
-		Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: mgr.GetEventRecorder("holdfast-fleet"), Now: time.Now,
+		Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: mgr.GetEventRecorder("holdfast-fleet"), Now: time.Now, Judge: judge,
 		watch: w, patience: 2 * time.Second, trustFrom: sync.OnceValue(func() time.Time { return time.Now().Add(catchUp) }),
 	}
 	return ctrl.NewControllerManagedBy(mgr).

@@ -27,7 +27,7 @@ func TestWatchesAndTimersDriveAnUpdate(t *testing.T) {
 	start := func() (stop func()) {
 		return w.provider.Run(t, w.ns, func(mgr ctrl.Manager, o reconcile.Options) error {
 			o.Tracer = tracer
-			return setup(mgr, o, 0)
+			return setup(mgr, o, nil, 0)
 		})
 	}
 	await := func(waitingFor string) {

@@ -20,6 +20,9 @@ func TestTheExampleRunsFromPlanToFinish(t *testing.T) {
 	must(t, w.author.Client.Create(w.ctx, example))
 	w.name = example.GetName()
 	w.edit("{targets: {selector: {matchLabels: {test: " + w.ns + "}}}}")
+	w.expect(v1alpha1.PhasePlanned, "Planned", "9 pending")
+	w.wantWritten()
+	w.edit("{state: Run}")
 
 	want(t, "sleep", w.running("Updating", "dev1"), defaultTimeout)
 	w.wantWritten("dev1")

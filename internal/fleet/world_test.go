@@ -22,6 +22,7 @@ import (
 	service "holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/preview"
 )
 
 // A world is a namespace of targets and a FleetUpdate of the same name, which a
@@ -239,7 +240,7 @@ func (w *world) verdict(a *v1alpha1.FleetApproval) string {
 // controller returns a provider that has just started, and so remembers nothing.
 func (w *world) controller(c client.Client, cache client.Reader) *Reconciler {
 	return &Reconciler{
-		Client: c, Live: c, Events: w, Now: func() time.Time { return w.now },
+		Client: c, Live: c, Events: w, Judge: preview.Refusal, Now: func() time.Time { return w.now },
 		watch: listing{cache, w.ns}, trustFrom: func() time.Time { return w.trustFrom },
 	}
 }

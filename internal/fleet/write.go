@@ -18,7 +18,7 @@ import (
 )
 
 // An outcome is the state of a target after a try: Pending if it has yet to be
-// written, Updating, Pinned, Gone, or Failed if the API server refuses.
+// written, Updating, Pinned, Gone, or Failed if the change is refused.
 type outcome struct {
 	state v1alpha1.TargetState
 	why   string
@@ -100,6 +100,16 @@ func (r *Reconciler) tryOn(ctx context.Context, live *unstructured.Unstructured,
 		return out, err
 	}
 
+	if edited := !equal(next.Object["spec"], live.Object["spec"]); edited && r.Judge != nil {
+		why, err := r.Judge(ctx, r.Client, r.Live, live, next)
+		if err != nil {
+			// Not wrapped: a read that fails is no refusal of the change.
+			return out, errors.New(err.Error())
+		}
+		if why != "" {
+			return outcome{state: v1alpha1.TargetFailed, why: why, object: o}, nil
+		}
+	}
 	patch := client.MergeFromWithOptions(live, client.MergeFromWithOptimisticLock{})
 	if may != nil && may(o) {
 		err = r.Client.Patch(ctx, next, patch, owner)

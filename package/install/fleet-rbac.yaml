@@ -1,4 +1,4 @@
-# What the provider needs to carry out FleetUpdates. A ClusterRole with the same
+# What the provider needs to carry out FleetUpdates and to follow claims. A ClusterRole with the same
 # label adds a platform's own kinds.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -23,6 +23,11 @@ rules:
   verbs: [get, list, watch]
 - apiGroups: [apiextensions.crossplane.io]
   resources: [compositionrevisions]
+  verbs: [get]
+# A plan judges each target by the catalog.
+- apiGroups: [apiextensions.crossplane.io]
+  resources: [environmentconfigs]
+  resourceNames: [holdfast]
   verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

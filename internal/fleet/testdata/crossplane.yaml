@@ -6,6 +6,9 @@ rules:
 - apiGroups: [holdfast.dev]
   resources: [fleetupdates, fleetupdates/status, fleetapprovals, fleetapprovals/status]
   verbs: [get, list, watch, update, patch, create]
+- apiGroups: [holdfast.m.crossplane.io]
+  resources: ["*"]
+  verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,0 +1,106 @@
+package claims
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"holdfast.dev/holdfast/internal/reconcile"
+)
+
+// takenRetry is the pause while a name is taken. No watch shows a user's Secret go.
+const takenRetry = 30 * time.Second
+
+var errTaken = errors.New("writeConnectionSecretToRef names a Secret that is someone else's: delete it, or write another name")
+
+// A copier keeps the Secret that a claim's writeConnectionSecretToRef names the same
+// as its connection Secret. Crossplane would do that only if the password went
+// through the function.
+type copier struct {
+	client client.Client
+	live   client.Reader
+	events event.Recorder
+	watch  watch
+}
+
+func (c copier) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	secrets := &corev1.SecretList{}
+	if err := c.client.List(ctx, secrets, client.InNamespace(req.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return ctrl.Result{}, fmt.Errorf("cannot list Secrets: %w", err)
+	}
+	var result ctrl.Result
+	var errs []error
+	for _, s := range c.watch.in(req.Namespace) {
+		switch err := c.keep(ctx, s, secrets.Items); {
+		case errors.Is(err, errTaken), apierrors.IsInvalid(err), apierrors.IsForbidden(err):
+			c.events.Event(&s.PartialObjectMetadata, event.Warning("CannotWriteConnectionSecret", err))
+			result.RequeueAfter = takenRetry
+		case !reconcile.Outdated(err):
+			errs = append(errs, err)
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return ctrl.Result{}, err
+	}
+	return result, nil
+}
+
+func (c copier) keep(ctx context.Context, s *service, secrets []corev1.Secret) error {
+	owner := reconcile.Owner{Kind: s.Kind, Name: s.Name}
+	var original, current *corev1.Secret
+	for i := range secrets {
+		switch secret := &secrets[i]; {
+		case secret.Name == s.binding:
+			original = secret
+		case secret.Name == s.copyTo:
+			current = secret
+		case owner.Dressed(secret):
+			if err := c.client.Delete(ctx, secret, client.Preconditions{UID: &secret.UID}); err != nil {
+				return err
+			}
+		}
+	}
+	if original == nil || s.copyTo == "" || s.copyTo == s.binding {
+		return nil
+	}
+
+	want := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.copyTo}, Type: original.Type}
+	if current != nil {
+		want = current.DeepCopy()
+	}
+	want.Data = original.DeepCopy().Data
+	// It lives as long as the original, which may outlive the claim.
+	want.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Secret", Name: original.Name, UID: original.UID}}
+	owner.Dress(want, nil, nil)
+	switch {
+	case current == nil:
+		return c.create(ctx, want, owner)
+	case !owner.Owns(current):
+		return errTaken
+	case equality.Semantic.DeepEqual(current, want):
+		return nil
+	}
+	return c.client.Update(ctx, want)
+}
+
+func (c copier) create(ctx context.Context, secret *corev1.Secret, owner reconcile.Owner) error {
+	err := c.client.Create(ctx, secret)
+	if !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	// The cache lacks users' Secrets, and for a moment one that has just been made.
+	existing := &corev1.Secret{}
+	if err := c.live.Get(ctx, client.ObjectKeyFromObject(secret), existing); err != nil || owner.Owns(existing) {
+		return err
+	}
+	return errTaken
+}
