@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, chaos, bench]
+  build-tags: [e2e, chaos, bench, clients]
 
 formatters:
   enable: [gofmt, goimports]
@@ -44,7 +44,7 @@ linters:
       - path: _test\.go$
         linters: [gocognit, noctx, unparam]
       # The test bed is the vocabulary of these tests.
-      - path: (^|/)cluster/(e2e|chaos|bench)/
+      - path: (^|/)cluster/(e2e|chaos|bench|clients)/
         text: dot-imports
       # Crossplane grants providers core Events only. The linter sees this deprecation only with some states of its
       # cache, so a nolint comment would at other times be reported as unused.
@@ -75,7 +75,7 @@ linters:
           deny:
             - {pkg: holdfast.dev/holdfast, desc: the function imports only apis}
         provider:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/cli/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/preview/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: holdfast.dev/holdfast/fn, desc: the provider and the function share only apis}
@@ -91,6 +91,7 @@ linters:
             - ${base-path}/internal/disruption/**
             - ${base-path}/internal/topology/**
             - ${base-path}/internal/fleet/**
+            - ${base-path}/internal/claims/**
             - ${base-path}/internal/egress/**
             - ${base-path}/internal/backup/**
             - ${base-path}/internal/inuse/**

@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 export HOLDFAST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/holdfast
 
 INSTALL := cluster/tools/install.sh
-TAGS := e2e,chaos,bench
+TAGS := e2e,chaos,bench,clients
 GENERATED := apis package docs/reference
 LAB_TEST := bin/lab exec -- go test -vet=off -count=1 -v
 PACKAGE_FLAGS = $(addprefix --registry=,$(REGISTRY)) $(addprefix --version=,$(VERSION)) \
@@ -13,7 +13,7 @@ PACKAGE_FLAGS = $(addprefix --registry=,$(REGISTRY)) $(addprefix --version=,$(VE
 
 .NOTPARALLEL:
 .PHONY: help demo test race lint fuzz vuln generate check-generated build packages publish \
-	lab lab-tools lab-up lab-up-cli lab-down e2e chaos bench
+	lab lab-tools lab-up lab-up-cli lab-down e2e clients chaos bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -91,6 +91,13 @@ lab-down: lab ## Stop the lab and delete its data
 
 e2e: lab-up ## Run the end-to-end tests on the lab
 	$(LAB_TEST) -timeout 90m -tags e2e $(TESTFLAGS) ./cluster/e2e
+
+clients: lab-up ## Run other people's drivers, apps and tools on the lab
+	@$(INSTALL) clients
+ifeq ($(filter -short,$(TESTFLAGS)),)
+	@$(INSTALL) stock-function
+endif
+	$(LAB_TEST) -timeout 60m -tags clients $(TESTFLAGS) ./cluster/clients
 
 chaos: export LAB_MARIADB += 10.11.18 11.8.9
 chaos bench: export LAB_OPENSEARCH += 3.5.0

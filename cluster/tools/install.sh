@@ -2,7 +2,7 @@
 # Installs what the tests, the linter and the lab need into a cache outside the checkout.
 # Each part is installed once, and again when its version here changes.
 #
-#   install.sh control-plane | promtool | lint | actionlint | govulncheck | check-lab | lab | kwok | sysbench | crossplane-cli
+#   install.sh control-plane | promtool | lint | actionlint | govulncheck | check-lab | lab | clients | stock-function | kwok | sysbench | crossplane-cli
 set -euo pipefail
 
 kubernetes=1.34.3
@@ -138,6 +138,11 @@ jdbc_client() {
 	javac -d "$dir" "$here/CancellingClient.java"
 }
 
+clients() {
+	host mmdebstrap=mmdebstrap mvn=maven npm=npm pip3=python3-pip
+	once clients "$(cksum <"$here/clients-root.sh")" "$here/clients-root.sh" "$cache/clients" "$cache/images/maven"
+}
+
 control_plane() { conda control-plane "kubernetes-server=$kubernetes" etcd=3.4.16; }
 
 check_lab() {
@@ -175,9 +180,11 @@ lint) conda lint golangci-lint=2.12.2 ;;
 actionlint) conda actionlint actionlint=1.7.12 ;;
 check-lab) check_lab ;;
 lab) lab ;;
+clients) clients ;;
+stock-function) once stock-function "$(cksum <"$here/stock-function/go.mod")" in_module stock-function env GOBIN="$cache/stock-function/bin" go install tool ;;
 kwok) kwok ;;
 sysbench) host sysbench=sysbench ;;
 govulncheck) build govulncheck golang.org/x/vuln/cmd/govulncheck@v1.10.0 ;;
 crossplane-cli) build crossplane-cli github.com/crossplane/cli/v2/cmd/crossplane@v2.5.0 ;;
-*) fail "usage: $0 control-plane | promtool | lint | actionlint | govulncheck | check-lab | lab | kwok | sysbench | crossplane-cli" ;;
+*) fail "usage: $0 control-plane | promtool | lint | actionlint | govulncheck | check-lab | lab | clients | stock-function | kwok | sysbench | crossplane-cli" ;;
 esac

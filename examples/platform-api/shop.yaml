@@ -1,0 +1,6 @@
+apiVersion: example.org/v1alpha1
+kind: Shop
+metadata:
+  name: books
+spec:
+  tier: trial
