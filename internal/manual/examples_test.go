@@ -28,6 +28,7 @@ import (
 
 // foreignKinds have no Go type here, so all that is checked is that they are YAML.
 var foreignKinds = []string{
+	"Shop.example.org",
 	"Website.example.org",
 }
 
@@ -68,6 +69,8 @@ func TestEveryExampleIsValid(t *testing.T) {
 				if err := c.check(t.Context(), b.text, cmp.Or(b.hint, baseOf(p.file))); err != nil {
 					t.Errorf("%s: %v", b.at, err)
 				}
+			case strings.Contains(b.text, "helm plugin install"):
+				// It writes Helm's own file, and make clients runs it.
 			case b.language == "yml", strings.Contains(b.text, "apiVersion:"), strings.HasPrefix(b.text, "spec:"):
 				t.Errorf("%s: put this in a block of its own that starts with ```yaml, so that it is checked", b.at)
 			}
@@ -82,7 +85,7 @@ func TestAWrongExampleIsFound(t *testing.T) {
 		"spec: {replcias: 3}":                      `unknown field "spec.replcias"`,
 		"replicas: 3":                              `unknown field "replicas"`,
 		"spec: {replicas: 2}":                      "with two members, choose",
-		"spec: {config: {server_id: 3}}":           "would be refused",
+		"spec: {config: {sync_binlog: 0}}":         "would be refused",
 		"spec: {replicas: 1, replicas: 3}":         "already set",
 		"status: {primry: a}":                      `unknown field "status.primry"`,
 		"{apiVersion: v1, kind: Pod, spce: {}}":    `unknown field "spce"`,
