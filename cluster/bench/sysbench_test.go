@@ -105,7 +105,8 @@ func margin(a, b []float64) float64 {
 	n, shift := float64(len(a)), mean(b)-mean(a)
 	var squares float64
 	for i := range a {
-		squares += math.Pow(b[i]-a[i]-shift, 2)
+		off := b[i] - a[i] - shift
+		squares += off * off
 	}
 	return 2 * math.Sqrt(squares/(n-1)/n)
 }

@@ -40,7 +40,7 @@ var checked = map[string]func(name, value string) (ruling, error){
 	"expire_logs_days":            judgeLogAge(24 * 60 * 60),
 	mariadbpod.SettingLogAge:      judgeLogAge(1),
 	mariadbpod.SettingEvents:      judgeEvents,
-	mariadbpod.SettingInitConnect: func(name, value string) (ruling, error) { return ruling{name: name, value: value}, nil },
+	mariadbpod.SettingInitConnect: anyValue,
 	mariadbpod.SettingPlugins:     judgePlugins,
 	"plugin_load":                 judgePlugins,
 }
@@ -99,6 +99,8 @@ func checkPinned(values []string, value, reason string) error {
 	}
 	return fmt.Errorf("%s: write %s, or remove it", reason, strings.ToUpper(values[0]))
 }
+
+func anyValue(name, value string) (ruling, error) { return ruling{name: name, value: value}, nil }
 
 func judgeFixed(name, value string) (ruling, error) {
 	if value = forSet(value); value == "ON" {
