@@ -65,6 +65,16 @@ func TestTheGuideTakesOverAChartsStatefulSet(t *testing.T) {
 
 	shell(strings.TrimSpace(steps[3])+" --set greeting=ahoy", true)
 	awaitPrinted(t, b, "ahoy ahoy", "get", "pods", "-l", "app=cache", "-o", "jsonpath={.items[*].spec.containers[0].env[0].value}")
-	shell("helm uninstall cache", true)
-	awaitPrinted(t, b, "persistentvolumeclaim/data-cache-0\npersistentvolumeclaim/data-cache-1", "get", "pods,statefulsets,pvc", "-o", "name")
+	const volumes = "persistentvolumeclaim/data-cache-0\npersistentvolumeclaim/data-cache-1"
+	shell(strings.Join(snippets(t, "helm.md", "Uninstalling"), ""), true)
+	awaitPrinted(t, b, volumes, "get", "pods,statefulsets,pvc", "-o", "name")
+
+	// With no claim template Helm meets no conflict, and goes on to delete what has left the release.
+	shell("helm install cache ./chart --set size= --wait", true)
+	before = Got(b.Kubectl(ctx, "", lives...))(t)
+	shell(steps[1]+steps[2]+"helm rollback cache 1\n"+steps[2]+"helm upgrade cache ./chart --reuse-values\n"+steps[2], true)
+	awaitPrinted(t, b, "Settled", settled...)
+	if after := Got(b.Kubectl(ctx, "", lives...))(t); after != before {
+		t.Fatalf("the pods were %s, and are %s", before, after)
+	}
 }

@@ -56,6 +56,7 @@ func tidyFile(path string) error {
 			stripPodSpec(s)
 			takeWhatPodsTake(s)
 		})
+		walk(v.Schema.OpenAPIV3Schema, takeNulls)
 	}
 	out, err := yaml.Marshal(crd)
 	if err != nil {

@@ -41,3 +41,22 @@ func takeFractions(s *extv1.JSONSchemaProps) {
 		Not: &extv1.JSONSchemaProps{Enum: []extv1.JSON{{Raw: []byte("true")}, {Raw: []byte("false")}}},
 	}
 }
+
+// takeNulls admits the empty fields that charts leave in a set's spec. A create
+// drops them, but a server-side apply does not.
+func takeNulls(spec *extv1.JSONSchemaProps) {
+	if _, ok := spec.Properties["podManagementPolicy"]; !ok {
+		return
+	}
+	walk(spec, func(s *extv1.JSONSchemaProps) {
+		for name, p := range s.Properties {
+			if p.Default == nil && !slices.Contains(s.Required, name) {
+				p.Nullable = true
+				s.Properties[name] = p
+			}
+		}
+		if values := s.AdditionalProperties; values != nil && values.Schema != nil {
+			values.Schema.Nullable = true
+		}
+	})
+}

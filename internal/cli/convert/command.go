@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/spf13/cobra"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -60,7 +61,8 @@ func Convert(u *unstructured.Unstructured) error {
 	if err != nil {
 		return err
 	}
-	forProvider := map[string]any{"adopt": true}
+	// A member that is scaled back in starts on its old volume, as a chart expects.
+	forProvider := map[string]any{"adopt": true, "staleVolumePolicy": string(managed.StaleVolumeReuse)}
 	maps.Copy(forProvider, spec)
 	metadata, _ := u.Object["metadata"].(map[string]any)
 	for _, field := range []string{"labels", "annotations"} {
@@ -80,6 +82,8 @@ func Convert(u *unstructured.Unstructured) error {
 		maps.DeleteFunc(annotations, func(key, _ string) bool { return isBookkeeping(key) })
 		u.SetAnnotations(annotations)
 	}
+	// Or one run of Helm without this would delete the resource, and so the set.
+	meta.AddAnnotations(u, map[string]string{"helm.sh/resource-policy": "keep"})
 	delete(metadata, "ownerReferences")
 	u.SetGroupVersionKind(managed.GroupVersion.WithKind(managed.StatefulSetKind))
 	u.Object["spec"] = map[string]any{"forProvider": forProvider}

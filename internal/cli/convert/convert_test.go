@@ -65,7 +65,8 @@ func (b *bench) takes(ctx context.Context, t controlplane.T, written *unstructur
 		u.SetGroupVersionKind(form.GroupVersionKind())
 		u.SetName(fmt.Sprint("set", b.made))
 		u.SetNamespace(b.namespace)
-		if err := errors.Join(Convert(u), b.Client.Create(ctx, u, client.FieldValidation(metav1.FieldValidationStrict))); err != nil {
+		// As Helm and Flux send it. Unlike a create, that keeps the nulls.
+		if err := errors.Join(Convert(u), b.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(u), client.FieldOwner("helm"))); err != nil {
 			return err
 		}
 		got, refusal := b.await(ctx, t, client.ObjectKeyFromObject(u))

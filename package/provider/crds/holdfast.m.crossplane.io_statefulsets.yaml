@@ -74,11 +74,14 @@ spec:
                   adopt:
                     description: Adopt takes over a StatefulSet of this name that
                       Holdfast did not create.
+                    nullable: true
                     type: boolean
                   annotations:
                     additionalProperties:
+                      nullable: true
                       type: string
                     description: Annotations for the native StatefulSet.
+                    nullable: true
                     type: object
                   discardEmptyDirs:
                     description: |-
@@ -88,17 +91,21 @@ spec:
                       maxLength: 63
                       type: string
                     maxItems: 16
+                    nullable: true
                     type: array
                     x-kubernetes-list-type: set
                   gated:
                     description: |-
                       Gated makes every restart and removal wait until another controller, the
                       gate, has released the pod.
+                    nullable: true
                     type: boolean
                   labels:
                     additionalProperties:
+                      nullable: true
                       type: string
                     description: Labels for the native StatefulSet.
+                    nullable: true
                     type: object
                   minReadySeconds:
                     description: |-
@@ -107,15 +114,18 @@ spec:
                     format: int32
                     maximum: 2147483647
                     minimum: 0
+                    nullable: true
                     type: integer
                   ordinals:
                     description: Ordinals says how members are numbered.
+                    nullable: true
                     properties:
                       start:
                         description: Start is the number of the first member.
                         format: int32
                         maximum: 1000000000
                         minimum: 0
+                        nullable: true
                         type: integer
                     type: object
                   partition:
@@ -127,10 +137,12 @@ spec:
                     format: int32
                     maximum: 2147483647
                     minimum: 0
+                    nullable: true
                     type: integer
                   persistentVolumeClaimRetentionPolicy:
                     description: PersistentVolumeClaimRetentionPolicy says when claims
                       are deleted.
+                    nullable: true
                     properties:
                       whenDeleted:
                         description: 'WhenDeleted, if Delete, does what reclaimPolicy:
@@ -139,6 +151,7 @@ spec:
                         - ""
                         - Retain
                         - Delete
+                        nullable: true
                         type: string
                       whenScaled:
                         description: |-
@@ -148,6 +161,7 @@ spec:
                         - ""
                         - Retain
                         - Delete
+                        nullable: true
                         type: string
                     type: object
                   podManagementPolicy:
@@ -159,6 +173,7 @@ spec:
                     - ""
                     - OrderedReady
                     - Parallel
+                    nullable: true
                     type: string
                   reclaimPolicy:
                     default: Retain
@@ -177,6 +192,7 @@ spec:
                     format: int32
                     maximum: 100000
                     minimum: 0
+                    nullable: true
                     type: integer
                   revision:
                     description: |-
@@ -184,6 +200,7 @@ spec:
                       under another revision. Other changes to the template reach a pod when it
                       next restarts, or once it has not been ready for five minutes.
                     maxLength: 253
+                    nullable: true
                     type: string
                   revisionHistoryLimit:
                     description: |-
@@ -192,6 +209,7 @@ spec:
                     format: int32
                     maximum: 2147483647
                     minimum: -2147483648
+                    nullable: true
                     type: integer
                   selector:
                     description: |-
@@ -223,21 +241,25 @@ spec:
                                 merge patch.
                               items:
                                 type: string
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                           required:
                           - key
                           - operator
                           type: object
+                        nullable: true
                         type: array
                         x-kubernetes-list-type: atomic
                       matchLabels:
                         additionalProperties:
+                          nullable: true
                           type: string
                         description: |-
                           matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
                           map is equivalent to an element of matchExpressions, whose key field is "key", the
                           operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        nullable: true
                         type: object
                     type: object
                     x-kubernetes-map-type: atomic
@@ -252,6 +274,7 @@ spec:
                       ServiceName is the headless Service that gives the pods their DNS names.
                       Changing it replaces the pods one at a time.
                     maxLength: 63
+                    nullable: true
                     pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
                     type: string
                   skipChecks:
@@ -269,6 +292,7 @@ spec:
                       - Images
                       type: string
                     maxItems: 4
+                    nullable: true
                     type: array
                     x-kubernetes-list-type: set
                   staleVolumePolicy:
@@ -292,41 +316,55 @@ spec:
                         description: |-
                           Standard object's metadata.
                           More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#metadata
+                        nullable: true
                         properties:
                           annotations:
                             additionalProperties:
+                              nullable: true
                               type: string
+                            nullable: true
                             type: object
                           creationTimestamp:
                             description: Not used.
                             format: date-time
+                            nullable: true
                             pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-][01][0-9]:[0-5][0-9])$
                             type: string
                           finalizers:
                             items:
                               type: string
+                            nullable: true
                             type: array
                           generateName:
                             description: Not used.
+                            nullable: true
                             type: string
                           labels:
                             additionalProperties:
+                              nullable: true
                               type: string
+                            nullable: true
                             type: object
                           name:
+                            nullable: true
                             type: string
                           namespace:
+                            nullable: true
                             type: string
                         type: object
                       spec:
                         description: The pod's spec. See `kubectl explain pod.spec`.
+                        nullable: true
                         properties:
                           activeDeadlineSeconds:
                             format: int64
+                            nullable: true
                             type: integer
                           affinity:
+                            nullable: true
                             properties:
                               nodeAffinity:
+                                nullable: true
                                 properties:
                                   preferredDuringSchedulingIgnoredDuringExecution:
                                     items:
@@ -343,12 +381,14 @@ spec:
                                                   values:
                                                     items:
                                                       type: string
+                                                    nullable: true
                                                     type: array
                                                     x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             matchFields:
@@ -361,12 +401,14 @@ spec:
                                                   values:
                                                     items:
                                                       type: string
+                                                    nullable: true
                                                     type: array
                                                     x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                           type: object
@@ -380,9 +422,11 @@ spec:
                                       - preference
                                       - weight
                                       type: object
+                                    nullable: true
                                     type: array
                                     x-kubernetes-list-type: atomic
                                   requiredDuringSchedulingIgnoredDuringExecution:
+                                    nullable: true
                                     properties:
                                       nodeSelectorTerms:
                                         items:
@@ -397,12 +441,14 @@ spec:
                                                   values:
                                                     items:
                                                       type: string
+                                                    nullable: true
                                                     type: array
                                                     x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             matchFields:
@@ -415,12 +461,14 @@ spec:
                                                   values:
                                                     items:
                                                       type: string
+                                                    nullable: true
                                                     type: array
                                                     x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                           type: object
@@ -433,6 +481,7 @@ spec:
                                     x-kubernetes-map-type: atomic
                                 type: object
                               podAffinity:
+                                nullable: true
                                 properties:
                                   preferredDuringSchedulingIgnoredDuringExecution:
                                     items:
@@ -440,6 +489,7 @@ spec:
                                         podAffinityTerm:
                                           properties:
                                             labelSelector:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
@@ -451,31 +501,38 @@ spec:
                                                       values:
                                                         items:
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                         x-kubernetes-list-type: atomic
                                                     required:
                                                     - key
                                                     - operator
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                   x-kubernetes-list-type: atomic
                                                 matchLabels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                               type: object
                                               x-kubernetes-map-type: atomic
                                             matchLabelKeys:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             mismatchLabelKeys:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             namespaceSelector:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
@@ -487,23 +544,28 @@ spec:
                                                       values:
                                                         items:
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                         x-kubernetes-list-type: atomic
                                                     required:
                                                     - key
                                                     - operator
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                   x-kubernetes-list-type: atomic
                                                 matchLabels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                               type: object
                                               x-kubernetes-map-type: atomic
                                             namespaces:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             topologyKey:
@@ -520,12 +582,14 @@ spec:
                                       - podAffinityTerm
                                       - weight
                                       type: object
+                                    nullable: true
                                     type: array
                                     x-kubernetes-list-type: atomic
                                   requiredDuringSchedulingIgnoredDuringExecution:
                                     items:
                                       properties:
                                         labelSelector:
+                                          nullable: true
                                           properties:
                                             matchExpressions:
                                               items:
@@ -537,31 +601,38 @@ spec:
                                                   values:
                                                     items:
                                                       type: string
+                                                    nullable: true
                                                     type: array
                                                     x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: object
                                           type: object
                                           x-kubernetes-map-type: atomic
                                         matchLabelKeys:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         mismatchLabelKeys:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         namespaceSelector:
+                                          nullable: true
                                           properties:
                                             matchExpressions:
                                               items:
@@ -573,23 +644,28 @@ spec:
                                                   values:
                                                     items:
                                                       type: string
+                                                    nullable: true
                                                     type: array
                                                     x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: object
                                           type: object
                                           x-kubernetes-map-type: atomic
                                         namespaces:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         topologyKey:
@@ -597,10 +673,12 @@ spec:
                                       required:
                                       - topologyKey
                                       type: object
+                                    nullable: true
                                     type: array
                                     x-kubernetes-list-type: atomic
                                 type: object
                               podAntiAffinity:
+                                nullable: true
                                 properties:
                                   preferredDuringSchedulingIgnoredDuringExecution:
                                     items:
@@ -608,6 +686,7 @@ spec:
                                         podAffinityTerm:
                                           properties:
                                             labelSelector:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
@@ -619,31 +698,38 @@ spec:
                                                       values:
                                                         items:
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                         x-kubernetes-list-type: atomic
                                                     required:
                                                     - key
                                                     - operator
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                   x-kubernetes-list-type: atomic
                                                 matchLabels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                               type: object
                                               x-kubernetes-map-type: atomic
                                             matchLabelKeys:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             mismatchLabelKeys:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             namespaceSelector:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
@@ -655,23 +741,28 @@ spec:
                                                       values:
                                                         items:
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                         x-kubernetes-list-type: atomic
                                                     required:
                                                     - key
                                                     - operator
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                   x-kubernetes-list-type: atomic
                                                 matchLabels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                               type: object
                                               x-kubernetes-map-type: atomic
                                             namespaces:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             topologyKey:
@@ -688,12 +779,14 @@ spec:
                                       - podAffinityTerm
                                       - weight
                                       type: object
+                                    nullable: true
                                     type: array
                                     x-kubernetes-list-type: atomic
                                   requiredDuringSchedulingIgnoredDuringExecution:
                                     items:
                                       properties:
                                         labelSelector:
+                                          nullable: true
                                           properties:
                                             matchExpressions:
                                               items:
@@ -705,31 +798,38 @@ spec:
                                                   values:
                                                     items:
                                                       type: string
+                                                    nullable: true
                                                     type: array
                                                     x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: object
                                           type: object
                                           x-kubernetes-map-type: atomic
                                         matchLabelKeys:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         mismatchLabelKeys:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         namespaceSelector:
+                                          nullable: true
                                           properties:
                                             matchExpressions:
                                               items:
@@ -741,23 +841,28 @@ spec:
                                                   values:
                                                     items:
                                                       type: string
+                                                    nullable: true
                                                     type: array
                                                     x-kubernetes-list-type: atomic
                                                 required:
                                                 - key
                                                 - operator
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             matchLabels:
                                               additionalProperties:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: object
                                           type: object
                                           x-kubernetes-map-type: atomic
                                         namespaces:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         topologyKey:
@@ -765,11 +870,13 @@ spec:
                                       required:
                                       - topologyKey
                                       type: object
+                                    nullable: true
                                     type: array
                                     x-kubernetes-list-type: atomic
                                 type: object
                             type: object
                           automountServiceAccountToken:
+                            nullable: true
                             type: boolean
                           containers:
                             items:
@@ -777,11 +884,13 @@ spec:
                                 args:
                                   items:
                                     type: string
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 command:
                                   items:
                                     type: string
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 env:
@@ -790,10 +899,13 @@ spec:
                                       name:
                                         type: string
                                       value:
+                                        nullable: true
                                         type: string
                                       valueFrom:
+                                        nullable: true
                                         properties:
                                           configMapKeyRef:
+                                            nullable: true
                                             properties:
                                               key:
                                                 type: string
@@ -801,14 +913,17 @@ spec:
                                                 default: ""
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             required:
                                             - key
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           fieldRef:
+                                            nullable: true
                                             properties:
                                               apiVersion:
+                                                nullable: true
                                                 type: string
                                               fieldPath:
                                                 type: string
@@ -817,6 +932,7 @@ spec:
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           fileKeyRef:
+                                            nullable: true
                                             properties:
                                               key:
                                                 type: string
@@ -834,8 +950,10 @@ spec:
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           resourceFieldRef:
+                                            nullable: true
                                             properties:
                                               containerName:
+                                                nullable: true
                                                 type: string
                                               divisor:
                                                 maxItems: 0
@@ -846,6 +964,7 @@ spec:
                                                   enum:
                                                   - true
                                                   - false
+                                                nullable: true
                                                 pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                                 x-kubernetes-preserve-unknown-fields: true
                                               resource:
@@ -855,6 +974,7 @@ spec:
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           secretKeyRef:
+                                            nullable: true
                                             properties:
                                               key:
                                                 type: string
@@ -862,6 +982,7 @@ spec:
                                                 default: ""
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             required:
                                             - key
@@ -871,53 +992,68 @@ spec:
                                     required:
                                     - name
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 envFrom:
                                   items:
                                     properties:
                                       configMapRef:
+                                        nullable: true
                                         properties:
                                           name:
                                             default: ""
                                             type: string
                                           optional:
+                                            nullable: true
                                             type: boolean
                                         type: object
                                         x-kubernetes-map-type: atomic
                                       prefix:
+                                        nullable: true
                                         type: string
                                       secretRef:
+                                        nullable: true
                                         properties:
                                           name:
                                             default: ""
                                             type: string
                                           optional:
+                                            nullable: true
                                             type: boolean
                                         type: object
                                         x-kubernetes-map-type: atomic
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 image:
+                                  nullable: true
                                   type: string
                                 imagePullPolicy:
+                                  nullable: true
                                   type: string
                                 lifecycle:
+                                  nullable: true
                                   properties:
                                     postStart:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
@@ -930,9 +1066,11 @@ spec:
                                                 - name
                                                 - value
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -942,11 +1080,13 @@ spec:
                                               minimum: -2147483648
                                               x-kubernetes-int-or-string: true
                                             scheme:
+                                              nullable: true
                                               type: string
                                           required:
                                           - port
                                           type: object
                                         sleep:
+                                          nullable: true
                                           properties:
                                             seconds:
                                               format: int64
@@ -955,8 +1095,10 @@ spec:
                                           - seconds
                                           type: object
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -970,18 +1112,23 @@ spec:
                                           type: object
                                       type: object
                                     preStop:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
@@ -994,9 +1141,11 @@ spec:
                                                 - name
                                                 - value
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -1006,11 +1155,13 @@ spec:
                                               minimum: -2147483648
                                               x-kubernetes-int-or-string: true
                                             scheme:
+                                              nullable: true
                                               type: string
                                           required:
                                           - port
                                           type: object
                                         sleep:
+                                          nullable: true
                                           properties:
                                             seconds:
                                               format: int64
@@ -1019,8 +1170,10 @@ spec:
                                           - seconds
                                           type: object
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -1034,15 +1187,19 @@ spec:
                                           type: object
                                       type: object
                                     stopSignal:
+                                      nullable: true
                                       type: string
                                   type: object
                                 livenessProbe:
+                                  nullable: true
                                   properties:
                                     exec:
+                                      nullable: true
                                       properties:
                                         command:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
@@ -1050,8 +1207,10 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     grpc:
+                                      nullable: true
                                       properties:
                                         port:
                                           format: int32
@@ -1065,8 +1224,10 @@ spec:
                                       - port
                                       type: object
                                     httpGet:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         httpHeaders:
                                           items:
@@ -1079,9 +1240,11 @@ spec:
                                             - name
                                             - value
                                             type: object
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         path:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -1091,6 +1254,7 @@ spec:
                                           minimum: -2147483648
                                           x-kubernetes-int-or-string: true
                                         scheme:
+                                          nullable: true
                                           type: string
                                       required:
                                       - port
@@ -1099,20 +1263,25 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     periodSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     successThreshold:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     tcpSocket:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -1126,11 +1295,13 @@ spec:
                                       type: object
                                     terminationGracePeriodSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     timeoutSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                   type: object
                                 name:
@@ -1144,13 +1315,16 @@ spec:
                                         minimum: -2147483648
                                         type: integer
                                       hostIP:
+                                        nullable: true
                                         type: string
                                       hostPort:
                                         format: int32
                                         maximum: 2147483647
                                         minimum: -2147483648
+                                        nullable: true
                                         type: integer
                                       name:
+                                        nullable: true
                                         type: string
                                       protocol:
                                         default: TCP
@@ -1158,15 +1332,19 @@ spec:
                                     required:
                                     - containerPort
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 readinessProbe:
+                                  nullable: true
                                   properties:
                                     exec:
+                                      nullable: true
                                       properties:
                                         command:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
@@ -1174,8 +1352,10 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     grpc:
+                                      nullable: true
                                       properties:
                                         port:
                                           format: int32
@@ -1189,8 +1369,10 @@ spec:
                                       - port
                                       type: object
                                     httpGet:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         httpHeaders:
                                           items:
@@ -1203,9 +1385,11 @@ spec:
                                             - name
                                             - value
                                             type: object
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         path:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -1215,6 +1399,7 @@ spec:
                                           minimum: -2147483648
                                           x-kubernetes-int-or-string: true
                                         scheme:
+                                          nullable: true
                                           type: string
                                       required:
                                       - port
@@ -1223,20 +1408,25 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     periodSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     successThreshold:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     tcpSocket:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -1250,11 +1440,13 @@ spec:
                                       type: object
                                     terminationGracePeriodSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     timeoutSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                   type: object
                                 resizePolicy:
@@ -1268,9 +1460,11 @@ spec:
                                     - resourceName
                                     - restartPolicy
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 resources:
+                                  nullable: true
                                   properties:
                                     claims:
                                       items:
@@ -1278,10 +1472,12 @@ spec:
                                           name:
                                             type: string
                                           request:
+                                            nullable: true
                                             type: string
                                         required:
                                         - name
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
@@ -1296,8 +1492,10 @@ spec:
                                           enum:
                                           - true
                                           - false
+                                        nullable: true
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                       type: object
                                     requests:
                                       additionalProperties:
@@ -1309,11 +1507,14 @@ spec:
                                           enum:
                                           - true
                                           - false
+                                        nullable: true
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                       type: object
                                   type: object
                                 restartPolicy:
+                                  nullable: true
                                   type: string
                                 restartPolicyRules:
                                   items:
@@ -1321,6 +1522,7 @@ spec:
                                       action:
                                         type: string
                                       exitCodes:
+                                        nullable: true
                                         properties:
                                           operator:
                                             type: string
@@ -1330,6 +1532,7 @@ spec:
                                               maximum: 2147483647
                                               minimum: -2147483648
                                               type: integer
+                                            nullable: true
                                             type: array
                                             x-kubernetes-list-type: set
                                         required:
@@ -1338,15 +1541,20 @@ spec:
                                     required:
                                     - action
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 securityContext:
+                                  nullable: true
                                   properties:
                                     allowPrivilegeEscalation:
+                                      nullable: true
                                       type: boolean
                                     appArmorProfile:
+                                      nullable: true
                                       properties:
                                         localhostProfile:
+                                          nullable: true
                                           type: string
                                         type:
                                           type: string
@@ -1354,46 +1562,62 @@ spec:
                                       - type
                                       type: object
                                     capabilities:
+                                      nullable: true
                                       properties:
                                         add:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         drop:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
                                     privileged:
+                                      nullable: true
                                       type: boolean
                                     procMount:
+                                      nullable: true
                                       type: string
                                     readOnlyRootFilesystem:
+                                      nullable: true
                                       type: boolean
                                     runAsGroup:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     runAsNonRoot:
+                                      nullable: true
                                       type: boolean
                                     runAsUser:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     seLinuxOptions:
+                                      nullable: true
                                       properties:
                                         level:
+                                          nullable: true
                                           type: string
                                         role:
+                                          nullable: true
                                           type: string
                                         type:
+                                          nullable: true
                                           type: string
                                         user:
+                                          nullable: true
                                           type: string
                                       type: object
                                     seccompProfile:
+                                      nullable: true
                                       properties:
                                         localhostProfile:
+                                          nullable: true
                                           type: string
                                         type:
                                           type: string
@@ -1401,24 +1625,32 @@ spec:
                                       - type
                                       type: object
                                     windowsOptions:
+                                      nullable: true
                                       properties:
                                         gmsaCredentialSpec:
+                                          nullable: true
                                           type: string
                                         gmsaCredentialSpecName:
+                                          nullable: true
                                           type: string
                                         hostProcess:
+                                          nullable: true
                                           type: boolean
                                         runAsUserName:
+                                          nullable: true
                                           type: string
                                       type: object
                                   type: object
                                 startupProbe:
+                                  nullable: true
                                   properties:
                                     exec:
+                                      nullable: true
                                       properties:
                                         command:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
@@ -1426,8 +1658,10 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     grpc:
+                                      nullable: true
                                       properties:
                                         port:
                                           format: int32
@@ -1441,8 +1675,10 @@ spec:
                                       - port
                                       type: object
                                     httpGet:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         httpHeaders:
                                           items:
@@ -1455,9 +1691,11 @@ spec:
                                             - name
                                             - value
                                             type: object
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         path:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -1467,6 +1705,7 @@ spec:
                                           minimum: -2147483648
                                           x-kubernetes-int-or-string: true
                                         scheme:
+                                          nullable: true
                                           type: string
                                       required:
                                       - port
@@ -1475,20 +1714,25 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     periodSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     successThreshold:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     tcpSocket:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -1502,22 +1746,29 @@ spec:
                                       type: object
                                     terminationGracePeriodSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     timeoutSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                   type: object
                                 stdin:
+                                  nullable: true
                                   type: boolean
                                 stdinOnce:
+                                  nullable: true
                                   type: boolean
                                 terminationMessagePath:
+                                  nullable: true
                                   type: string
                                 terminationMessagePolicy:
+                                  nullable: true
                                   type: string
                                 tty:
+                                  nullable: true
                                   type: boolean
                                 volumeDevices:
                                   items:
@@ -1530,6 +1781,7 @@ spec:
                                     - devicePath
                                     - name
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - devicePath
@@ -1540,26 +1792,33 @@ spec:
                                       mountPath:
                                         type: string
                                       mountPropagation:
+                                        nullable: true
                                         type: string
                                       name:
                                         type: string
                                       readOnly:
+                                        nullable: true
                                         type: boolean
                                       recursiveReadOnly:
+                                        nullable: true
                                         type: string
                                       subPath:
+                                        nullable: true
                                         type: string
                                       subPathExpr:
+                                        nullable: true
                                         type: string
                                     required:
                                     - mountPath
                                     - name
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - mountPath
                                   x-kubernetes-list-type: map
                                 workingDir:
+                                  nullable: true
                                   type: string
                               required:
                               - name
@@ -1569,31 +1828,39 @@ spec:
                             - name
                             x-kubernetes-list-type: map
                           dnsConfig:
+                            nullable: true
                             properties:
                               nameservers:
                                 items:
                                   type: string
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-type: atomic
                               options:
                                 items:
                                   properties:
                                     name:
+                                      nullable: true
                                       type: string
                                     value:
+                                      nullable: true
                                       type: string
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-type: atomic
                               searches:
                                 items:
                                   type: string
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-type: atomic
                             type: object
                           dnsPolicy:
+                            nullable: true
                             type: string
                           enableServiceLinks:
+                            nullable: true
                             type: boolean
                           ephemeralContainers:
                             items:
@@ -1601,11 +1868,13 @@ spec:
                                 args:
                                   items:
                                     type: string
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 command:
                                   items:
                                     type: string
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 env:
@@ -1614,10 +1883,13 @@ spec:
                                       name:
                                         type: string
                                       value:
+                                        nullable: true
                                         type: string
                                       valueFrom:
+                                        nullable: true
                                         properties:
                                           configMapKeyRef:
+                                            nullable: true
                                             properties:
                                               key:
                                                 type: string
@@ -1625,14 +1897,17 @@ spec:
                                                 default: ""
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             required:
                                             - key
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           fieldRef:
+                                            nullable: true
                                             properties:
                                               apiVersion:
+                                                nullable: true
                                                 type: string
                                               fieldPath:
                                                 type: string
@@ -1641,6 +1916,7 @@ spec:
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           fileKeyRef:
+                                            nullable: true
                                             properties:
                                               key:
                                                 type: string
@@ -1658,8 +1934,10 @@ spec:
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           resourceFieldRef:
+                                            nullable: true
                                             properties:
                                               containerName:
+                                                nullable: true
                                                 type: string
                                               divisor:
                                                 maxItems: 0
@@ -1670,6 +1948,7 @@ spec:
                                                   enum:
                                                   - true
                                                   - false
+                                                nullable: true
                                                 pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                                 x-kubernetes-preserve-unknown-fields: true
                                               resource:
@@ -1679,6 +1958,7 @@ spec:
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           secretKeyRef:
+                                            nullable: true
                                             properties:
                                               key:
                                                 type: string
@@ -1686,6 +1966,7 @@ spec:
                                                 default: ""
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             required:
                                             - key
@@ -1695,53 +1976,68 @@ spec:
                                     required:
                                     - name
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 envFrom:
                                   items:
                                     properties:
                                       configMapRef:
+                                        nullable: true
                                         properties:
                                           name:
                                             default: ""
                                             type: string
                                           optional:
+                                            nullable: true
                                             type: boolean
                                         type: object
                                         x-kubernetes-map-type: atomic
                                       prefix:
+                                        nullable: true
                                         type: string
                                       secretRef:
+                                        nullable: true
                                         properties:
                                           name:
                                             default: ""
                                             type: string
                                           optional:
+                                            nullable: true
                                             type: boolean
                                         type: object
                                         x-kubernetes-map-type: atomic
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 image:
+                                  nullable: true
                                   type: string
                                 imagePullPolicy:
+                                  nullable: true
                                   type: string
                                 lifecycle:
+                                  nullable: true
                                   properties:
                                     postStart:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
@@ -1754,9 +2050,11 @@ spec:
                                                 - name
                                                 - value
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -1766,11 +2064,13 @@ spec:
                                               minimum: -2147483648
                                               x-kubernetes-int-or-string: true
                                             scheme:
+                                              nullable: true
                                               type: string
                                           required:
                                           - port
                                           type: object
                                         sleep:
+                                          nullable: true
                                           properties:
                                             seconds:
                                               format: int64
@@ -1779,8 +2079,10 @@ spec:
                                           - seconds
                                           type: object
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -1794,18 +2096,23 @@ spec:
                                           type: object
                                       type: object
                                     preStop:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
@@ -1818,9 +2125,11 @@ spec:
                                                 - name
                                                 - value
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -1830,11 +2139,13 @@ spec:
                                               minimum: -2147483648
                                               x-kubernetes-int-or-string: true
                                             scheme:
+                                              nullable: true
                                               type: string
                                           required:
                                           - port
                                           type: object
                                         sleep:
+                                          nullable: true
                                           properties:
                                             seconds:
                                               format: int64
@@ -1843,8 +2154,10 @@ spec:
                                           - seconds
                                           type: object
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -1858,15 +2171,19 @@ spec:
                                           type: object
                                       type: object
                                     stopSignal:
+                                      nullable: true
                                       type: string
                                   type: object
                                 livenessProbe:
+                                  nullable: true
                                   properties:
                                     exec:
+                                      nullable: true
                                       properties:
                                         command:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
@@ -1874,8 +2191,10 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     grpc:
+                                      nullable: true
                                       properties:
                                         port:
                                           format: int32
@@ -1889,8 +2208,10 @@ spec:
                                       - port
                                       type: object
                                     httpGet:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         httpHeaders:
                                           items:
@@ -1903,9 +2224,11 @@ spec:
                                             - name
                                             - value
                                             type: object
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         path:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -1915,6 +2238,7 @@ spec:
                                           minimum: -2147483648
                                           x-kubernetes-int-or-string: true
                                         scheme:
+                                          nullable: true
                                           type: string
                                       required:
                                       - port
@@ -1923,20 +2247,25 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     periodSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     successThreshold:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     tcpSocket:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -1950,11 +2279,13 @@ spec:
                                       type: object
                                     terminationGracePeriodSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     timeoutSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                   type: object
                                 name:
@@ -1968,13 +2299,16 @@ spec:
                                         minimum: -2147483648
                                         type: integer
                                       hostIP:
+                                        nullable: true
                                         type: string
                                       hostPort:
                                         format: int32
                                         maximum: 2147483647
                                         minimum: -2147483648
+                                        nullable: true
                                         type: integer
                                       name:
+                                        nullable: true
                                         type: string
                                       protocol:
                                         default: TCP
@@ -1982,15 +2316,19 @@ spec:
                                     required:
                                     - containerPort
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 readinessProbe:
+                                  nullable: true
                                   properties:
                                     exec:
+                                      nullable: true
                                       properties:
                                         command:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
@@ -1998,8 +2336,10 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     grpc:
+                                      nullable: true
                                       properties:
                                         port:
                                           format: int32
@@ -2013,8 +2353,10 @@ spec:
                                       - port
                                       type: object
                                     httpGet:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         httpHeaders:
                                           items:
@@ -2027,9 +2369,11 @@ spec:
                                             - name
                                             - value
                                             type: object
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         path:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -2039,6 +2383,7 @@ spec:
                                           minimum: -2147483648
                                           x-kubernetes-int-or-string: true
                                         scheme:
+                                          nullable: true
                                           type: string
                                       required:
                                       - port
@@ -2047,20 +2392,25 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     periodSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     successThreshold:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     tcpSocket:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -2074,11 +2424,13 @@ spec:
                                       type: object
                                     terminationGracePeriodSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     timeoutSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                   type: object
                                 resizePolicy:
@@ -2092,9 +2444,11 @@ spec:
                                     - resourceName
                                     - restartPolicy
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 resources:
+                                  nullable: true
                                   properties:
                                     claims:
                                       items:
@@ -2102,10 +2456,12 @@ spec:
                                           name:
                                             type: string
                                           request:
+                                            nullable: true
                                             type: string
                                         required:
                                         - name
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
@@ -2120,8 +2476,10 @@ spec:
                                           enum:
                                           - true
                                           - false
+                                        nullable: true
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                       type: object
                                     requests:
                                       additionalProperties:
@@ -2133,11 +2491,14 @@ spec:
                                           enum:
                                           - true
                                           - false
+                                        nullable: true
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                       type: object
                                   type: object
                                 restartPolicy:
+                                  nullable: true
                                   type: string
                                 restartPolicyRules:
                                   items:
@@ -2145,6 +2506,7 @@ spec:
                                       action:
                                         type: string
                                       exitCodes:
+                                        nullable: true
                                         properties:
                                           operator:
                                             type: string
@@ -2154,6 +2516,7 @@ spec:
                                               maximum: 2147483647
                                               minimum: -2147483648
                                               type: integer
+                                            nullable: true
                                             type: array
                                             x-kubernetes-list-type: set
                                         required:
@@ -2162,15 +2525,20 @@ spec:
                                     required:
                                     - action
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 securityContext:
+                                  nullable: true
                                   properties:
                                     allowPrivilegeEscalation:
+                                      nullable: true
                                       type: boolean
                                     appArmorProfile:
+                                      nullable: true
                                       properties:
                                         localhostProfile:
+                                          nullable: true
                                           type: string
                                         type:
                                           type: string
@@ -2178,46 +2546,62 @@ spec:
                                       - type
                                       type: object
                                     capabilities:
+                                      nullable: true
                                       properties:
                                         add:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         drop:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
                                     privileged:
+                                      nullable: true
                                       type: boolean
                                     procMount:
+                                      nullable: true
                                       type: string
                                     readOnlyRootFilesystem:
+                                      nullable: true
                                       type: boolean
                                     runAsGroup:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     runAsNonRoot:
+                                      nullable: true
                                       type: boolean
                                     runAsUser:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     seLinuxOptions:
+                                      nullable: true
                                       properties:
                                         level:
+                                          nullable: true
                                           type: string
                                         role:
+                                          nullable: true
                                           type: string
                                         type:
+                                          nullable: true
                                           type: string
                                         user:
+                                          nullable: true
                                           type: string
                                       type: object
                                     seccompProfile:
+                                      nullable: true
                                       properties:
                                         localhostProfile:
+                                          nullable: true
                                           type: string
                                         type:
                                           type: string
@@ -2225,24 +2609,32 @@ spec:
                                       - type
                                       type: object
                                     windowsOptions:
+                                      nullable: true
                                       properties:
                                         gmsaCredentialSpec:
+                                          nullable: true
                                           type: string
                                         gmsaCredentialSpecName:
+                                          nullable: true
                                           type: string
                                         hostProcess:
+                                          nullable: true
                                           type: boolean
                                         runAsUserName:
+                                          nullable: true
                                           type: string
                                       type: object
                                   type: object
                                 startupProbe:
+                                  nullable: true
                                   properties:
                                     exec:
+                                      nullable: true
                                       properties:
                                         command:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
@@ -2250,8 +2642,10 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     grpc:
+                                      nullable: true
                                       properties:
                                         port:
                                           format: int32
@@ -2265,8 +2659,10 @@ spec:
                                       - port
                                       type: object
                                     httpGet:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         httpHeaders:
                                           items:
@@ -2279,9 +2675,11 @@ spec:
                                             - name
                                             - value
                                             type: object
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         path:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -2291,6 +2689,7 @@ spec:
                                           minimum: -2147483648
                                           x-kubernetes-int-or-string: true
                                         scheme:
+                                          nullable: true
                                           type: string
                                       required:
                                       - port
@@ -2299,20 +2698,25 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     periodSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     successThreshold:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     tcpSocket:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -2326,24 +2730,32 @@ spec:
                                       type: object
                                     terminationGracePeriodSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     timeoutSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                   type: object
                                 stdin:
+                                  nullable: true
                                   type: boolean
                                 stdinOnce:
+                                  nullable: true
                                   type: boolean
                                 targetContainerName:
+                                  nullable: true
                                   type: string
                                 terminationMessagePath:
+                                  nullable: true
                                   type: string
                                 terminationMessagePolicy:
+                                  nullable: true
                                   type: string
                                 tty:
+                                  nullable: true
                                   type: boolean
                                 volumeDevices:
                                   items:
@@ -2356,6 +2768,7 @@ spec:
                                     - devicePath
                                     - name
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - devicePath
@@ -2366,30 +2779,38 @@ spec:
                                       mountPath:
                                         type: string
                                       mountPropagation:
+                                        nullable: true
                                         type: string
                                       name:
                                         type: string
                                       readOnly:
+                                        nullable: true
                                         type: boolean
                                       recursiveReadOnly:
+                                        nullable: true
                                         type: string
                                       subPath:
+                                        nullable: true
                                         type: string
                                       subPathExpr:
+                                        nullable: true
                                         type: string
                                     required:
                                     - mountPath
                                     - name
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - mountPath
                                   x-kubernetes-list-type: map
                                 workingDir:
+                                  nullable: true
                                   type: string
                               required:
                               - name
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
@@ -2400,6 +2821,7 @@ spec:
                                 hostnames:
                                   items:
                                     type: string
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 ip:
@@ -2407,19 +2829,26 @@ spec:
                               required:
                               - ip
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-type: atomic
                           hostIPC:
+                            nullable: true
                             type: boolean
                           hostNetwork:
+                            nullable: true
                             type: boolean
                           hostPID:
+                            nullable: true
                             type: boolean
                           hostUsers:
+                            nullable: true
                             type: boolean
                           hostname:
+                            nullable: true
                             type: string
                           hostnameOverride:
+                            nullable: true
                             type: string
                           imagePullSecrets:
                             items:
@@ -2429,6 +2858,7 @@ spec:
                                   type: string
                               type: object
                               x-kubernetes-map-type: atomic
+                            nullable: true
                             type: array
                             x-kubernetes-list-type: atomic
                           initContainers:
@@ -2437,11 +2867,13 @@ spec:
                                 args:
                                   items:
                                     type: string
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 command:
                                   items:
                                     type: string
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 env:
@@ -2450,10 +2882,13 @@ spec:
                                       name:
                                         type: string
                                       value:
+                                        nullable: true
                                         type: string
                                       valueFrom:
+                                        nullable: true
                                         properties:
                                           configMapKeyRef:
+                                            nullable: true
                                             properties:
                                               key:
                                                 type: string
@@ -2461,14 +2896,17 @@ spec:
                                                 default: ""
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             required:
                                             - key
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           fieldRef:
+                                            nullable: true
                                             properties:
                                               apiVersion:
+                                                nullable: true
                                                 type: string
                                               fieldPath:
                                                 type: string
@@ -2477,6 +2915,7 @@ spec:
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           fileKeyRef:
+                                            nullable: true
                                             properties:
                                               key:
                                                 type: string
@@ -2494,8 +2933,10 @@ spec:
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           resourceFieldRef:
+                                            nullable: true
                                             properties:
                                               containerName:
+                                                nullable: true
                                                 type: string
                                               divisor:
                                                 maxItems: 0
@@ -2506,6 +2947,7 @@ spec:
                                                   enum:
                                                   - true
                                                   - false
+                                                nullable: true
                                                 pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                                 x-kubernetes-preserve-unknown-fields: true
                                               resource:
@@ -2515,6 +2957,7 @@ spec:
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           secretKeyRef:
+                                            nullable: true
                                             properties:
                                               key:
                                                 type: string
@@ -2522,6 +2965,7 @@ spec:
                                                 default: ""
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             required:
                                             - key
@@ -2531,53 +2975,68 @@ spec:
                                     required:
                                     - name
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 envFrom:
                                   items:
                                     properties:
                                       configMapRef:
+                                        nullable: true
                                         properties:
                                           name:
                                             default: ""
                                             type: string
                                           optional:
+                                            nullable: true
                                             type: boolean
                                         type: object
                                         x-kubernetes-map-type: atomic
                                       prefix:
+                                        nullable: true
                                         type: string
                                       secretRef:
+                                        nullable: true
                                         properties:
                                           name:
                                             default: ""
                                             type: string
                                           optional:
+                                            nullable: true
                                             type: boolean
                                         type: object
                                         x-kubernetes-map-type: atomic
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 image:
+                                  nullable: true
                                   type: string
                                 imagePullPolicy:
+                                  nullable: true
                                   type: string
                                 lifecycle:
+                                  nullable: true
                                   properties:
                                     postStart:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
@@ -2590,9 +3049,11 @@ spec:
                                                 - name
                                                 - value
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -2602,11 +3063,13 @@ spec:
                                               minimum: -2147483648
                                               x-kubernetes-int-or-string: true
                                             scheme:
+                                              nullable: true
                                               type: string
                                           required:
                                           - port
                                           type: object
                                         sleep:
+                                          nullable: true
                                           properties:
                                             seconds:
                                               format: int64
@@ -2615,8 +3078,10 @@ spec:
                                           - seconds
                                           type: object
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -2630,18 +3095,23 @@ spec:
                                           type: object
                                       type: object
                                     preStop:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
@@ -2654,9 +3124,11 @@ spec:
                                                 - name
                                                 - value
                                                 type: object
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -2666,11 +3138,13 @@ spec:
                                               minimum: -2147483648
                                               x-kubernetes-int-or-string: true
                                             scheme:
+                                              nullable: true
                                               type: string
                                           required:
                                           - port
                                           type: object
                                         sleep:
+                                          nullable: true
                                           properties:
                                             seconds:
                                               format: int64
@@ -2679,8 +3153,10 @@ spec:
                                           - seconds
                                           type: object
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               anyOf:
@@ -2694,15 +3170,19 @@ spec:
                                           type: object
                                       type: object
                                     stopSignal:
+                                      nullable: true
                                       type: string
                                   type: object
                                 livenessProbe:
+                                  nullable: true
                                   properties:
                                     exec:
+                                      nullable: true
                                       properties:
                                         command:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
@@ -2710,8 +3190,10 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     grpc:
+                                      nullable: true
                                       properties:
                                         port:
                                           format: int32
@@ -2725,8 +3207,10 @@ spec:
                                       - port
                                       type: object
                                     httpGet:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         httpHeaders:
                                           items:
@@ -2739,9 +3223,11 @@ spec:
                                             - name
                                             - value
                                             type: object
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         path:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -2751,6 +3237,7 @@ spec:
                                           minimum: -2147483648
                                           x-kubernetes-int-or-string: true
                                         scheme:
+                                          nullable: true
                                           type: string
                                       required:
                                       - port
@@ -2759,20 +3246,25 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     periodSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     successThreshold:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     tcpSocket:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -2786,11 +3278,13 @@ spec:
                                       type: object
                                     terminationGracePeriodSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     timeoutSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                   type: object
                                 name:
@@ -2804,13 +3298,16 @@ spec:
                                         minimum: -2147483648
                                         type: integer
                                       hostIP:
+                                        nullable: true
                                         type: string
                                       hostPort:
                                         format: int32
                                         maximum: 2147483647
                                         minimum: -2147483648
+                                        nullable: true
                                         type: integer
                                       name:
+                                        nullable: true
                                         type: string
                                       protocol:
                                         default: TCP
@@ -2818,15 +3315,19 @@ spec:
                                     required:
                                     - containerPort
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 readinessProbe:
+                                  nullable: true
                                   properties:
                                     exec:
+                                      nullable: true
                                       properties:
                                         command:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
@@ -2834,8 +3335,10 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     grpc:
+                                      nullable: true
                                       properties:
                                         port:
                                           format: int32
@@ -2849,8 +3352,10 @@ spec:
                                       - port
                                       type: object
                                     httpGet:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         httpHeaders:
                                           items:
@@ -2863,9 +3368,11 @@ spec:
                                             - name
                                             - value
                                             type: object
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         path:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -2875,6 +3382,7 @@ spec:
                                           minimum: -2147483648
                                           x-kubernetes-int-or-string: true
                                         scheme:
+                                          nullable: true
                                           type: string
                                       required:
                                       - port
@@ -2883,20 +3391,25 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     periodSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     successThreshold:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     tcpSocket:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -2910,11 +3423,13 @@ spec:
                                       type: object
                                     terminationGracePeriodSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     timeoutSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                   type: object
                                 resizePolicy:
@@ -2928,9 +3443,11 @@ spec:
                                     - resourceName
                                     - restartPolicy
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 resources:
+                                  nullable: true
                                   properties:
                                     claims:
                                       items:
@@ -2938,10 +3455,12 @@ spec:
                                           name:
                                             type: string
                                           request:
+                                            nullable: true
                                             type: string
                                         required:
                                         - name
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - name
@@ -2956,8 +3475,10 @@ spec:
                                           enum:
                                           - true
                                           - false
+                                        nullable: true
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                       type: object
                                     requests:
                                       additionalProperties:
@@ -2969,11 +3490,14 @@ spec:
                                           enum:
                                           - true
                                           - false
+                                        nullable: true
                                         pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                       type: object
                                   type: object
                                 restartPolicy:
+                                  nullable: true
                                   type: string
                                 restartPolicyRules:
                                   items:
@@ -2981,6 +3505,7 @@ spec:
                                       action:
                                         type: string
                                       exitCodes:
+                                        nullable: true
                                         properties:
                                           operator:
                                             type: string
@@ -2990,6 +3515,7 @@ spec:
                                               maximum: 2147483647
                                               minimum: -2147483648
                                               type: integer
+                                            nullable: true
                                             type: array
                                             x-kubernetes-list-type: set
                                         required:
@@ -2998,15 +3524,20 @@ spec:
                                     required:
                                     - action
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 securityContext:
+                                  nullable: true
                                   properties:
                                     allowPrivilegeEscalation:
+                                      nullable: true
                                       type: boolean
                                     appArmorProfile:
+                                      nullable: true
                                       properties:
                                         localhostProfile:
+                                          nullable: true
                                           type: string
                                         type:
                                           type: string
@@ -3014,46 +3545,62 @@ spec:
                                       - type
                                       type: object
                                     capabilities:
+                                      nullable: true
                                       properties:
                                         add:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         drop:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
                                     privileged:
+                                      nullable: true
                                       type: boolean
                                     procMount:
+                                      nullable: true
                                       type: string
                                     readOnlyRootFilesystem:
+                                      nullable: true
                                       type: boolean
                                     runAsGroup:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     runAsNonRoot:
+                                      nullable: true
                                       type: boolean
                                     runAsUser:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     seLinuxOptions:
+                                      nullable: true
                                       properties:
                                         level:
+                                          nullable: true
                                           type: string
                                         role:
+                                          nullable: true
                                           type: string
                                         type:
+                                          nullable: true
                                           type: string
                                         user:
+                                          nullable: true
                                           type: string
                                       type: object
                                     seccompProfile:
+                                      nullable: true
                                       properties:
                                         localhostProfile:
+                                          nullable: true
                                           type: string
                                         type:
                                           type: string
@@ -3061,24 +3608,32 @@ spec:
                                       - type
                                       type: object
                                     windowsOptions:
+                                      nullable: true
                                       properties:
                                         gmsaCredentialSpec:
+                                          nullable: true
                                           type: string
                                         gmsaCredentialSpecName:
+                                          nullable: true
                                           type: string
                                         hostProcess:
+                                          nullable: true
                                           type: boolean
                                         runAsUserName:
+                                          nullable: true
                                           type: string
                                       type: object
                                   type: object
                                 startupProbe:
+                                  nullable: true
                                   properties:
                                     exec:
+                                      nullable: true
                                       properties:
                                         command:
                                           items:
                                             type: string
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                       type: object
@@ -3086,8 +3641,10 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     grpc:
+                                      nullable: true
                                       properties:
                                         port:
                                           format: int32
@@ -3101,8 +3658,10 @@ spec:
                                       - port
                                       type: object
                                     httpGet:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         httpHeaders:
                                           items:
@@ -3115,9 +3674,11 @@ spec:
                                             - name
                                             - value
                                             type: object
+                                          nullable: true
                                           type: array
                                           x-kubernetes-list-type: atomic
                                         path:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -3127,6 +3688,7 @@ spec:
                                           minimum: -2147483648
                                           x-kubernetes-int-or-string: true
                                         scheme:
+                                          nullable: true
                                           type: string
                                       required:
                                       - port
@@ -3135,20 +3697,25 @@ spec:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     periodSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     successThreshold:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     tcpSocket:
+                                      nullable: true
                                       properties:
                                         host:
+                                          nullable: true
                                           type: string
                                         port:
                                           anyOf:
@@ -3162,22 +3729,29 @@ spec:
                                       type: object
                                     terminationGracePeriodSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     timeoutSeconds:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                   type: object
                                 stdin:
+                                  nullable: true
                                   type: boolean
                                 stdinOnce:
+                                  nullable: true
                                   type: boolean
                                 terminationMessagePath:
+                                  nullable: true
                                   type: string
                                 terminationMessagePolicy:
+                                  nullable: true
                                   type: string
                                 tty:
+                                  nullable: true
                                   type: boolean
                                 volumeDevices:
                                   items:
@@ -3190,6 +3764,7 @@ spec:
                                     - devicePath
                                     - name
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - devicePath
@@ -3200,42 +3775,54 @@ spec:
                                       mountPath:
                                         type: string
                                       mountPropagation:
+                                        nullable: true
                                         type: string
                                       name:
                                         type: string
                                       readOnly:
+                                        nullable: true
                                         type: boolean
                                       recursiveReadOnly:
+                                        nullable: true
                                         type: string
                                       subPath:
+                                        nullable: true
                                         type: string
                                       subPathExpr:
+                                        nullable: true
                                         type: string
                                     required:
                                     - mountPath
                                     - name
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-map-keys:
                                   - mountPath
                                   x-kubernetes-list-type: map
                                 workingDir:
+                                  nullable: true
                                   type: string
                               required:
                               - name
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           nodeName:
+                            nullable: true
                             type: string
                           nodeSelector:
                             additionalProperties:
+                              nullable: true
                               type: string
+                            nullable: true
                             type: object
                             x-kubernetes-map-type: atomic
                           os:
+                            nullable: true
                             properties:
                               name:
                                 type: string
@@ -3252,17 +3839,22 @@ spec:
                                 enum:
                                 - true
                                 - false
+                              nullable: true
                               pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                               x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
                             type: object
                           preemptionPolicy:
+                            nullable: true
                             type: string
                           priority:
                             format: int32
                             maximum: 2147483647
                             minimum: -2147483648
+                            nullable: true
                             type: integer
                           priorityClassName:
+                            nullable: true
                             type: string
                           readinessGates:
                             items:
@@ -3272,6 +3864,7 @@ spec:
                               required:
                               - conditionType
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-type: atomic
                           resourceClaims:
@@ -3280,17 +3873,21 @@ spec:
                                 name:
                                   type: string
                                 resourceClaimName:
+                                  nullable: true
                                   type: string
                                 resourceClaimTemplateName:
+                                  nullable: true
                                   type: string
                               required:
                               - name
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           resources:
+                            nullable: true
                             properties:
                               claims:
                                 items:
@@ -3298,10 +3895,12 @@ spec:
                                     name:
                                       type: string
                                     request:
+                                      nullable: true
                                       type: string
                                   required:
                                   - name
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -3316,8 +3915,10 @@ spec:
                                     enum:
                                     - true
                                     - false
+                                  nullable: true
                                   pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                   x-kubernetes-preserve-unknown-fields: true
+                                nullable: true
                                 type: object
                               requests:
                                 additionalProperties:
@@ -3329,15 +3930,20 @@ spec:
                                     enum:
                                     - true
                                     - false
+                                  nullable: true
                                   pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                   x-kubernetes-preserve-unknown-fields: true
+                                nullable: true
                                 type: object
                             type: object
                           restartPolicy:
+                            nullable: true
                             type: string
                           runtimeClassName:
+                            nullable: true
                             type: string
                           schedulerName:
+                            nullable: true
                             type: string
                           schedulingGates:
                             items:
@@ -3347,15 +3953,19 @@ spec:
                               required:
                               - name
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           securityContext:
+                            nullable: true
                             properties:
                               appArmorProfile:
+                                nullable: true
                                 properties:
                                   localhostProfile:
+                                    nullable: true
                                     type: string
                                   type:
                                     type: string
@@ -3364,33 +3974,46 @@ spec:
                                 type: object
                               fsGroup:
                                 format: int64
+                                nullable: true
                                 type: integer
                               fsGroupChangePolicy:
+                                nullable: true
                                 type: string
                               runAsGroup:
                                 format: int64
+                                nullable: true
                                 type: integer
                               runAsNonRoot:
+                                nullable: true
                                 type: boolean
                               runAsUser:
                                 format: int64
+                                nullable: true
                                 type: integer
                               seLinuxChangePolicy:
+                                nullable: true
                                 type: string
                               seLinuxOptions:
+                                nullable: true
                                 properties:
                                   level:
+                                    nullable: true
                                     type: string
                                   role:
+                                    nullable: true
                                     type: string
                                   type:
+                                    nullable: true
                                     type: string
                                   user:
+                                    nullable: true
                                     type: string
                                 type: object
                               seccompProfile:
+                                nullable: true
                                 properties:
                                   localhostProfile:
+                                    nullable: true
                                     type: string
                                   type:
                                     type: string
@@ -3401,9 +4024,11 @@ spec:
                                 items:
                                   format: int64
                                   type: integer
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-type: atomic
                               supplementalGroupsPolicy:
+                                nullable: true
                                 type: string
                               sysctls:
                                 items:
@@ -3416,54 +4041,73 @@ spec:
                                   - name
                                   - value
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-type: atomic
                               windowsOptions:
+                                nullable: true
                                 properties:
                                   gmsaCredentialSpec:
+                                    nullable: true
                                     type: string
                                   gmsaCredentialSpecName:
+                                    nullable: true
                                     type: string
                                   hostProcess:
+                                    nullable: true
                                     type: boolean
                                   runAsUserName:
+                                    nullable: true
                                     type: string
                                 type: object
                             type: object
                           serviceAccount:
+                            nullable: true
                             type: string
                           serviceAccountName:
+                            nullable: true
                             type: string
                           setHostnameAsFQDN:
+                            nullable: true
                             type: boolean
                           shareProcessNamespace:
+                            nullable: true
                             type: boolean
                           subdomain:
+                            nullable: true
                             type: string
                           terminationGracePeriodSeconds:
                             format: int64
+                            nullable: true
                             type: integer
                           tolerations:
                             items:
                               properties:
                                 effect:
+                                  nullable: true
                                   type: string
                                 key:
+                                  nullable: true
                                   type: string
                                 operator:
+                                  nullable: true
                                   type: string
                                 tolerationSeconds:
                                   format: int64
+                                  nullable: true
                                   type: integer
                                 value:
+                                  nullable: true
                                   type: string
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-type: atomic
                           topologySpreadConstraints:
                             items:
                               properties:
                                 labelSelector:
+                                  nullable: true
                                   properties:
                                     matchExpressions:
                                       items:
@@ -3475,23 +4119,28 @@ spec:
                                           values:
                                             items:
                                               type: string
+                                            nullable: true
                                             type: array
                                             x-kubernetes-list-type: atomic
                                         required:
                                         - key
                                         - operator
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-type: atomic
                                     matchLabels:
                                       additionalProperties:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: object
                                   type: object
                                   x-kubernetes-map-type: atomic
                                 matchLabelKeys:
                                   items:
                                     type: string
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 maxSkew:
@@ -3503,10 +4152,13 @@ spec:
                                   format: int32
                                   maximum: 2147483647
                                   minimum: -2147483648
+                                  nullable: true
                                   type: integer
                                 nodeAffinityPolicy:
+                                  nullable: true
                                   type: string
                                 nodeTaintsPolicy:
+                                  nullable: true
                                   type: string
                                 topologyKey:
                                   type: string
@@ -3517,6 +4169,7 @@ spec:
                               - topologyKey
                               - whenUnsatisfiable
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - topologyKey
@@ -3526,15 +4179,19 @@ spec:
                             items:
                               properties:
                                 awsElasticBlockStore:
+                                  nullable: true
                                   properties:
                                     fsType:
+                                      nullable: true
                                       type: string
                                     partition:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     volumeID:
                                       type: string
@@ -3542,8 +4199,10 @@ spec:
                                   - volumeID
                                   type: object
                                 azureDisk:
+                                  nullable: true
                                   properties:
                                     cachingMode:
+                                      nullable: true
                                       type: string
                                     diskName:
                                       type: string
@@ -3553,6 +4212,7 @@ spec:
                                       default: ext4
                                       type: string
                                     kind:
+                                      nullable: true
                                       type: string
                                     readOnly:
                                       default: false
@@ -3562,8 +4222,10 @@ spec:
                                   - diskURI
                                   type: object
                                 azureFile:
+                                  nullable: true
                                   properties:
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     secretName:
                                       type: string
@@ -3574,6 +4236,7 @@ spec:
                                   - shareName
                                   type: object
                                 cephfs:
+                                  nullable: true
                                   properties:
                                     monitors:
                                       items:
@@ -3581,12 +4244,16 @@ spec:
                                       type: array
                                       x-kubernetes-list-type: atomic
                                     path:
+                                      nullable: true
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     secretFile:
+                                      nullable: true
                                       type: string
                                     secretRef:
+                                      nullable: true
                                       properties:
                                         name:
                                           default: ""
@@ -3594,17 +4261,22 @@ spec:
                                       type: object
                                       x-kubernetes-map-type: atomic
                                     user:
+                                      nullable: true
                                       type: string
                                   required:
                                   - monitors
                                   type: object
                                 cinder:
+                                  nullable: true
                                   properties:
                                     fsType:
+                                      nullable: true
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     secretRef:
+                                      nullable: true
                                       properties:
                                         name:
                                           default: ""
@@ -3617,11 +4289,13 @@ spec:
                                   - volumeID
                                   type: object
                                 configMap:
+                                  nullable: true
                                   properties:
                                     defaultMode:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     items:
                                       items:
@@ -3632,6 +4306,7 @@ spec:
                                             format: int32
                                             maximum: 2147483647
                                             minimum: -2147483648
+                                            nullable: true
                                             type: integer
                                           path:
                                             type: string
@@ -3639,22 +4314,27 @@ spec:
                                         - key
                                         - path
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-type: atomic
                                     name:
                                       default: ""
                                       type: string
                                     optional:
+                                      nullable: true
                                       type: boolean
                                   type: object
                                   x-kubernetes-map-type: atomic
                                 csi:
+                                  nullable: true
                                   properties:
                                     driver:
                                       type: string
                                     fsType:
+                                      nullable: true
                                       type: string
                                     nodePublishSecretRef:
+                                      nullable: true
                                       properties:
                                         name:
                                           default: ""
@@ -3662,27 +4342,34 @@ spec:
                                       type: object
                                       x-kubernetes-map-type: atomic
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     volumeAttributes:
                                       additionalProperties:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: object
                                   required:
                                   - driver
                                   type: object
                                 downwardAPI:
+                                  nullable: true
                                   properties:
                                     defaultMode:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     items:
                                       items:
                                         properties:
                                           fieldRef:
+                                            nullable: true
                                             properties:
                                               apiVersion:
+                                                nullable: true
                                                 type: string
                                               fieldPath:
                                                 type: string
@@ -3694,12 +4381,15 @@ spec:
                                             format: int32
                                             maximum: 2147483647
                                             minimum: -2147483648
+                                            nullable: true
                                             type: integer
                                           path:
                                             type: string
                                           resourceFieldRef:
+                                            nullable: true
                                             properties:
                                               containerName:
+                                                nullable: true
                                                 type: string
                                               divisor:
                                                 maxItems: 0
@@ -3710,6 +4400,7 @@ spec:
                                                   enum:
                                                   - true
                                                   - false
+                                                nullable: true
                                                 pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                                 x-kubernetes-preserve-unknown-fields: true
                                               resource:
@@ -3721,12 +4412,15 @@ spec:
                                         required:
                                         - path
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-type: atomic
                                   type: object
                                 emptyDir:
+                                  nullable: true
                                   properties:
                                     medium:
+                                      nullable: true
                                       type: string
                                     sizeLimit:
                                       maxItems: 0
@@ -3737,36 +4431,49 @@ spec:
                                         enum:
                                         - true
                                         - false
+                                      nullable: true
                                       pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                       x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 ephemeral:
+                                  nullable: true
                                   properties:
                                     volumeClaimTemplate:
+                                      nullable: true
                                       properties:
                                         metadata:
+                                          nullable: true
                                           properties:
                                             annotations:
                                               additionalProperties:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: object
                                             creationTimestamp:
                                               format: date-time
+                                              nullable: true
                                               pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-][01][0-9]:[0-5][0-9])$
                                               type: string
                                             finalizers:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                             generateName:
+                                              nullable: true
                                               type: string
                                             labels:
                                               additionalProperties:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: object
                                             name:
+                                              nullable: true
                                               type: string
                                             namespace:
+                                              nullable: true
                                               type: string
                                           type: object
                                         spec:
@@ -3774,11 +4481,14 @@ spec:
                                             accessModes:
                                               items:
                                                 type: string
+                                              nullable: true
                                               type: array
                                               x-kubernetes-list-type: atomic
                                             dataSource:
+                                              nullable: true
                                               properties:
                                                 apiGroup:
+                                                  nullable: true
                                                   type: string
                                                 kind:
                                                   type: string
@@ -3790,20 +4500,24 @@ spec:
                                               type: object
                                               x-kubernetes-map-type: atomic
                                             dataSourceRef:
+                                              nullable: true
                                               properties:
                                                 apiGroup:
+                                                  nullable: true
                                                   type: string
                                                 kind:
                                                   type: string
                                                 name:
                                                   type: string
                                                 namespace:
+                                                  nullable: true
                                                   type: string
                                               required:
                                               - kind
                                               - name
                                               type: object
                                             resources:
+                                              nullable: true
                                               properties:
                                                 limits:
                                                   additionalProperties:
@@ -3815,8 +4529,10 @@ spec:
                                                       enum:
                                                       - true
                                                       - false
+                                                    nullable: true
                                                     pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                                     x-kubernetes-preserve-unknown-fields: true
+                                                  nullable: true
                                                   type: object
                                                 requests:
                                                   additionalProperties:
@@ -3828,11 +4544,14 @@ spec:
                                                       enum:
                                                       - true
                                                       - false
+                                                    nullable: true
                                                     pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                                     x-kubernetes-preserve-unknown-fields: true
+                                                  nullable: true
                                                   type: object
                                               type: object
                                             selector:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
@@ -3844,27 +4563,35 @@ spec:
                                                       values:
                                                         items:
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                         x-kubernetes-list-type: atomic
                                                     required:
                                                     - key
                                                     - operator
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                   x-kubernetes-list-type: atomic
                                                 matchLabels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                               type: object
                                               x-kubernetes-map-type: atomic
                                             storageClassName:
+                                              nullable: true
                                               type: string
                                             volumeAttributesClassName:
+                                              nullable: true
                                               type: string
                                             volumeMode:
+                                              nullable: true
                                               type: string
                                             volumeName:
+                                              nullable: true
                                               type: string
                                           type: object
                                       required:
@@ -3872,40 +4599,52 @@ spec:
                                       type: object
                                   type: object
                                 fc:
+                                  nullable: true
                                   properties:
                                     fsType:
+                                      nullable: true
                                       type: string
                                     lun:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     targetWWNs:
                                       items:
                                         type: string
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-type: atomic
                                     wwids:
                                       items:
                                         type: string
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-type: atomic
                                   type: object
                                 flexVolume:
+                                  nullable: true
                                   properties:
                                     driver:
                                       type: string
                                     fsType:
+                                      nullable: true
                                       type: string
                                     options:
                                       additionalProperties:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: object
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     secretRef:
+                                      nullable: true
                                       properties:
                                         name:
                                           default: ""
@@ -3916,76 +4655,98 @@ spec:
                                   - driver
                                   type: object
                                 flocker:
+                                  nullable: true
                                   properties:
                                     datasetName:
+                                      nullable: true
                                       type: string
                                     datasetUUID:
+                                      nullable: true
                                       type: string
                                   type: object
                                 gcePersistentDisk:
+                                  nullable: true
                                   properties:
                                     fsType:
+                                      nullable: true
                                       type: string
                                     partition:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     pdName:
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                   required:
                                   - pdName
                                   type: object
                                 gitRepo:
+                                  nullable: true
                                   properties:
                                     directory:
+                                      nullable: true
                                       type: string
                                     repository:
                                       type: string
                                     revision:
+                                      nullable: true
                                       type: string
                                   required:
                                   - repository
                                   type: object
                                 glusterfs:
+                                  nullable: true
                                   properties:
                                     endpoints:
                                       type: string
                                     path:
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                   required:
                                   - endpoints
                                   - path
                                   type: object
                                 hostPath:
+                                  nullable: true
                                   properties:
                                     path:
                                       type: string
                                     type:
+                                      nullable: true
                                       type: string
                                   required:
                                   - path
                                   type: object
                                 image:
+                                  nullable: true
                                   properties:
                                     pullPolicy:
+                                      nullable: true
                                       type: string
                                     reference:
+                                      nullable: true
                                       type: string
                                   type: object
                                 iscsi:
+                                  nullable: true
                                   properties:
                                     chapAuthDiscovery:
+                                      nullable: true
                                       type: boolean
                                     chapAuthSession:
+                                      nullable: true
                                       type: boolean
                                     fsType:
+                                      nullable: true
                                       type: string
                                     initiatorName:
+                                      nullable: true
                                       type: string
                                     iqn:
                                       type: string
@@ -4000,11 +4761,14 @@ spec:
                                     portals:
                                       items:
                                         type: string
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-type: atomic
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     secretRef:
+                                      nullable: true
                                       properties:
                                         name:
                                           default: ""
@@ -4021,10 +4785,12 @@ spec:
                                 name:
                                   type: string
                                 nfs:
+                                  nullable: true
                                   properties:
                                     path:
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     server:
                                       type: string
@@ -4033,17 +4799,21 @@ spec:
                                   - server
                                   type: object
                                 persistentVolumeClaim:
+                                  nullable: true
                                   properties:
                                     claimName:
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                   required:
                                   - claimName
                                   type: object
                                 photonPersistentDisk:
+                                  nullable: true
                                   properties:
                                     fsType:
+                                      nullable: true
                                       type: string
                                     pdID:
                                       type: string
@@ -4051,10 +4821,13 @@ spec:
                                   - pdID
                                   type: object
                                 portworxVolume:
+                                  nullable: true
                                   properties:
                                     fsType:
+                                      nullable: true
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     volumeID:
                                       type: string
@@ -4062,18 +4835,22 @@ spec:
                                   - volumeID
                                   type: object
                                 projected:
+                                  nullable: true
                                   properties:
                                     defaultMode:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     sources:
                                       items:
                                         properties:
                                           clusterTrustBundle:
+                                            nullable: true
                                             properties:
                                               labelSelector:
+                                                nullable: true
                                                 properties:
                                                   matchExpressions:
                                                     items:
@@ -4085,32 +4862,40 @@ spec:
                                                         values:
                                                           items:
                                                             type: string
+                                                          nullable: true
                                                           type: array
                                                           x-kubernetes-list-type: atomic
                                                       required:
                                                       - key
                                                       - operator
                                                       type: object
+                                                    nullable: true
                                                     type: array
                                                     x-kubernetes-list-type: atomic
                                                   matchLabels:
                                                     additionalProperties:
+                                                      nullable: true
                                                       type: string
+                                                    nullable: true
                                                     type: object
                                                 type: object
                                                 x-kubernetes-map-type: atomic
                                               name:
+                                                nullable: true
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                               path:
                                                 type: string
                                               signerName:
+                                                nullable: true
                                                 type: string
                                             required:
                                             - path
                                             type: object
                                           configMap:
+                                            nullable: true
                                             properties:
                                               items:
                                                 items:
@@ -4121,6 +4906,7 @@ spec:
                                                       format: int32
                                                       maximum: 2147483647
                                                       minimum: -2147483648
+                                                      nullable: true
                                                       type: integer
                                                     path:
                                                       type: string
@@ -4128,23 +4914,28 @@ spec:
                                                   - key
                                                   - path
                                                   type: object
+                                                nullable: true
                                                 type: array
                                                 x-kubernetes-list-type: atomic
                                               name:
                                                 default: ""
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           downwardAPI:
+                                            nullable: true
                                             properties:
                                               items:
                                                 items:
                                                   properties:
                                                     fieldRef:
+                                                      nullable: true
                                                       properties:
                                                         apiVersion:
+                                                          nullable: true
                                                           type: string
                                                         fieldPath:
                                                           type: string
@@ -4156,12 +4947,15 @@ spec:
                                                       format: int32
                                                       maximum: 2147483647
                                                       minimum: -2147483648
+                                                      nullable: true
                                                       type: integer
                                                     path:
                                                       type: string
                                                     resourceFieldRef:
+                                                      nullable: true
                                                       properties:
                                                         containerName:
+                                                          nullable: true
                                                           type: string
                                                         divisor:
                                                           maxItems: 0
@@ -4172,6 +4966,7 @@ spec:
                                                             enum:
                                                             - true
                                                             - false
+                                                          nullable: true
                                                           pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                                           x-kubernetes-preserve-unknown-fields: true
                                                         resource:
@@ -4183,16 +4978,21 @@ spec:
                                                   required:
                                                   - path
                                                   type: object
+                                                nullable: true
                                                 type: array
                                                 x-kubernetes-list-type: atomic
                                             type: object
                                           podCertificate:
+                                            nullable: true
                                             properties:
                                               certificateChainPath:
+                                                nullable: true
                                                 type: string
                                               credentialBundlePath:
+                                                nullable: true
                                                 type: string
                                               keyPath:
+                                                nullable: true
                                                 type: string
                                               keyType:
                                                 type: string
@@ -4200,18 +5000,22 @@ spec:
                                                 format: int32
                                                 maximum: 2147483647
                                                 minimum: -2147483648
+                                                nullable: true
                                                 type: integer
                                               signerName:
                                                 type: string
                                               userAnnotations:
                                                 additionalProperties:
+                                                  nullable: true
                                                   type: string
+                                                nullable: true
                                                 type: object
                                             required:
                                             - keyType
                                             - signerName
                                             type: object
                                           secret:
+                                            nullable: true
                                             properties:
                                               items:
                                                 items:
@@ -4222,6 +5026,7 @@ spec:
                                                       format: int32
                                                       maximum: 2147483647
                                                       minimum: -2147483648
+                                                      nullable: true
                                                       type: integer
                                                     path:
                                                       type: string
@@ -4229,21 +5034,26 @@ spec:
                                                   - key
                                                   - path
                                                   type: object
+                                                nullable: true
                                                 type: array
                                                 x-kubernetes-list-type: atomic
                                               name:
                                                 default: ""
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             type: object
                                             x-kubernetes-map-type: atomic
                                           serviceAccountToken:
+                                            nullable: true
                                             properties:
                                               audience:
+                                                nullable: true
                                                 type: string
                                               expirationSeconds:
                                                 format: int64
+                                                nullable: true
                                                 type: integer
                                               path:
                                                 type: string
@@ -4251,20 +5061,26 @@ spec:
                                             - path
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-type: atomic
                                   type: object
                                 quobyte:
+                                  nullable: true
                                   properties:
                                     group:
+                                      nullable: true
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     registry:
                                       type: string
                                     tenant:
+                                      nullable: true
                                       type: string
                                     user:
+                                      nullable: true
                                       type: string
                                     volume:
                                       type: string
@@ -4273,8 +5089,10 @@ spec:
                                   - volume
                                   type: object
                                 rbd:
+                                  nullable: true
                                   properties:
                                     fsType:
+                                      nullable: true
                                       type: string
                                     image:
                                       type: string
@@ -4290,8 +5108,10 @@ spec:
                                       default: rbd
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     secretRef:
+                                      nullable: true
                                       properties:
                                         name:
                                           default: ""
@@ -4306,6 +5126,7 @@ spec:
                                   - monitors
                                   type: object
                                 scaleIO:
+                                  nullable: true
                                   properties:
                                     fsType:
                                       default: xfs
@@ -4313,8 +5134,10 @@ spec:
                                     gateway:
                                       type: string
                                     protectionDomain:
+                                      nullable: true
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     secretRef:
                                       properties:
@@ -4324,15 +5147,18 @@ spec:
                                       type: object
                                       x-kubernetes-map-type: atomic
                                     sslEnabled:
+                                      nullable: true
                                       type: boolean
                                     storageMode:
                                       default: ThinProvisioned
                                       type: string
                                     storagePool:
+                                      nullable: true
                                       type: string
                                     system:
                                       type: string
                                     volumeName:
+                                      nullable: true
                                       type: string
                                   required:
                                   - gateway
@@ -4340,11 +5166,13 @@ spec:
                                   - system
                                   type: object
                                 secret:
+                                  nullable: true
                                   properties:
                                     defaultMode:
                                       format: int32
                                       maximum: 2147483647
                                       minimum: -2147483648
+                                      nullable: true
                                       type: integer
                                     items:
                                       items:
@@ -4355,6 +5183,7 @@ spec:
                                             format: int32
                                             maximum: 2147483647
                                             minimum: -2147483648
+                                            nullable: true
                                             type: integer
                                           path:
                                             type: string
@@ -4362,20 +5191,27 @@ spec:
                                         - key
                                         - path
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-type: atomic
                                     optional:
+                                      nullable: true
                                       type: boolean
                                     secretName:
+                                      nullable: true
                                       type: string
                                   type: object
                                 storageos:
+                                  nullable: true
                                   properties:
                                     fsType:
+                                      nullable: true
                                       type: string
                                     readOnly:
+                                      nullable: true
                                       type: boolean
                                     secretRef:
+                                      nullable: true
                                       properties:
                                         name:
                                           default: ""
@@ -4383,17 +5219,23 @@ spec:
                                       type: object
                                       x-kubernetes-map-type: atomic
                                     volumeName:
+                                      nullable: true
                                       type: string
                                     volumeNamespace:
+                                      nullable: true
                                       type: string
                                   type: object
                                 vsphereVolume:
+                                  nullable: true
                                   properties:
                                     fsType:
+                                      nullable: true
                                       type: string
                                     storagePolicyID:
+                                      nullable: true
                                       type: string
                                     storagePolicyName:
+                                      nullable: true
                                       type: string
                                     volumePath:
                                       type: string
@@ -4403,17 +5245,20 @@ spec:
                               required:
                               - name
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           workloadRef:
+                            nullable: true
                             properties:
                               name:
                                 type: string
                               podGroup:
                                 type: string
                               podGroupReplicaKey:
+                                nullable: true
                                 type: string
                             required:
                             - name
@@ -4426,9 +5271,11 @@ spec:
                   updateStrategy:
                     description: UpdateStrategy says how a new template reaches the
                       pods.
+                    nullable: true
                     properties:
                       rollingUpdate:
                         description: RollingUpdate bounds the roll.
+                        nullable: true
                         properties:
                           maxUnavailable:
                             anyOf:
@@ -4439,6 +5286,7 @@ spec:
                               a number, or a percentage that is rounded down. The least and the default is 1.
                             maximum: 2147483647
                             minimum: -2147483648
+                            nullable: true
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
                             - message: write a number, or a percentage such as 25%
@@ -4449,6 +5297,7 @@ spec:
                             format: int32
                             maximum: 2147483647
                             minimum: 0
+                            nullable: true
                             type: integer
                         type: object
                       type:
@@ -4459,6 +5308,7 @@ spec:
                         - ""
                         - RollingUpdate
                         - OnDelete
+                        nullable: true
                         type: string
                     type: object
                     x-kubernetes-validations:
@@ -4476,34 +5326,42 @@ spec:
                       properties:
                         apiVersion:
                           description: APIVersion is taken and not used, as by Kubernetes.
+                          nullable: true
                           type: string
                         kind:
                           description: Kind is taken and not used, as by Kubernetes.
+                          nullable: true
                           type: string
                         metadata:
                           description: Metadata names the volume and labels its claims.
                           properties:
                             annotations:
                               additionalProperties:
+                                nullable: true
                                 type: string
                               description: Annotations for the claims.
+                              nullable: true
                               type: object
                             creationTimestamp:
                               description: CreationTimestamp is what kubectl shows
                                 of a template. It is not used.
                               format: date-time
+                              nullable: true
                               pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-][01][0-9]:[0-5][0-9])$
                               type: string
                             finalizers:
                               description: Finalizers for new claims.
                               items:
                                 type: string
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                             labels:
                               additionalProperties:
+                                nullable: true
                                 type: string
                               description: Labels for the claims.
+                              nullable: true
                               type: object
                             name:
                               description: |-
@@ -4515,6 +5373,7 @@ spec:
                             namespace:
                               description: Namespace is taken and not used, as by
                                 Kubernetes.
+                              nullable: true
                               type: string
                           required:
                           - name
@@ -4528,6 +5387,7 @@ spec:
                                 More info: https://kubernetes.io/docs/concepts/storage/persistent-volumes#access-modes-1
                               items:
                                 type: string
+                              nullable: true
                               type: array
                               x-kubernetes-list-type: atomic
                             dataSource:
@@ -4540,12 +5400,14 @@ spec:
                                 When the AnyVolumeDataSource feature gate is enabled, dataSource contents will be copied to dataSourceRef,
                                 and dataSourceRef contents will be copied to dataSource when dataSourceRef.namespace is not specified.
                                 If the namespace is specified, then dataSourceRef will not be copied to dataSource.
+                              nullable: true
                               properties:
                                 apiGroup:
                                   description: |-
                                     APIGroup is the group for the resource being referenced.
                                     If APIGroup is not specified, the specified Kind must be in the core API group.
                                     For any other third-party types, APIGroup is required.
+                                  nullable: true
                                   type: string
                                 kind:
                                   description: Kind is the type of resource being
@@ -4585,12 +5447,14 @@ spec:
                                   in any namespaces.
                                 (Beta) Using this field requires the AnyVolumeDataSource feature gate to be enabled.
                                 (Alpha) Using the namespace field of dataSourceRef requires the CrossNamespaceVolumeDataSource feature gate to be enabled.
+                              nullable: true
                               properties:
                                 apiGroup:
                                   description: |-
                                     APIGroup is the group for the resource being referenced.
                                     If APIGroup is not specified, the specified Kind must be in the core API group.
                                     For any other third-party types, APIGroup is required.
+                                  nullable: true
                                   type: string
                                 kind:
                                   description: Kind is the type of resource being
@@ -4605,6 +5469,7 @@ spec:
                                     Namespace is the namespace of resource being referenced
                                     Note that when a namespace is specified, a gateway.networking.k8s.io/ReferenceGrant object is required in the referent namespace to allow that namespace's owner to accept the reference. See the ReferenceGrant documentation for details.
                                     (Alpha) This field requires the CrossNamespaceVolumeDataSource feature gate to be enabled.
+                                  nullable: true
                                   type: string
                               required:
                               - kind
@@ -4617,23 +5482,27 @@ spec:
                                 that are lower than previous value but must still be higher than capacity recorded in the
                                 status field of the claim.
                                 More info: https://kubernetes.io/docs/concepts/storage/persistent-volumes#resources
+                              nullable: true
                               properties:
                                 limits:
                                   additionalProperties:
                                     anyOf:
                                     - type: integer
                                     - type: string
+                                    nullable: true
                                     pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                     x-kubernetes-int-or-string: true
                                   description: |-
                                     Limits describes the maximum amount of compute resources allowed.
                                     More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                                  nullable: true
                                   type: object
                                 requests:
                                   additionalProperties:
                                     anyOf:
                                     - type: integer
                                     - type: string
+                                    nullable: true
                                     pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                     x-kubernetes-int-or-string: true
                                   description: |-
@@ -4641,11 +5510,13 @@ spec:
                                     If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
                                     otherwise to an implementation-defined value. Requests cannot exceed Limits.
                                     More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                                  nullable: true
                                   type: object
                               type: object
                             selector:
                               description: selector is a label query over volumes
                                 to consider for binding.
+                              nullable: true
                               properties:
                                 matchExpressions:
                                   description: matchExpressions is a list of label
@@ -4672,21 +5543,25 @@ spec:
                                           merge patch.
                                         items:
                                           type: string
+                                        nullable: true
                                         type: array
                                         x-kubernetes-list-type: atomic
                                     required:
                                     - key
                                     - operator
                                     type: object
+                                  nullable: true
                                   type: array
                                   x-kubernetes-list-type: atomic
                                 matchLabels:
                                   additionalProperties:
+                                    nullable: true
                                     type: string
                                   description: |-
                                     matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
                                     map is equivalent to an element of matchExpressions, whose key field is "key", the
                                     operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                  nullable: true
                                   type: object
                               type: object
                               x-kubernetes-map-type: atomic
@@ -4694,6 +5569,7 @@ spec:
                               description: |-
                                 storageClassName is the name of the StorageClass required by the claim.
                                 More info: https://kubernetes.io/docs/concepts/storage/persistent-volumes#class-1
+                              nullable: true
                               type: string
                             volumeAttributesClassName:
                               description: |-
@@ -4707,15 +5583,18 @@ spec:
                                 set to a Pending state, as reflected by the modifyVolumeStatus field, until such as a resource
                                 exists.
                                 More info: https://kubernetes.io/docs/concepts/storage/volume-attributes-classes/
+                              nullable: true
                               type: string
                             volumeMode:
                               description: |-
                                 volumeMode defines what type of volume is required by the claim.
                                 Value of Filesystem is implied when not included in claim spec.
+                              nullable: true
                               type: string
                             volumeName:
                               description: volumeName is the binding reference to
                                 the PersistentVolume backing this claim.
+                              nullable: true
                               type: string
                           type: object
                           x-kubernetes-validations:
@@ -4729,6 +5608,7 @@ spec:
                         status:
                           description: Status is what kubectl shows of a template.
                             It is not used.
+                          nullable: true
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                       required:
@@ -4736,6 +5616,7 @@ spec:
                       - spec
                       type: object
                     maxItems: 128
+                    nullable: true
                     type: array
                     x-kubernetes-list-type: atomic
                     x-kubernetes-validations:

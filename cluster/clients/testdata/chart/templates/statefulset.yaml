@@ -6,12 +6,15 @@ metadata:
 spec:
   replicas: 2
   serviceName: {{ .Release.Name }}
+  {{- if .Values.size }}
   updateStrategy: {type: RollingUpdate}
+  {{- end }}
   selector:
     matchLabels: {app: {{ .Release.Name }}}
   template:
     metadata:
       labels: {app: {{ .Release.Name }}}
+      annotations:
     spec:
       securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
       containers:
@@ -20,6 +23,7 @@ spec:
         env: [{name: GREETING, value: {{ .Values.greeting }}}]
         resources: {requests: {cpu: 0.01}}
         securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+  {{- if .Values.size }}
         volumeMounts: [{name: data, mountPath: /data}]
   volumeClaimTemplates:
   - apiVersion: v1
@@ -28,3 +32,4 @@ spec:
     spec:
       accessModes: [ReadWriteOnce]
       resources: {requests: {storage: {{ .Values.size }}}}
+  {{- end }}
