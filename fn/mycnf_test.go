@@ -67,3 +67,23 @@ func TestALongNameIsTakenUnlessItsGrantWouldReachAnother(t *testing.T) {
 	w.Edit("spec: {databases: [{name: a_b_" + rest + "}, {name: a_bx" + rest + "}]}")
 	wantCondition(t, w, "There is none for the second.", accepted, "False SpecRefused", "shorten the name")
 }
+
+func TestARefusedPluginLeavesThoseThatRun(t *testing.T) {
+	w := running(t, `myCnf: "plugin_load_add=server_audit"`)
+	before := set(w).Revision
+	for _, refused := range []string{"plugin_load_add", "plugin-load"} {
+		w.Edit(`spec: {myCnf: "` + refused + `=file_key_management\nplugin_load_add=server_audit"}`)
+		w.Reconcile()
+		equal(t, "Nothing restarts, however often it is rendered.", before, set(w).Revision)
+	}
+}
+
+func TestOnlyASettingsLastValueIsJudged(t *testing.T) {
+	w := running(t, `myCnf: "bind-address=127.0.0.1\nsync_binlog=0\nsync-binlog=1\n[mysqdl]\nback_log=1\n[mysqldump]\nquick", config: {bind_address: 0.0.0.0}`)
+	wantCondition(t, w, "A group that looks mistyped is named.", accepted, "True", "groups of myCnf: [mysqdl].")
+}
+
+func TestTheOwnersExemptionsFromTheAuditStay(t *testing.T) {
+	w := running(t, `myCnf: "plugin_load_add=server_audit\nloose-server-audit-excl-users=probe"`)
+	equal(t, "The last line counts.", true, strings.HasSuffix(optionFile(w), `server_audit_excl_users="mysql,probe"`+"\n"))
+}

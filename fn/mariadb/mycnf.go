@@ -13,14 +13,16 @@ import (
 var (
 	// uncommented is a line up to a # that is in no quotes.
 	uncommented = regexp.MustCompile(`^(?:[^#"']|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')*(?:["'].*)?`)
-	unescapes   = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "\r", `\b`, "\b", `\s`, " ", `\"`, `"`, `\'`, `'`, `\\`, `\`)
+	// otherPrograms have groups that nobody takes the server to read.
+	otherPrograms = regexp.MustCompile(`^(client|mysql$|mysql[^d]|mysqldump|mysqld_safe|mariadb-[a-z]|mariadbd[-_]safe|mariabackup|xtrabackup|sst|embedded|(my)?isamchk)`)
+	unescapes     = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "\r", `\b`, "\b", `\s`, " ", `\"`, `"`, `\'`, `'`, `\\`, `\`)
 )
 
-// readMyCnf returns the lines of an option file that a server of the series reads.
+// readMyCnf returns the lines of an option file that a server of the series reads,
+// and the groups that it passes over, of those that look to be meant for it.
 // No library for INI files has these rules for quotes, comments and repeats.
-func readMyCnf(file, series string) []setting {
+func readMyCnf(file, series string) (out []setting, unread []string) {
 	groups := []string{"mysqld", "server", "mariadb", "mariadbd", "client-server", "galera", "mysqld-" + series, "mariadb-" + series, "mariadbd-" + series}
-	var out []setting
 	forServer := true
 	for i, line := range strings.Split(strings.TrimPrefix(file, "\ufeff"), "\n") {
 		at := fmt.Sprintf("%s, line %d", service.SpecPath.Child("myCnf"), i+1)
@@ -33,7 +35,11 @@ func readMyCnf(file, series string) []setting {
 			if !closed {
 				out = append(out, setting{path: at, err: errors.New("close the name of the group with ]")})
 			}
-			forServer = slices.Contains(groups, strings.ToLower(strings.TrimSpace(group)))
+			group = strings.ToLower(strings.TrimSpace(group))
+			forServer = slices.Contains(groups, group)
+			if shown := fmt.Sprintf("[%.40s]", group); !forServer && !otherPrograms.MatchString(group) && !slices.Contains(unread, shown) {
+				unread = append(unread, shown)
+			}
 		case forServer:
 			name, value, hasValue := strings.Cut(uncommented.FindString(line), "=")
 			s := setting{name: strings.TrimSpace(name), value: bare}
@@ -45,7 +51,7 @@ func readMyCnf(file, series string) []setting {
 			out = append(out, s)
 		}
 	}
-	return out
+	return out, unread
 }
 
 func unquote(value string) string {

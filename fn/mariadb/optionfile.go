@@ -1,6 +1,7 @@
 package mariadb
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -66,10 +67,11 @@ func (o options) file(memory int64) string {
 // auditExemption keeps the agent's own statements, many a second, out of the audit trail.
 func (o options) auditExemption() string {
 	const exempt = "server_audit_excl_users"
-	if !strings.Contains(o.Settings[mariadbpod.SettingPlugins], "server_audit") || o.Settings["server_audit_incl_users"] != "" {
+	own := func(name string) string { return cmp.Or(o.Settings[name], o.Settings["loose_"+name]) }
+	if !strings.Contains(o.Settings[mariadbpod.SettingPlugins], "server_audit") || own("server_audit_incl_users") != "" {
 		return ""
 	}
-	return lines(exempt, strings.TrimSuffix(mariadbpod.Superuser+","+o.Settings[exempt], ","))
+	return lines(exempt, strings.TrimSuffix(mariadbpod.Superuser+","+own(exempt), ","))
 }
 
 // bufferPool leaves 256 MiB for the server and the agent, and three tenths of

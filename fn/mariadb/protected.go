@@ -22,13 +22,13 @@ var pinned = []struct {
 	{"replicas and restores need every change in the binary log, as rows", map[string]string{
 		"binlog_format": "row", "log_slave_updates": "on", "log_short_format": "off", "flashback": "off", "skip_replication": "off",
 		"binlog_alter_two_phase": "off", "replicate_events_marked_for_skip": "replicate", "replicate_same_server_id": "off",
-		"binlog_do_db": "", "binlog_ignore_db": "", "replicate_*": "", "binlog*": "",
+		"binlog_do_db": "", "binlog_ignore_db": "", "replicate_*": "",
 	}},
 	{"backups could not read the binary log", map[string]string{"binlog_checksum": "crc32", "log_bin_compress": "off", "encrypt_binlog": "off"}},
 	{"a session could falsify the times that a restore goes by", map[string]string{"secure_timestamp": "replication"}},
 	{"only a superuser could make triggers and functions, and no account is one", map[string]string{"log_bin_trust_function_creators": "on"}},
 	{"a failover goes by one strict sequence of GTIDs", map[string]string{
-		"gtid_strict_mode": "on", "gtid_domain_id": "off", "gtid_ignore_duplicates": "off", "gtid_*": "",
+		"gtid_strict_mode": "on", "gtid_domain_id": "off", "gtid_ignore_duplicates": "off",
 	}},
 	{"a commit could be acknowledged that no replica has; spec.durability chooses that", map[string]string{
 		"rpl_semi_sync_master_enabled": "on", "rpl_semi_sync_slave_enabled": "on", "rpl_semi_sync_master_wait_point": "after_sync",
@@ -37,12 +37,13 @@ var pinned = []struct {
 	{"a replica could differ from the primary, or be too slow to replace it", map[string]string{
 		"slave_exec_mode": "strict", "slave_skip_errors": "off", "slave_run_triggers_for_rbr": "no", "read_binlog_speed_limit": "off",
 		"slave_ddl_exec_mode": "idempotent", "slave_max_allowed_packet": "1g 1024m 1073741824", "slave_max_statement_time": "off",
-		"slave_*": "", "master_*": "", "init_slave": "", "init_rpl_role": "master",
+		"slave_type_conversions": "", "init_slave": "", "init_rpl_role": "master",
 	}},
+	{"it bears on replication, and is not known to be safe with Holdfast's", map[string]string{"binlog*": "", "gtid_*": "", "master_*": "", "slave_*": ""}},
 	{"it would run on each member apart, and they would differ; run its statements once, as admin", map[string]string{"init_file": ""}},
 	{"Galera cannot run beside Holdfast's replication", map[string]string{"wsrep_on": "off", "wsrep_new_cluster": "off"}},
 	{"clients and replicas come over the pod's network; networkPolicy.allowFrom limits who may", map[string]string{
-		"bind_address": "0.0.0.0 * ::", "skip_networking": "off",
+		"bind_address": "0.0.0.0 * :: 0.0.0.0,:: ::,0.0.0.0", "skip_networking": "off",
 	}},
 	{"the Services lead to port 3306; service.port is the one that clients see", map[string]string{"port": "3306"}},
 	{"replicas attach at the extra port", map[string]string{"extra_port": "3307", "extra_max_connections": "64"}},
@@ -86,6 +87,7 @@ var harmless = []string{
 	// One of a family.
 	"binlog_annotate_row_events", "binlog_cache_size", "binlog_commit_wait_count", "binlog_commit_wait_usec",
 	"binlog_direct_non_transactional_updates", "binlog_file_cache_size", "binlog_optimize_thread_scheduling", "binlog_row_event_max_size",
+	"binlog_gtid_index", "binlog_gtid_index_page_size", "binlog_gtid_index_span_min", "binlog_large_commit_threshold",
 	"binlog_row_image", "binlog_row_metadata", "binlog_stmt_cache_size", "gtid_cleanup_batch_size", "master_verify_checksum",
 	"replicate_annotate_row_events", "slave_compressed_protocol", "slave_domain_parallel_threads", "slave_parallel_max_queued",
 	"slave_parallel_mode", "slave_parallel_threads", "slave_parallel_workers", "slave_sql_verify_checksum",

@@ -46,8 +46,9 @@ func normal(name string) string { return strings.ToLower(strings.ReplaceAll(name
 func settleSettings(c *service.Cluster, spec v1alpha1.MariaDBSpec) map[string]string {
 	path := service.SpecPath.Child("config")
 	return service.Settle(c, path, func(running map[string]string) map[string]string {
-		t := tally{c: c, running: running, tlsRequired: ptr.Deref(spec.TLS.Required, true), settings: map[string]string{}, overruled: map[string][]string{}}
-		for _, s := range readMyCnf(spec.MyCnf, c.Release.Version.Series()) {
+		t := tally{tlsRequired: ptr.Deref(spec.TLS.Required, true), settings: map[string]string{}, overruled: map[string][]string{}, written: map[string]string{}}
+		lines, unread := readMyCnf(spec.MyCnf, c.Release.Version.Series())
+		for _, s := range lines {
 			t.forget(normal(s.name))
 			t.take(s)
 		}
@@ -62,8 +63,20 @@ func settleSettings(c *service.Cluster, spec v1alpha1.MariaDBSpec) map[string]st
 		for _, name := range slices.Sorted(maps.Keys(fixedSettings)) {
 			want := fixedSettings[name][strings.ToLower(t.settings[name])]
 			if first := service.Fix(c, name, want); first != want {
-				t.refuse(path.Key(name).String(), name, fmt.Errorf("this is fixed when the data is created: write %s", first))
+				at := cmp.Or(t.written[name], path.Key(name).String())
+				t.refusals = append(t.refusals, refusal{at, name, name, fmt.Errorf("this is fixed when the data is created: write %s", first)})
 			}
+		}
+		// Last, so that no other line adds to a value that runs.
+		for _, r := range t.refusals {
+			c.Refuse(fmt.Errorf("%s: %s", r.path, strings.ReplaceAll(r.err.Error(), "\n", "; ")))
+			delete(t.settings, r.name)
+			if value, ok := running[r.name]; ok {
+				t.settings[r.name] = value
+			}
+		}
+		if len(unread) > 0 {
+			c.Note(fmt.Sprintf("The server does not read these groups of myCnf: %s.", strings.Join(unread, ", ")))
 		}
 		for _, reason := range slices.Sorted(maps.Keys(t.overruled)) {
 			c.Note(fmt.Sprintf("These have no effect, because %s: %s.", reason, strings.Join(t.overruled[reason], ", ")))
@@ -74,24 +87,35 @@ func settleSettings(c *service.Cluster, spec v1alpha1.MariaDBSpec) map[string]st
 
 // A tally adds settings up in the order in which the server would read them.
 type tally struct {
-	c                 *service.Cluster
-	tlsRequired       bool
-	running, settings map[string]string
+	tlsRequired bool
+	// written has the path of each of settings.
+	settings, written map[string]string
 	// overruled are the names that have no effect, by the reason.
 	overruled map[string][]string
+	refusals  []refusal
+}
+
+// A refusal has the name as it was spelt, and as the members have it.
+type refusal struct {
+	path, spelt, name string
+	err               error
 }
 
 var switchPrefixes = regexp.MustCompile(`^((loose|skip|enable|disable)_)*`)
 
 // forget drops what earlier lines said of a setting, under any prefix.
-func (t tally) forget(name string) {
-	stem := switchPrefixes.ReplaceAllString(name, "")
-	if !repeatable.MatchString(name) {
-		maps.DeleteFunc(t.settings, func(earlier, _ string) bool { return switchPrefixes.ReplaceAllString(earlier, "") == stem })
+func (t *tally) forget(name string) {
+	if name == "" || repeatable.MatchString(name) {
+		return
 	}
+	same := func(earlier string) bool {
+		return switchPrefixes.ReplaceAllString(earlier, "") == switchPrefixes.ReplaceAllString(name, "")
+	}
+	maps.DeleteFunc(t.settings, func(earlier, _ string) bool { return same(earlier) })
+	t.refusals = slices.DeleteFunc(t.refusals, func(r refusal) bool { return same(r.spelt) })
 }
 
-func (t tally) take(s setting) {
+func (t *tally) take(s setting) {
 	name := normal(s.name)
 	var r ruling
 	err := s.err
@@ -104,10 +128,14 @@ func (t tally) take(s setting) {
 	default:
 		r, err = judge(name, s.value, t.tlsRequired)
 	}
+	t.written[r.name] = s.path
 	switch earlier, repeats := t.settings[r.name]; {
 	case err != nil:
 		full, _ := read(name, s.value)
-		t.refuse(s.path, cmp.Or(full.name, name), err)
+		if full.name == "plugin_load" {
+			full.name = mariadbpod.SettingPlugins
+		}
+		t.refusals = append(t.refusals, refusal{s.path, name, cmp.Or(full.name, name), err})
 	case r.overruled != "" && !slices.Contains(t.overruled[r.overruled], name):
 		t.overruled[r.overruled] = append(t.overruled[r.overruled], name)
 	case r.name == "":
@@ -117,14 +145,6 @@ func (t tally) take(s setting) {
 		t.settings[r.name] = forSet(r.value)
 	default:
 		t.settings[r.name] = r.value
-	}
-}
-
-func (t tally) refuse(path, name string, err error) {
-	t.c.Refuse(fmt.Errorf("%s: %s", path, strings.ReplaceAll(err.Error(), "\n", "; ")))
-	delete(t.settings, name)
-	if value, ok := t.running[name]; ok {
-		t.settings[name] = value
 	}
 }
 
