@@ -49,7 +49,8 @@ func fence(s Snapshot, why string) Step {
 	plan.Consent, plan.Resume = consent, !mayFailOver
 	st := record("Fencing", plan, "The primary %s is lost: %s. It is cut off from its replicas.", plan.Primary.Name, why)
 	st.Warning = true
-	if p := s.primary(); p.Answers && (p.StoppedCleanly || p.Terminating) {
+	p := s.primary()
+	if restarted := p.StoppedCleanly && p.Process != s.Plan.Primary.Process; p.Answers && (restarted || p.Terminating) {
 		st.Event, st.Warning = fmt.Sprintf("The primary %s is being restarted.", p.Name), false
 	}
 	return st.handling(action, token)

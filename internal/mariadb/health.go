@@ -162,6 +162,10 @@ func (s Snapshot) risks() reconcile.Findings {
 		case s.Plan != nil && !s.isPrimary(m) && !m.Leaving && !s.hasSeat(m) && s.Record.Operation == nil:
 			add("ReplicaMissing", "%s does not acknowledge writes.", m.Name)
 		}
+		if m.AckingReader != "" {
+			add("ReaderAcknowledges", "A client that reads the binary log acknowledges commits, and a failover could lose those. "+
+				"The newest reader, of the user %q, was disconnected. Turn rpl_semi_sync_slave_enabled off in every reader.", m.AckingReader)
+		}
 		if m.Kept != "" {
 			add("TransactionsKept", "%s held transactions that the cluster does not. Its binary logs are in %s: read them with mariadb-binlog, then delete them.", m.Name, m.Kept)
 		}

@@ -1,6 +1,7 @@
 package mariadb
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -39,5 +40,13 @@ func TestOnlyAPrimaryThatCrashedCountsWhenItResumes(t *testing.T) {
 		if _, counts := s.failoverEndedBy(s.promote(reconcile.OutcomeResumed, s.primary(), false, "")); counts == cleanly {
 			t.Errorf("stopped cleanly: %t, counts as a failover: %t", cleanly, counts)
 		}
+	}
+}
+
+func TestAStalledPrimaryIsNotSaidToRestart(t *testing.T) {
+	s := healthy()
+	s.status("m-0").StoppedCleanly = true
+	if st := fence(s.Snapshot, "its disk has stalled"); !st.Warning || !strings.Contains(st.Event, "its disk has stalled") {
+		t.Errorf("got %+v", st)
 	}
 }

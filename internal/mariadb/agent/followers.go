@@ -79,7 +79,13 @@ type logReaders struct {
 	audit     pace
 	// expelled says that one has acknowledged commits, and the status has yet to show it.
 	expelled bool
+
+	lastUser     string
+	lastExpelled time.Time
 }
+
+// expulsionShown outlasts the pause before such a reader connects again.
+const expulsionShown = 5 * time.Minute
 
 // expelAcknowledgingClients disconnects a reader of the log that has asked to be
 // a semi-synchronous replica, which any may. A commit that only it had would be
@@ -105,5 +111,6 @@ func (s *session) expelAcknowledgingClients(v view) error {
 	}
 	s.log.Warn("Disconnecting a reader of the binary log: only members may be semi-synchronous replicas", "user", clients[0]["USER"])
 	r.expelled, s.primary.toggled = true, true
+	r.lastUser, r.lastExpelled = clients[0]["USER"], time.Now()
 	return s.kill(clients[0].number("ID"))
 }

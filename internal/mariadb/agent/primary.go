@@ -37,6 +37,7 @@ func (s *session) lead(o wire.Orders, v view) error {
 		if err := s.volume.change(func(m *member) { m.Led, m.Seeded = s.self.Process, true }); err != nil {
 			return err
 		}
+		s.update(func(st *wire.Status) { st.StoppedCleanly = false })
 	}
 	if v.source != nil {
 		s.log.Info("Becoming the primary", "epoch", plan.Epoch)
@@ -150,6 +151,9 @@ func (s *session) primaryFacts(v view) wire.PrimaryFacts {
 		s.proc.kill()
 	}
 	f := wire.PrimaryFacts{Writable: !v.readOnly, Followed: v.followers > 0, Blocked: blocked > blockedAfter, Escaped: p.escaped}
+	if time.Since(p.readers.lastExpelled) < expulsionShown {
+		f.AckingReader = p.readers.lastUser
+	}
 	f.Accounts, f.AccountsError, f.AwaitedTables = p.accounts.result()
 	return f
 }

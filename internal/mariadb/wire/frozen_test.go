@@ -67,7 +67,7 @@ func TestFrozenStatus(t *testing.T) {
 			Enforces: true, OtherEngines: "app.notes (MyISAM)", Lineage: 55, ZonesError: "the image has none", HeldEvents: "app.sweep",
 			UpkeepError: "the table is full", RestoredDatabases: "a\nb",
 		}},
-	}, Status{Run: "run-3", Facts: Facts{State: Running, StoppedCleanly: true, PrimaryFacts: PrimaryFacts{AwaitedTables: "app.orders"}}})
+	}, Status{Run: "run-3", Facts: Facts{State: Running, StoppedCleanly: true, PrimaryFacts: PrimaryFacts{AckingReader: "cdc", AwaitedTables: "app.orders"}}})
 }
 
 func TestFrozenOrders(t *testing.T) {

@@ -68,7 +68,7 @@ type Facts struct {
 	// DiskFull says that the volume has next to no room.
 	DiskFull bool `json:"diskFull,omitempty"`
 	// StoppedCleanly says that the last pod did not end as a primary that crashed,
-	// and that the server has not ended since.
+	// and that the server has neither ended nor led since.
 	StoppedCleanly bool `json:"stoppedCleanly,omitempty"`
 	// Terminating says that the pod is being stopped.
 	Terminating bool `json:"terminating,omitempty"`
@@ -105,6 +105,8 @@ type PrimaryFacts struct {
 	// Accounts is the digest of the accounts last applied.
 	Accounts      string `json:"accounts,omitempty"`
 	AccountsError string `json:"accountsError,omitempty"`
+	// AckingReader is the user of a log reader that was lately disconnected, for one was acknowledging commits.
+	AckingReader string `json:"ackingReader,omitempty"`
 	// AwaitedTables names the first tables that a grant is for, and that do not exist yet.
 	AwaitedTables string `json:"awaitedTables,omitempty"`
 }
