@@ -124,7 +124,22 @@ func (q *inquiry) checkReferences(ctx context.Context) error {
 			return err
 		}
 	}
+	q.checkClasses(ctx)
 	return nil
+}
+
+// checkClasses is for a set's first pod, if the caller may read classes.
+func (q *inquiry) checkClasses(ctx context.Context) {
+	for _, t := range q.Set.Spec.VolumeClaimTemplates {
+		name := ptr.Deref(t.Spec.StorageClassName, "")
+		if name == "" || len(q.Working) > 0 || q.Name != "" {
+			continue
+		}
+		class, err := reconcile.Find[storagev1.StorageClass](ctx, q.Client, client.ObjectKey{Name: name})
+		if class == nil && err == nil {
+			q.found("the storage class %q does not exist", name)
+		}
+	}
 }
 
 func (r Request) coming(name string) bool { return r.Coming != nil && r.Coming(name) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	appsv1 "k8s.io/api/apps/v1"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -148,7 +149,7 @@ func roll(s *snapshot, requests []request, d *decision) []step {
 	}
 	next := requests[0]
 	allowed := 1
-	if next.reason == disruption.Outdated {
+	if next.reason == disruption.Outdated && !s.couldNotReturn(next) {
 		allowed = s.maxUnavailable()
 	}
 	if down := s.unavailable(next); len(down) >= allowed {
@@ -159,6 +160,19 @@ func roll(s *snapshot, requests []request, d *decision) []step {
 		return nil
 	}
 	return []step{seize(next)}
+}
+
+// couldNotReturn reports whether Kubernetes would make a pod anew only once a lower one is ready.
+func (s *snapshot) couldNotReturn(next request) bool {
+	if s.native.Spec.PodManagementPolicy != appsv1.OrderedReadyPodManagement {
+		return false
+	}
+	for ordinal := s.current().start; ordinal < next.ordinal; ordinal++ {
+		if m, exists := s.pod(ordinal); !exists || !m.ready() {
+			return true
+		}
+	}
+	return false
 }
 
 // unavailable says which members, besides next, are down or stopping.

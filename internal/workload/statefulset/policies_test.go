@@ -1,18 +1,23 @@
 package statefulset
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/internal/controlplane"
 	"holdfast.dev/holdfast/internal/crashsweep"
 )
 
@@ -140,4 +145,35 @@ func haveClaims(r *run, want ...string) error {
 		return fmt.Errorf("the claims are %q, want %q", got, want)
 	}
 	return nil
+}
+
+func TestUnderOrderedReadyNoPodIsTakenThatCouldNotReturn(t *testing.T) {
+	s := converged(t, management(appsv1.OrderedReadyPodManagement), func(p *params) { p.UpdateStrategy.RollingUpdate.MaxUnavailable = new(intstr.FromInt32(2)) })
+	outdate(s)
+	s.pods[0].Annotations[wellknown.AnnotationRevision] = "a"
+	setReady(s, 0, corev1.ConditionFalse, time.Hour)
+	if steps := disrupt(s, plan{}, &decision{}); len(steps) > 0 {
+		t.Errorf("got %v", steps)
+	}
+}
+
+func TestAdoptingATemplateWithRepeatsKeepsWhatOthersWrote(t *testing.T) {
+	r := newRun(t)
+	env, p := []corev1.EnvVar{{Name: "A", Value: "1"}, {Name: "A", Value: "2"}}, newResource().Spec.ForProvider
+	set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, Name: "db"}, Spec: appsv1.StatefulSetSpec{
+		Replicas: new(int32(2)), ServiceName: p.ServiceName, Selector: &p.Selector, Template: p.Template,
+		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: p.VolumeClaimTemplates[0].Spec}},
+	}}
+	set.Spec.Template.Spec.Containers[0].Env = env
+	set.Spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/restartedAt": "once"}
+	r.Must(r.Plane.Client.Create(r.Context(), set, client.FieldOwner("helm")))
+	controlplane.Eventually(t, func() error {
+		if nativeOf(r).Status.AvailableReplicas != 2 {
+			return errors.New("the set has not started")
+		}
+		return nil
+	})
+	w := r.Witness()
+	start(r, adopt, management(""), func(p *params) { p.Template.Spec.Containers[0].Env = env })
+	expectRestarts(r, w)
 }

@@ -1,7 +1,9 @@
 package statefulset
 
 import (
+	"bytes"
 	"context"
+	"maps"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,8 +25,23 @@ func needsOverwrite(live, desired *appsv1.StatefulSet) bool {
 func overwrite(set, desired *appsv1.StatefulSet) {
 	set.Labels = reconcile.Merge(set.Labels, desired.Labels)
 	set.Annotations = reconcile.Merge(set.Annotations, desired.Annotations, map[string]string{annotationAdopting: "true"})
+	was := set.Spec.Template
 	set.Spec.Template = *desired.Spec.Template.DeepCopy()
+	// Such as that of kubectl rollout restart. Dropping one would restart every pod.
+	set.Spec.Template.Annotations = reconcile.Merge(ofOthers(set, was.Annotations), desired.Spec.Template.Annotations)
+	set.Spec.Template.Labels = reconcile.Merge(ofOthers(set, was.Labels), desired.Spec.Template.Labels)
 	set.Spec.MinReadySeconds, set.Spec.RevisionHistoryLimit = desired.Spec.MinReadySeconds, desired.Spec.RevisionHistoryLimit
+}
+
+// ofOthers returns the labels or annotations that the provider has not written.
+func ofOthers(set *appsv1.StatefulSet, entries map[string]string) map[string]string {
+	out := maps.Clone(entries)
+	for _, m := range set.ManagedFields {
+		if m.Manager == reconcile.FieldManager && m.FieldsV1 != nil {
+			maps.DeleteFunc(out, func(key, _ string) bool { return bytes.Contains(m.FieldsV1.Raw, []byte(`"f:`+key+`"`)) })
+		}
+	}
+	return out
 }
 
 // preview returns what live would be with desired written to it, if every field could change.

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -115,6 +116,14 @@ func (e *external) lastWarning(ctx context.Context, o metav1.Object, counts func
 func (s *snapshot) obstacle(m member) string {
 	if why := s.complaints[m.Name]; why != "" {
 		return "its node cannot set it up (" + why + ")"
+	}
+	if podstatus.Unschedulable(m.Pod) != "" {
+		// The scheduler only says that a claim is unbound.
+		for _, c := range s.claimsOf(m.ordinal) {
+			if class := ptr.Deref(c.Spec.StorageClassName, ""); class != "" && c.Spec.VolumeName == "" && s.classes[class] == nil {
+				return fmt.Sprintf("the storage class %q does not exist", class)
+			}
+		}
 	}
 	return podstatus.Obstacle(m.Pod)
 }
