@@ -75,3 +75,13 @@ func TestStatus(t *testing.T) {
 	w.Reconcile()
 	equal(t, "Old health is not.", []any{"unknown", "3.5.0", fntest.ClusterUUID, 0, 3}, summary())
 }
+
+func TestARenamedUserGoesBeforeItsSuccessorComes(t *testing.T) {
+	const resource = "OpenSearchUser/" + name + "-user-a-b"
+	w := applied(t, "users: [{name: a_b}]")
+	w.Converge()
+	w.Edit("spec: {users: [{name: a-b}]}")
+	fntest.Equal(t, "The old one is deleted.", true, w.Objects[resource] == nil)
+	w.Reconcile()
+	fntest.Equal(t, "Then the new one is made.", true, w.Objects[resource] != nil)
+}

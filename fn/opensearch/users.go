@@ -15,12 +15,12 @@ var (
 	clusterWrites = []string{"cluster_composite_ops"}
 
 	indexReads = []string{
-		"read", "indices:admin/get", "indices:admin/mappings/get", "indices:admin/aliases/get", "indices:admin/validate/query*",
+		"read", "indices:admin/get", "indices:admin/mappings/get", "indices:admin/aliases/get", "indices:admin/validate/query*", "indices:admin/analyze*",
 		"indices:admin/data_stream/get", "indices:monitor/settings/get", "indices:monitor/stats",
 	}
 	indexActions = map[managed.Access][]string{
 		managed.AccessReadOnly:  indexReads,
-		managed.AccessReadWrite: slices.Concat(indexReads, []string{"write", "create_index", "indices:admin/mapping/auto_put", "indices:admin/refresh*"}),
+		managed.AccessReadWrite: slices.Concat(indexReads, []string{"write", "create_index", "indices:admin/mapping/auto_put", "indices:admin/refresh*", "indices:admin/aliases"}),
 		managed.AccessOwner:     {"indices_all"},
 	}
 )
@@ -34,7 +34,8 @@ func addUsers(c *service.Cluster, users []v1alpha1.OpenSearchUser) {
 	}
 	parts := c.UserParts(listed)
 	for _, u := range users {
-		if part, ok := parts[u.Name]; ok && addSecret(c, part, u.Name, u.PasswordSecretRef) {
+		// A resource's user cannot be renamed. Left out once, the old one goes with its access.
+		if part, ok := parts[u.Name]; ok && !c.HasOtherUser(part, u.Name) && addSecret(c, part, u.Name, u.PasswordSecretRef) {
 			c.AddEssential(part, user(c, part, rights{Username: u.Name, Permissions: permissions(u.Grants)}, managed.ReclaimDelete))
 		}
 	}

@@ -25,10 +25,7 @@ func (c *Cluster) UserParts(users []User) map[string]string {
 	holders := map[string]string{}
 	for _, u := range users {
 		// The Secret's present user keeps it, wherever the list has the two.
-		var present managed.Credentials
-		part := c.userPart(u)
-		c.read(c.world.observed[question(credentialsKind.Kind, c.ObjectName(part))], &present)
-		if holders[part] == "" || present.Spec.ForProvider.Username == u.Name {
+		if part := c.userPart(u); holders[part] == "" || c.holderOf(part) == u.Name {
 			holders[part] = u.Name
 		}
 	}
@@ -62,4 +59,16 @@ func PasswordRef(ref *v1alpha1.KeyRef) *managed.SecretKeyRef {
 		return nil
 	}
 	return &managed.SecretKeyRef{Name: string(ref.Name), Key: ref.Key}
+}
+
+// HasOtherUser reports whether a part's Secret is still that of a user who has left the list.
+func (c *Cluster) HasOtherUser(part, name string) bool {
+	holder := c.holderOf(part)
+	return holder != "" && holder != name
+}
+
+func (c *Cluster) holderOf(part string) string {
+	var present managed.Credentials
+	c.read(c.world.observed[question(credentialsKind.Kind, c.ObjectName(part))], &present)
+	return present.Spec.ForProvider.Username
 }

@@ -29,8 +29,9 @@ type standIn struct {
 	indices map[string]string
 	closed  map[string]bool
 	// unmanaged are those that index management leaves alone.
-	unmanaged []string
-	users     []string
+	unmanaged  []string
+	rolledOver bool
+	users      []string
 	// access is the security configuration, by document, and loaded what the nodes go by.
 	access, loaded map[string]string
 	// remade is how often the plugin is yet to make its index anew at once.
@@ -71,6 +72,9 @@ func (c *standIn) serve(method string, path []string, query string, body []byte)
 		return c.repository(method, path[1], path[2:], query, body)
 	case "_plugins":
 		if path[2] == "configupdate" {
+			if c.globals != "" && c.indices[writeIndex] != "" && !c.rolledOver {
+				panic("clients would write into an index that never rolls over")
+			}
 			return reply{}, c.write(func() { c.loaded = maps.Clone(c.access) })
 		}
 		users := reply{}
@@ -80,7 +84,7 @@ func (c *standIn) serve(method string, path []string, query string, body []byte)
 		return users, nil
 	case "_cat":
 		if path[1] == "aliases" {
-			return []reply{{"alias": "logs", "index": "a", "is_write_index": "false"}, {"alias": "logs", "index": writeIndex, "is_write_index": "true"}}, nil
+			return []reply{{"alias": "logs", "index": "a", "is_write_index": "false"}, {"alias": "logs", "index": writeIndex, "is_write_index": fmt.Sprint(!c.rolledOver)}}, nil
 		}
 		return []reply{{"component": "opensearch-index-management"}}, nil
 	case "_data_stream":
@@ -118,8 +122,10 @@ func (c *standIn) index(method, name string, path []string, body []byte) (any, e
 				c.indices[name], c.remade = "own", c.remade-1
 			}
 		})
-	case path[0] == "_settings" && name == writeIndex:
-		panic("the write index would never roll over")
+	case path[0] == "_rollover" && (c.globals == "" || c.rolledOver):
+		panic("the alias is rolled over without its template, or twice")
+	case path[0] == "_rollover":
+		return nil, c.write(func() { c.rolledOver = name == "logs" })
 	case path[0] == "_settings":
 		return nil, c.write(func() { c.unmanaged = append(c.unmanaged, name) })
 	case path[0] == "_close":
@@ -188,7 +194,7 @@ func (c *standIn) restore(name string, s storedSnapshot, body []byte) error {
 	if request.Indices[0] == "-*" {
 		return c.write(func() { c.globals = name })
 	}
-	if slices.Contains(request.Indices, ".plugin") && !slices.Contains(c.unmanaged, "a") {
+	if slices.Contains(request.Indices, ".plugin") && slices.ContainsFunc([]string{"a", writeIndex}, c.isManaged) {
 		panic("a policy could delete the restored indices for their age")
 	}
 	restored := map[string]string{}
@@ -214,4 +220,8 @@ func (c *standIn) restore(name string, s storedSnapshot, body []byte) error {
 			c.restored++
 		}
 	})
+}
+
+func (c *standIn) isManaged(index string) bool {
+	return c.indices[index] != "" && !slices.Contains(c.unmanaged, index)
 }

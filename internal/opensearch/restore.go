@@ -148,7 +148,7 @@ func (s Snapshot) endRestore(o Opening) Step {
 		st, restored := s.open("Restored"), s.Record
 		restored.Restored, st.Record = o.Chosen, &restored
 		return st.saying("Restored snapshot %s of %s/%s. Users and role mappings that were made through the REST API are not restored: "+
-			"make them again. Of the restored indices, index management takes up only the write indices.", o.Chosen.Backup, s.RestoreFrom.Path, o.Chosen.History)
+			"make them again. Index management takes up new indices, and none of the restored ones.", o.Chosen.Backup, s.RestoreFrom.Path, o.Chosen.History)
 	})
 }
 

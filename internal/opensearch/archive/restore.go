@@ -112,7 +112,10 @@ func (r Restore) run(ctx context.Context, n Node) (Result, error) {
 	if isVerdict(err) {
 		err = fail("its templates and settings, from version %s, were refused: %s", s.Version, explain(err))
 	}
-	return Result{}, err
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{}, rollOver(ctx, n, clients)
 }
 
 // Wipe deletes what a restore has left. The plugins' indices go too, since some
