@@ -78,5 +78,7 @@ holdfast_service_refused{kind="MariaDBClaim",name="orders",namespace="`+ns+`",re
 		}
 		return nil
 	})
-	await("orders-mariadb=two theirs=own")
+	await("app=two orders-mariadb=two theirs=own")
+	ask("mine")
+	await("mine=two orders-mariadb=two theirs=own")
 }

@@ -20,7 +20,7 @@ import (
 // takenRetry is the pause while a name is taken. No watch shows a user's Secret go.
 const takenRetry = 30 * time.Second
 
-var errTaken = errors.New("writeConnectionSecretToRef names a Secret that is someone else's: delete it, or write another name")
+var errTaken = errors.New("exists, and is not this claim's copy: write another name in writeConnectionSecretToRef")
 
 // A copier keeps the Secret that a claim's writeConnectionSecretToRef names the same
 // as its connection Secret. Crossplane would do that only if the password went
@@ -57,6 +57,7 @@ func (c copier) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, e
 func (c copier) keep(ctx context.Context, s *service, secrets []corev1.Secret) error {
 	owner := reconcile.Owner{Kind: s.Kind, Name: s.Name}
 	var original, current *corev1.Secret
+	var former []*corev1.Secret
 	for i := range secrets {
 		switch secret := &secrets[i]; {
 		case secret.Name == s.binding:
@@ -64,11 +65,22 @@ func (c copier) keep(ctx context.Context, s *service, secrets []corev1.Secret) e
 		case secret.Name == s.copyTo:
 			current = secret
 		case owner.Dressed(secret):
-			if err := c.client.Delete(ctx, secret, client.Preconditions{UID: &secret.UID}); err != nil {
-				return err
-			}
+			former = append(former, secret)
 		}
 	}
+	// First, so that a mistyped name does not take the copy that apps have.
+	if err := c.copy(ctx, s, owner, original, current); err != nil {
+		return err
+	}
+	for _, secret := range former {
+		if err := c.client.Delete(ctx, secret, client.Preconditions{UID: &secret.UID}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c copier) copy(ctx context.Context, s *service, owner reconcile.Owner, original, current *corev1.Secret) error {
 	if original == nil || s.copyTo == "" || s.copyTo == s.binding {
 		return nil
 	}
@@ -85,7 +97,7 @@ func (c copier) keep(ctx context.Context, s *service, secrets []corev1.Secret) e
 	case current == nil:
 		return c.create(ctx, want, owner)
 	case !owner.Owns(current):
-		return errTaken
+		return fmt.Errorf("the Secret %q %w", s.copyTo, errTaken)
 	case equality.Semantic.DeepEqual(current, want):
 		return nil
 	}
@@ -102,5 +114,5 @@ func (c copier) create(ctx context.Context, secret *corev1.Secret, owner reconci
 	if err := c.live.Get(ctx, client.ObjectKeyFromObject(secret), existing); err != nil || owner.Owns(existing) {
 		return err
 	}
-	return errTaken
+	return fmt.Errorf("the Secret %q %w", secret.Name, errTaken)
 }

@@ -49,6 +49,9 @@ func parseChange(fu *v1alpha1.FleetUpdate) (change, error) {
 			return c, fmt.Errorf("change.spec.%s has no value: to take it back, list it in change.unset", dotted(path))
 		}
 	}
+	if exact := c.exactVersion(); exact != "" && semver.Canonical("v"+exact) != "v"+exact {
+		return c, fmt.Errorf("change.spec.exactVersion is %.40q: write all three numbers, such as 10.11.19", exact)
+	}
 	for _, text := range in.Unset {
 		path, err := parsePath(text)
 		if err != nil {
@@ -104,11 +107,7 @@ func (c change) exactVersion() string {
 // pin says why o's own spec rules the change out, if it does.
 func (c change) pin(o *object) string {
 	if exact := c.exactVersion(); exact != "" {
-		constraint, given := c.spec["version"].(string)
-		if !given {
-			constraint, _ = o.spec["version"].(string)
-		}
-		if !service.VersionCovers(constraint, exact) {
+		if constraint := c.constraint(o); !service.VersionCovers(constraint, exact) {
 			return fmt.Sprintf("%s is outside its version %q", exact, constraint)
 		}
 		if a := o.status.Applied; a != nil && semver.IsValid("v"+exact) && semver.Compare("v"+a.Version, "v"+exact) > 0 {
@@ -123,6 +122,19 @@ func (c change) pin(o *object) string {
 		return fmt.Sprintf("the change has no revision of its Composition %q", own.Composition.Name)
 	}
 	return ""
+}
+
+func (c change) constraint(o *object) string {
+	constraint, given := c.spec["version"].(string)
+	if !given {
+		constraint, _ = o.spec["version"].(string)
+	}
+	return constraint
+}
+
+// outside reports whether the change names a version that o cannot have.
+func (c change) outside(o *object) bool {
+	return o != nil && c.exactVersion() != "" && !service.VersionCovers(c.constraint(o), c.exactVersion())
 }
 
 // revisionPath is where o names its revision, below the spec.

@@ -54,13 +54,16 @@ func (r *Reconciler) plan(ctx context.Context, fu *v1alpha1.FleetUpdate) (st v1a
 	if err := fits(st); err != nil {
 		return st, err
 	}
-	failed := failures{}
+	failed, tried, outside := failures{}, 0, 0
 	for _, t := range targets(&st) {
 		if slices.Contains(fu.Spec.Skip, t.Ref()) {
 			t.State = v1alpha1.TargetSkipped
 			continue
 		}
 		out, err := r.try(ctx, *t, ro.change, nil)
+		if tried++; ro.change.outside(out.object) {
+			outside++
+		}
 		switch {
 		case err != nil:
 			return st, err
@@ -72,6 +75,9 @@ func (r *Reconciler) plan(ctx context.Context, fu *v1alpha1.FleetUpdate) (st v1a
 		case out.state != v1alpha1.TargetUpdating:
 			t.State, t.Message = out.state, clip(out.why, maxPin)
 		}
+	}
+	if outside > 0 && outside == tried {
+		return st, refusalError{"InvalidSpec", fmt.Sprintf("change.spec.exactVersion %s is outside the version of every target. Correct it, or change version too.", ro.change.exactVersion())}
 	}
 	if len(failed) > 0 {
 		return st, refusalError{"DryRunFailed", failed.String() + " Correct the change, or list those targets in spec.skip."}

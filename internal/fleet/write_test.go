@@ -84,21 +84,21 @@ func TestLaterUpdatesKeepWhatEarlierOnesSet(t *testing.T) {
 	const git = `{"name":"GIT","value":"1"}`
 	for _, step := range []struct{ change, previous, want string }{
 		{
-			`spec: {config: {a.key_b: 1}, env: [{name: A, value: "1"}], service: {port: 1}, tls: {dnsNames: [a]}}`,
+			`spec: {config: {a.key_: 1}, env: [{name: A, value: "1"}], service: {port: 1}, tls: {dnsNames: [a]}}`,
 			`env=[` + git + `], tls.dnsNames=["git"]`,
-			`[{"a.key_b":1,"git":1},[` + git + `,{"name":"A","value":"1"}],{"port":1}]`,
+			`[{"a.key_":1,"git":1},[` + git + `,{"name":"A","value":"1"}],{"port":1}]`,
 		},
 		{
-			`spec: {config: {c: 2}, env: [{name: B, value: "2"}], tls: {dnsNames: [b]}}`, "",
-			`[{"a.key_b":1,"c":2,"git":1},[` + git + `,{"name":"A","value":"1"},{"name":"B","value":"2"}],{"port":1}]`,
+			`spec: {config: {cc: 2}, env: [{name: B, value: "2"}], tls: {dnsNames: [b]}}`, "",
+			`[{"a.key_":1,"cc":2,"git":1},[` + git + `,{"name":"A","value":"1"},{"name":"B","value":"2"}],{"port":1}]`,
 		},
 		{
 			`spec: {env: [{name: A, value: "3"}]}, restart: true`, "",
-			`[{"a.key_b":1,"c":2,"git":1},[` + git + `,{"name":"A","value":"3"},{"name":"B","value":"2"}],{"port":1}]`,
+			`[{"a.key_":1,"cc":2,"git":1},[` + git + `,{"name":"A","value":"3"},{"name":"B","value":"2"}],{"port":1}]`,
 		},
 		{
-			`unset: ["config[a.key_b]", service.port, never.set, "env[A]"]`, `config[a.key_b]=1, env.A={"name":"A","value":"3"}, service.port=1`,
-			`[{"c":2,"git":1},[` + git + `,{"name":"B","value":"2"}],{}]`,
+			`unset: ["config[a.key_]", service.port, never.set, "env[A]"]`, `config[a.key_]=1, env.A={"name":"A","value":"3"}, service.port=1`,
+			`[{"cc":2,"git":1},[` + git + `,{"name":"B","value":"2"}],{}]`,
 		},
 	} {
 		w.another("change: {"+step.change+"}", oneStage)
