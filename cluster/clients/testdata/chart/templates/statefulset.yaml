@@ -21,9 +21,9 @@ spec:
       - name: main
         image: registry.k8s.io/pause:3.10
         env: [{name: GREETING, value: {{ .Values.greeting }}}]
-        resources: {requests: {cpu: 0.01}}
         securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
   {{- if .Values.size }}
+        resources: {requests: {cpu: 0.01}}
         volumeMounts: [{name: data, mountPath: /data}]
   volumeClaimTemplates:
   - apiVersion: v1
