@@ -100,7 +100,9 @@ func checkPinned(values []string, value, reason string) error {
 	return fmt.Errorf("%s: write %s, or remove it", reason, strings.ToUpper(values[0]))
 }
 
-func anyValue(name, value string) (ruling, error) { return ruling{name: name, value: value}, nil }
+func anyValue(name, value string) (ruling, error) { //nolint:unparam // The table sets the signature.
+	return ruling{name: name, value: value}, nil
+}
 
 func judgeFixed(name, value string) (ruling, error) {
 	if value = forSet(value); value == "ON" {
