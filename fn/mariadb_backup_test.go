@@ -27,7 +27,7 @@ func TestABucketRestartsNothingAndAVolumeDoes(t *testing.T) {
 		},
 	}, topology(w).Backup)
 
-	w.Edit(`{"spec": {"storage": {"reclaimPolicy": "Delete"}, "backup": {"s3": null, "volume": {"size": "5Gi"}}, "restoreFrom": {"name": "db", "volume": {}}}}`)
+	w.Edit(`{"spec": {"storage": {"reclaimPolicy": "Delete"}, "backup": {"s3": null, "volume": {"size": "5Gi", "storageClassName": "shared"}}, "restoreFrom": {"name": "db", "volume": {}}}}`)
 	w.Converge()
 	claim := fntest.Get[managed.PersistentVolumeClaim](w, name+"-backups").Spec.ForProvider
 	equal(t, "Backups outlive the service.", "Retain [ReadWriteMany] 5Gi", fmt.Sprint(claim.ReclaimPolicy, " ", claim.AccessModes, " ", claim.Resources.Requests.Storage()))

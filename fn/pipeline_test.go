@@ -25,8 +25,8 @@ func TestFirstCall(t *testing.T) {
 			equal(t, "Every name is asked for at once.", []string{
 				"CertificateSet/db-mariadb", "ConfigMap/" + configMapName(running(t, "")), "ConfigMap/db-mariadb-record",
 				"Credentials/db-mariadb", "Credentials/db-mariadb-admin", "Credentials/db-mariadb-user-app-ro",
-				"EnvironmentConfig/holdfast", "MariaDBTopology/db-mariadb", "NetworkPolicy/db-mariadb", "PodDisruptionBudget/db-mariadb",
-				"Service/db-mariadb", "Service/db-mariadb-members", "Service/db-mariadb-read", "StatefulSet/db-mariadb",
+				"EnvironmentConfig/holdfast", "MariaDBTopology/db-mariadb", "Namespace/shop", "NetworkPolicy/*", "NetworkPolicy/db-mariadb", "PodDisruptionBudget/db-mariadb",
+				"Service/db-mariadb", "Service/db-mariadb-members", "Service/db-mariadb-read", "ServiceAccount/db-mariadb", "ServiceAccount/default", "StatefulSet/db-mariadb",
 			}, asked)
 		})
 	}

@@ -17,21 +17,21 @@ func TestUnknownVersion(t *testing.T) {
 	w.Reconcile()
 	wantNothing(t, w, "There is nothing to run.")
 	equal(t, "The claim says what to write.",
-		`False VersionRefused: spec.version "10.10" is not on offer: write one of "10.11.18", "10.11.19", "11.4.12", "11.8.8", "11.8.9".`, w.Condition(accepted))
+		`False VersionRefused: spec.version "10.10" is not on offer: write one of "10.11.18", "10.11.19", "11.4.12", "11.4.13", "11.8.8", "11.8.9", "12.3.2".`, w.Condition(accepted))
 }
 
 func TestVersionEdits(t *testing.T) {
 	cases := map[string]struct{ reason, from, edit, want, condition string }{
 		"Default":      {reason: "Only 10.11 has been run.", edit: "{}", want: "10.11.19", condition: "True"},
 		"Widened":      {reason: "A version resolves once.", from: "version: 10.11.18", edit: `{version: "10"}`, want: "10.11.18", condition: "True"},
-		"Removed":      {reason: "The default is for new services.", from: `version: "11.4"`, edit: "{version: null}", want: "11.4.12", condition: "True"},
+		"Removed":      {reason: "The default is for new services.", from: `version: "11.4"`, edit: "{version: null}", want: "11.4.13", condition: "True"},
 		"Upgraded":     {reason: "A constraint that leaves the version behind resolves anew.", edit: `{version: "11"}`, want: "11.8.9", condition: "True"},
 		"Exact":        {reason: "It picks inside the constraint.", from: "version: 10.11.18", edit: `{version: "10.11", exactVersion: 10.11.19}`, want: "10.11.19", condition: "True"},
-		"ExactOutside": {reason: "It is ignored outside it.", from: `version: "10.11"`, edit: "{exactVersion: 11.4.12}", want: "10.11.19", condition: "True"},
-		"ExactRemoved": {reason: "A claim from Git lacks it.", from: "exactVersion: 11.4.12", edit: "{exactVersion: null}", want: "11.4.12", condition: "True"},
-		"Downgraded":   {reason: "Nothing older starts on newer data.", from: `version: "11.4"`, edit: `{version: "10.11"}`, want: "11.4.12", condition: `False VersionRefused: spec.version "10.11" is older than 11.4.12`},
+		"ExactOutside": {reason: "It is ignored outside it.", from: `version: "10.11"`, edit: "{exactVersion: 11.4.13}", want: "10.11.19", condition: "True"},
+		"ExactRemoved": {reason: "A claim from Git lacks it.", from: "exactVersion: 11.4.13", edit: "{exactVersion: null}", want: "11.4.13", condition: "True"},
+		"Downgraded":   {reason: "Nothing older starts on newer data.", from: `version: "11.4"`, edit: `{version: "10.11"}`, want: "11.4.13", condition: `False VersionRefused: spec.version "10.11" is older than 11.4.13`},
 		"ExactLower":   {reason: "Nor does an older patch.", edit: "{exactVersion: 10.11.18}", want: "10.11.19", condition: `False VersionRefused: spec.exactVersion "10.11.18" is older`},
-		"Unknown":      {reason: "What runs goes on.", edit: `{version: "12"}`, want: "10.11.19", condition: `False VersionRefused: spec.version "12" is not on offer: write one of "10.11.19", "11.4.12"`},
+		"Unknown":      {reason: "What runs goes on.", edit: `{version: "13"}`, want: "10.11.19", condition: `False VersionRefused: spec.version "13" is not on offer: write one of "10.11.19", "11.4.12"`},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -50,12 +50,12 @@ func TestUpgradeTakenBack(t *testing.T) {
 		want   string
 	}{
 		"NeverRan": {reason: "An image that never started has touched nothing.", then: func(*fntest.World) {}, want: "10.11.19"},
-		"Ran":      {reason: "The record has it.", then: (*fntest.World).Converge, want: "11.4.12"},
-		"NoRecord": {reason: "Unknown means unsafe.", then: func(w *fntest.World) { delete(w.Objects, recordID) }, want: "11.4.12"},
+		"Ran":      {reason: "The record has it.", then: (*fntest.World).Converge, want: "11.4.13"},
+		"NoRecord": {reason: "Unknown means unsafe.", then: func(w *fntest.World) { delete(w.Objects, recordID) }, want: "11.4.13"},
 		"OldRecord": {
 			reason: "The members know better than a record from a backup.",
-			then:   func(w *fntest.World) { w.Patch(topologyID, "status: {atProvider: {version: 11.4.12}}") },
-			want:   "11.4.12",
+			then:   func(w *fntest.World) { w.Patch(topologyID, "status: {atProvider: {version: 11.4.13}}") },
+			want:   "11.4.13",
 		},
 	}
 	for name, tc := range cases {
@@ -70,14 +70,14 @@ func TestUpgradeTakenBack(t *testing.T) {
 }
 
 func TestVersionOutlivesTheClaim(t *testing.T) {
-	w := running(t, "exactVersion: 11.4.12")
+	w := running(t, "exactVersion: 11.4.13")
 	w.Catalog("{engines: {mariadb: {versions: [{version: 10.11.19}]}}}")
 	applyAgain(w, "")
-	wantVersion(t, w, "The record has the version and the image.", "11.4.12")
+	wantVersion(t, w, "The record has the version and the image.", "11.4.13")
 	wantCondition(t, w, "No constraint is broken.", accepted, "True")
 
 	applyAgain(w, `version: "10.11"`)
-	wantVersion(t, w, "The data is served by the version that wrote it.", "11.4.12")
+	wantVersion(t, w, "The data is served by the version that wrote it.", "11.4.13")
 	wantCondition(t, w, "The claim is told.", accepted, "False VersionRefused")
 }
 
@@ -120,5 +120,5 @@ func TestACopyThatIsBehindTheRecordAllowsNoDowngrade(t *testing.T) {
 	w.Converge()
 	w.Patch(topologyID, "status: {atProvider: {version: null, recorded: {version: 10.11.19}}}")
 	w.Edit(`spec: {version: "10.11"}`)
-	wantVersion(t, w, "The record has the newer version.", "11.4.12")
+	wantVersion(t, w, "The record has the newer version.", "11.4.13")
 }

@@ -44,8 +44,11 @@ const (
 	VolumeDir = "/var/lib/mysql"
 	// RunDir is an emptyDir for the socket, where the stock client looks.
 	RunDir = "/run/mysqld"
-	// TempDir is an emptyDir for temporary tables and files.
+	// TempDir is an emptyDir for small files. Sorts and temporary tables go on the volume.
 	TempDir = "/tmp"
+	// PasswdFile, in BinDir, stands in for /etc/passwd. It names the pod's user
+	// Superuser, whatever its id, for the server knows a local client by that name.
+	PasswdFile = "passwd"
 	// BinDir is an emptyDir into which "/agent install BinDir" copies the
 	// agent. The engine's container then runs "BinDir/agent run".
 	BinDir = "/holdfast/bin"

@@ -6,3 +6,6 @@ const ReasonSharedNode = "SharedNode"
 // LabelUncounted hides a pod from the rule that spreads members over nodes. The
 // provider sets it only while the rule keeps a member from its own volume.
 const LabelUncounted = "holdfast.dev/uncounted"
+
+// ReasonNodeLost is the reason of Degraded while a member's node is down.
+const ReasonNodeLost = "NodeLost"

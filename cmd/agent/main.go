@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -27,7 +28,8 @@ func (c installCmd) Run() error {
 	if err != nil {
 		return fmt.Errorf("cannot read the agent: %w", err)
 	}
-	return os.WriteFile(filepath.Join(c.Dir, "agent"), self, 0o755)
+	users := fmt.Appendf(nil, "root:x:0:0::/root:/bin/sh\n%s:x:%d:%d::%s:/bin/sh\n", mariadbpod.Superuser, os.Getuid(), os.Getgid(), mariadbpod.VolumeDir)
+	return errors.Join(os.WriteFile(filepath.Join(c.Dir, "agent"), self, 0o755), os.WriteFile(filepath.Join(c.Dir, mariadbpod.PasswdFile), users, 0o644))
 }
 
 type runCmd struct {

@@ -147,6 +147,10 @@ func checkPodIsGuarded(t *testing.T, kind, set string) {
 		specs = append(specs, fmt.Sprintf("env: [{name: %s}]", e.Name))
 	}
 	for _, m := range c.VolumeMounts {
+		if isFile := m.SubPath != ""; isFile {
+			// Nobody mounts a directory there. The function would refuse it.
+			continue
+		}
 		for dir := m.MountPath + "/inside"; dir != "/"; dir = path.Dir(dir) {
 			specs = append(specs, fmt.Sprintf("mounts: [{name: m, mountPath: %s, secretName: s}]", dir))
 		}

@@ -5,6 +5,7 @@ package compose
 import (
 	"context"
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -37,6 +38,8 @@ type World struct {
 	Serves func(schema.GroupVersionKind) bool
 	// Lookup, if set, is asked for what Objects lacks. It returns nil for none.
 	Lookup func(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error)
+	// List, if set, answers in place of Objects when all of a kind are required.
+	List func(ctx context.Context, kind schema.GroupVersionKind, namespace string) ([]*unstructured.Unstructured, error)
 	// Earlier is what an earlier step of the pipeline produces.
 	Earlier *fnv1.State
 	// Response is the last one, and Calls how many calls it took.
@@ -92,19 +95,38 @@ func (w *World) Fetch(ctx context.Context, req *fnv1.RunFunctionRequest, require
 	}
 	for name, s := range requirements.GetResources() {
 		req.RequiredResources[name] = &fnv1.Resources{}
-		u, err := w.find(ctx, s)
+		found, err := w.findAll(ctx, s)
 		if err != nil {
 			return err
 		}
-		if u != nil {
+		for _, u := range found {
 			r, err := pack(u)
 			if err != nil {
 				return err
 			}
-			req.RequiredResources[name].Items = []*fnv1.Resource{r}
+			req.RequiredResources[name].Items = append(req.RequiredResources[name].Items, r)
 		}
 	}
 	return nil
+}
+
+func (w *World) findAll(ctx context.Context, s *fnv1.ResourceSelector) (found []*unstructured.Unstructured, err error) {
+	switch {
+	case s.GetMatchName() != "":
+		u, err := w.find(ctx, s)
+		if u == nil {
+			return nil, err
+		}
+		return []*unstructured.Unstructured{u}, err
+	case w.List != nil:
+		return w.List(ctx, schema.FromAPIVersionAndKind(s.GetApiVersion(), s.GetKind()), s.GetNamespace())
+	}
+	for _, id := range slices.Sorted(maps.Keys(w.Objects)) {
+		if u := w.Objects[id]; u.GetKind() == s.GetKind() && u.GetNamespace() == s.GetNamespace() {
+			found = append(found, u)
+		}
+	}
+	return found, nil
 }
 
 func (w *World) find(ctx context.Context, s *fnv1.ResourceSelector) (*unstructured.Unstructured, error) {

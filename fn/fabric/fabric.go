@@ -42,7 +42,7 @@ var Engine = service.Engine{
 			Versions:       []catalog.Release{{Version: "2.5.16"}, {Version: "3.1.5"}},
 			StorageSize:    new(resource.MustParse("10Gi")),
 			Resources:      catalog.Requests("100m", "512Mi"),
-			Images:         map[string]string{couchDB: "docker.io/library/couchdb:3.4.2"},
+			Images:         map[string]string{couchDB: "docker.io/library/couchdb:3.4.3"},
 		},
 	},
 	Render: render,

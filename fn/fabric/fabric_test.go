@@ -8,6 +8,7 @@ import (
 
 	"github.com/crossplane/function-sdk-go/logging"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
 	"holdfast.dev/holdfast/apis/fabricpod"
@@ -193,6 +194,14 @@ func TestTLSRoutes(t *testing.T) {
 		got, _ := yaml.Marshal(w.Objects["TLSRoute/"+name+"-"+part].Object["spec"])
 		equal(t, part, want, strings.Join(strings.Fields(string(got)), " "))
 	}
+}
+
+func TestAnOlderGatewayAPIDoes(t *testing.T) {
+	w := running(t, "")
+	w.Serves = func(kind schema.GroupVersionKind) bool { return kind.Kind == "TLSRoute" && kind.Version == "v1alpha2" }
+	edit(w, "expose: {gateway: {name: edge}}")
+	w.Converge()
+	equal(t, "It is the only version there.", "gateway.networking.k8s.io/v1alpha2", w.Objects["TLSRoute/"+name+"-peer"].GetAPIVersion())
 }
 
 func TestRefusalsKeepWhatRuns(t *testing.T) {

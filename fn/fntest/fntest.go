@@ -94,7 +94,7 @@ func (w *World) Condition(name string) string {
 func (w *World) Put(manifest string) {
 	w.t.Helper()
 	u := w.parse([]byte(manifest))
-	if u.GetKind() != "EnvironmentConfig" && u.GetNamespace() == "" {
+	if u.GetKind() != "EnvironmentConfig" && u.GetKind() != "Namespace" && u.GetNamespace() == "" {
 		u.SetNamespace(Namespace)
 	}
 	w.Objects[compose.ID(u)] = u

@@ -35,6 +35,7 @@ func pod(c *service.Cluster, members *service.Members, spec v1alpha1.LogstashSpe
 	out := service.Pod{
 		UserID:             logstashpod.UserID,
 		GracePeriodSeconds: logstashpod.GracePeriodSeconds,
+		Unmeshed:           []corev1.ContainerPort{{ContainerPort: logstashpod.AgentPort}},
 		InitContainers:     c.InstallAgent(logstashpod.BinDir),
 		Container: corev1.Container{
 			Command: []string{logstashpod.BinDir + "/agent", "logstash"},

@@ -35,9 +35,11 @@ var Engine = service.Engine{
 		Check:      checkVersion,
 		Engine: catalog.Engine{
 			DefaultVersion: "10.11",
-			Versions:       []catalog.Release{{Version: "10.11.18"}, {Version: "10.11.19"}, {Version: "11.4.12"}, {Version: "11.8.8"}, {Version: "11.8.9"}},
-			StorageSize:    new(resource.MustParse("10Gi")),
-			Resources:      catalog.Requests("100m", "512Mi"),
+			Versions: []catalog.Release{
+				{Version: "10.11.18"}, {Version: "10.11.19"}, {Version: "11.4.12"}, {Version: "11.4.13"}, {Version: "11.8.8"}, {Version: "11.8.9"}, {Version: "12.3.2"},
+			},
+			StorageSize: new(resource.MustParse("10Gi")),
+			Resources:   catalog.Requests("100m", "512Mi"),
 		},
 	},
 	Render: render,
@@ -85,7 +87,7 @@ func render(c *service.Cluster) any {
 
 	var observed managed.MariaDBTopology
 	c.Add("", &managed.MariaDBTopology{Spec: managed.MariaDBTopologySpec{ForProvider: managed.MariaDBTopologyParameters{
-		TopologyParameters: c.Topology(),
+		TopologyParameters: c.ReplicatedTopology(spec.ReplacementSpec),
 		BackupParameters:   backups.Parameters,
 		MemberSecretName:   c.MemberSecret(),
 		PrimaryService:     primary,

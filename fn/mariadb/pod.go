@@ -24,6 +24,7 @@ func pod(c *service.Cluster, configMap string, own options, backups service.Back
 	return service.Pod{
 		UserID:             mariadbpod.UserID,
 		GracePeriodSeconds: mariadbpod.GracePeriodSeconds,
+		Unmeshed:           ports.Internal,
 		Restarts:           restarts{own, backups.Claims},
 		InitContainers:     c.InstallAgent(mariadbpod.BinDir),
 		Container: corev1.Container{
@@ -37,6 +38,7 @@ func pod(c *service.Cluster, configMap string, own options, backups service.Back
 				{Name: "run", MountPath: mariadbpod.RunDir},
 				{Name: "tmp", MountPath: mariadbpod.TempDir},
 				{Name: "bin", MountPath: mariadbpod.BinDir, ReadOnly: true},
+				{Name: "bin", MountPath: "/etc/passwd", SubPath: mariadbpod.PasswdFile, ReadOnly: true},
 				{Name: "config", MountPath: mariadbpod.ConfigDir, ReadOnly: true},
 				{Name: "server-tls", MountPath: mariadbpod.ServerTLSDir, ReadOnly: true},
 				{Name: "member-tls", MountPath: mariadbpod.MemberTLSDir, ReadOnly: true},

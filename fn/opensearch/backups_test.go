@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	toVolume = "backup: {volume: {size: 1Gi}}"
+	toVolume = "backup: {volume: {size: 1Gi, storageClassName: shared}}"
 	toBucket = "backup: {volume: null, s3: {endpoint: https://s3.example.com, bucket: b, secretRef: {name: keys}}}"
 	s3Images = "{engines: {opensearch: {images: {repository-s3: registry.example.com/opensearch-s3}}}}"
 )
@@ -32,7 +32,7 @@ func TestABucketNeedsAnImageFromTheCatalog(t *testing.T) {
 	w.Catalog(s3Images)
 	w.Converge()
 	wantCondition(t, w, "With an image it is taken.", accepted, "True")
-	const want = "registry.example.com/opensearch-s3:2.19.1"
+	const want = "registry.example.com/opensearch-s3:2.19.6"
 	equal(t, "Its tag is the version.", []string{want, want}, []string{image(w), topology(w).Image})
 
 	w.Catalog("{registry: mirror.example.com}")
@@ -56,7 +56,7 @@ func TestOnlyWhatANodeReadsAsItStartsRestartsIt(t *testing.T) {
 	}{
 		{"deletionProtection: true", false},
 		{toVolume, true},
-		{`backup: {schedule: "@hourly", retention: 1d, volume: {size: 2Gi}}`, false},
+		{`backup: {schedule: "@hourly", retention: 1d, volume: {size: 2Gi, storageClassName: shared}}`, false},
 		{toBucket, true},
 		{"backup: {s3: {bucket: other, prefix: eu, endpoint: https://other.example.com}}", false},
 		{"backup: {s3: {caSecretRef: {name: ca, key: pem}}}", true},

@@ -93,7 +93,7 @@ func addDashboards(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running clu
 		"opensearch_security.multitenancy.enabled": true,
 		"opensearch_security.readonly_mode.roles":  []string{"kibana_read_only"},
 	}.with(own).with(settings{
-		"server.host":                           "0.0.0.0",
+		"server.host":                           c.AnyAddress(),
 		"server.port":                           dashboardsPort,
 		"server.ssl.enabled":                    true,
 		"server.ssl.certificate":                tlsDir + "/" + corev1.TLSCertKey,

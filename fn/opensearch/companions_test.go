@@ -114,3 +114,23 @@ func TestServiceMonitor(t *testing.T) {
 	w.Reconcile()
 	equal(t, "From then on Crossplane need fetch no schema.", 0, len(w.Response.GetRequirements().GetSchemas()))
 }
+
+func TestDashboardsListensOnTheClustersFamily(t *testing.T) {
+	w := running(t, "dashboards: {}")
+	w.Patch("Service/"+name+"-members", "spec: {ipFamilies: [IPv6]}")
+	w.Reconcile()
+	pod := fntest.Get[appsv1.Deployment](w, name+"-dashboards").Spec.Template.Spec
+	fntest.Equal(t, "0.0.0.0 would take no client.", "::", readFile(t, w, volume(pod, "config"), "opensearch_dashboards.yml")["server.host"])
+}
+
+func TestACompanionGetsItsAccountWhenItNextRestarts(t *testing.T) {
+	w := running(t, "dashboards: {}")
+	account := func() string {
+		return fntest.Get[appsv1.Deployment](w, name+"-dashboards").Spec.Template.Spec.ServiceAccountName
+	}
+	w.Patch("Deployment/"+name+"-dashboards", "spec: {template: {spec: {serviceAccountName: null}}}")
+	w.Reconcile()
+	fntest.Equal(t, "A new Holdfast restarts no pod.", "", account())
+	w.Edit("metadata: {annotations: {holdfast.dev/restart: now}}")
+	fntest.Equal(t, "This does.", name, account())
+}

@@ -32,7 +32,7 @@ var Engine = service.Engine{
 		Check:      checkVersion,
 		Engine: catalog.Engine{
 			DefaultVersion: "3.5",
-			Versions:       []catalog.Release{{Version: "2.19.1"}, {Version: "3.5.0"}},
+			Versions:       []catalog.Release{{Version: "2.19.1"}, {Version: "2.19.6"}, {Version: "3.5.0"}, {Version: "3.8.0"}},
 			StorageSize:    new(resource.MustParse("10Gi")),
 			Resources:      catalog.Requests("100m", "1Gi"),
 			Images: map[string]string{
@@ -124,7 +124,7 @@ func render(c *service.Cluster) any {
 	}
 	c.AddNetwork(ports)
 
-	topology.TopologyParameters = c.Topology()
+	topology.TopologyParameters = c.ReplicatedTopology(spec.ReplacementSpec)
 	c.Add("", &managed.OpenSearchTopology{Spec: managed.OpenSearchTopologySpec{ForProvider: topology}}, nil)
 	return status
 }

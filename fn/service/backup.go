@@ -72,12 +72,35 @@ func (c *Cluster) settleBackup(want *v1alpha1.Backup) *v1alpha1.Backup {
 		} else if _, err := backups.ParseSchedule(want.Schedule, want.TimeZone); err != nil {
 			errs = append(errs, field.Invalid(path.Child("schedule"), want.Schedule, err.Error()))
 		}
+		if c.lacksSharedClass(want.Volume) {
+			errs = append(errs, field.Required(path.Child("volume", "storageClassName"), "every member mounts this volume, and most default classes "+
+				"cannot give ReadWriteMany: name a class that can, or write accessMode: ReadWriteOnce if all members are on one node, or back up to s3"))
+		}
 		size, limit := volumeSize(want), c.Catalog.Limits.StorageSize
 		if limit != nil && size.Cmp(*limit) > 0 && size.Cmp(volumeSize(running)) > 0 {
 			errs = append(errs, field.Invalid(path.Child("volume", "size"), size.String(), "write at most "+limit.String()+", the platform's limit"))
 		}
 		return errs
 	})
+}
+
+// backupClaim returns the resource of the backup volume, or nil while there is none.
+func (c *Cluster) backupClaim() *managed.PersistentVolumeClaimParameters {
+	var observed managed.PersistentVolumeClaim
+	if c.read(c.own(managed.GroupVersion.WithKind(managed.PersistentVolumeClaimKind), c.ObjectName(backupsPart)), &observed); observed.Name == "" {
+		return nil
+	}
+	return &observed.Spec.ForProvider
+}
+
+// lacksSharedClass reports whether a new volume would ask the default class for
+// ReadWriteMany unasked. Its members would wait for it for ever.
+func (c *Cluster) lacksSharedClass(v *v1alpha1.BackupVolume) bool {
+	if v == nil || v.Size == nil || v.StorageClassName != "" || v.AccessMode != "" || c.Catalog.SharedStorageClassName != "" {
+		return false
+	}
+	retained := c.world.get(corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"), c.Namespace, c.ObjectName(backupsPart))
+	return c.backupClaim() == nil && retained == nil
 }
 
 func volumeSize(b *v1alpha1.Backup) resource.Quantity {
@@ -107,8 +130,13 @@ func (c *Cluster) addBackupVolume(v v1alpha1.BackupVolume) string {
 	p := managed.PersistentVolumeClaimParameters{Labels: c.Labels(), Annotations: c.Annotations(), ReclaimPolicy: managed.ReclaimRetain}
 	p.AccessModes = []corev1.PersistentVolumeAccessMode{cmp.Or(v.AccessMode, corev1.ReadWriteMany)}
 	p.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: *v.Size}
-	if v.StorageClassName != "" {
+	switch running, shared := c.backupClaim(), c.Catalog.SharedStorageClassName; {
+	case v.StorageClassName != "":
 		p.StorageClassName = new(string(v.StorageClassName))
+	case running != nil:
+		p.StorageClassName = running.StorageClassName
+	case shared != "" && v.AccessMode != corev1.ReadWriteOnce:
+		p.StorageClassName = &shared
 	}
 	c.Add(backupsPart, &managed.PersistentVolumeClaim{Spec: managed.PersistentVolumeClaimSpec{ForProvider: p}}, nil)
 	return c.ObjectName(backupsPart)

@@ -51,6 +51,7 @@ type Cluster struct {
 	inForce  memory
 	withData memory
 
+	tenancy     tenancy
 	budget      string // The one for all members, if any.
 	poolBudgets []string
 	companions  []Companion
@@ -84,6 +85,7 @@ func (c *Cluster) open(f *Function) {
 	c.spec = c.xr.Spec.ServiceSpec
 	c.admitCommonMetadata()
 	c.admitNetwork()
+	c.settleTenancy()
 }
 
 // Decode reads the composite resource into the engine's own type.

@@ -59,20 +59,28 @@ func (c *Cluster) AddCompanion(d Companion, secrets ...string) {
 		Last(c, "certificates/"+d.Part, c.certificateState(secrets)),
 	})
 
+	template := corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{
+			Labels:      merge(c.Labels(), selector),
+			Annotations: merge(c.Annotations(), map[string]string{annotationStartedWith: startedWith}),
+		},
+		Spec: pod,
+	}
 	var observed appsv1.Deployment
+	c.read(c.own(appsv1.SchemeGroupVersion.WithKind("Deployment"), c.ObjectName(d.Part)), &observed)
+	// A Deployment restarts for any change, so one from before these waits for its next restart.
+	if was := observed.Spec.Template; was.Spec.ServiceAccountName != "" || was.Annotations[annotationStartedWith] != startedWith {
+		c.tenancy.giveAccount(&template.Spec)
+		allowScaleDown(&template)
+	}
+	c.patchPod(&template, c.Catalog.PodPatch)
 	c.add(d.Part, &appsv1.Deployment{Spec: appsv1.DeploymentSpec{
 		Replicas: &d.Replicas,
 		Selector: &metav1.LabelSelector{MatchLabels: selector},
 		// Two versions must not run together, and an old pod's files may be gone.
 		Strategy: appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType},
-		Template: corev1.PodTemplateSpec{
-			ObjectMeta: metav1.ObjectMeta{
-				Labels:      merge(c.Labels(), selector),
-				Annotations: merge(c.Annotations(), map[string]string{annotationStartedWith: startedWith}),
-			},
-			Spec: pod,
-		},
-	}}, &observed)
+		Template: template,
+	}}, nil)
 	if s := observed.Status; s.ObservedGeneration != observed.Generation || min(s.UpdatedReplicas, s.AvailableReplicas) < d.Replicas {
 		c.pending.add(reasonCompanionStarting, fmt.Sprintf("Waiting for the pods of Deployment %s. If this lasts, see their events and logs.", c.ObjectName(d.Part)))
 	}

@@ -90,6 +90,7 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 		status = c.engine.Render(c)
 		c.guardStrays()
 		c.guardTemplates()
+		c.patchMembers()
 		c.sealOpenings()
 	}
 

@@ -46,6 +46,16 @@ func (c *Cluster) RoleService(part string) managed.RoleService {
 // MembersService names the headless Service, which resolves to every member.
 func (c *Cluster) MembersService() string { return c.ObjectName(membersPart) }
 
+// AnyAddress is what a server that takes only one family is to listen at.
+func (c *Cluster) AnyAddress() string {
+	var members corev1.Service
+	c.read(c.own(serviceKind, c.MembersService()), &members)
+	if slices.Contains(members.Spec.IPFamilies, corev1.IPv6Protocol) {
+		return "::"
+	}
+	return "0.0.0.0"
+}
+
 // ClientPort returns the port of the Services for clients.
 func (c *Cluster) ClientPort() int32 { return c.spec.Service.Port }
 
@@ -96,15 +106,19 @@ func (c *Cluster) AddNetwork(ports Ports) {
 		PublishNotReadyAddresses: true,
 	}}
 	for _, p := range ports.All() {
-		headless.Spec.Ports = append(headless.Spec.Ports, corev1.ServicePort{
-			Name: p.Name, Protocol: cmp.Or(p.Protocol, corev1.ProtocolTCP), Port: p.ContainerPort, TargetPort: intstr.FromInt32(p.ContainerPort),
-		})
+		port := corev1.ServicePort{Name: p.Name, Protocol: cmp.Or(p.Protocol, corev1.ProtocolTCP), Port: p.ContainerPort, TargetPort: intstr.FromInt32(p.ContainerPort)}
+		if slices.Contains(ports.Internal, p) {
+			// So that a mesh which carries it all the same does not wait to see the protocol.
+			port.AppProtocol = new("tcp")
+		}
+		headless.Spec.Ports = append(headless.Spec.Ports, port)
 	}
 	c.add(membersPart, headless, nil)
 
 	if !c.hasPolicy() {
 		return
 	}
+	c.addEgress()
 	members := metav1.LabelSelector{MatchLabels: c.selector()}
 	rules := []networkingv1.NetworkPolicyIngressRule{{From: []networkingv1.NetworkPolicyPeer{
 		{PodSelector: &members},

@@ -28,6 +28,8 @@ type Pod struct {
 	Spread map[string]string
 	// SpreadWith, if it has several pools, has their members kept apart as one.
 	SpreadWith []*Members
+	// Unmeshed are the ports between members and the agent's, which no mesh is to carry.
+	Unmeshed []corev1.ContainerPort
 	// MountsDir, if set, shows each of the owner's mounts again, under its name.
 	MountsDir string
 	// GracePeriodSeconds is how long a member may take to stop.
@@ -88,6 +90,7 @@ func (c *Cluster) podSpec(m *Members, pod Pod, env []v1alpha1.EnvVar, mounts []v
 	}
 	pod.Container, pod.Volumes = main, volumes
 	spec := c.restrictedPod(pod, m.Resources)
+	c.tenancy.giveAccount(&spec)
 	schedule(&spec, m.spec.Scheduling, &metav1.LabelSelector{MatchLabels: selector}, pod)
 	return spec
 }
@@ -102,13 +105,11 @@ func (c *Cluster) restrictedPod(pod Pod, resources corev1.ResourceRequirements) 
 		EnableServiceLinks:            new(false),
 		SecurityContext: &corev1.PodSecurityContext{
 			RunAsNonRoot:        new(true),
-			RunAsUser:           &pod.UserID,
-			RunAsGroup:          &pod.UserID,
-			FSGroup:             &pod.UserID,
 			FSGroupChangePolicy: new(corev1.FSGroupChangeOnRootMismatch),
 			SeccompProfile:      &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 	}
+	c.tenancy.runAs(spec.SecurityContext, pod.UserID)
 	for _, init := range pod.InitContainers {
 		spec.InitContainers = append(spec.InitContainers, restrict(init, resources))
 	}

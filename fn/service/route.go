@@ -12,7 +12,20 @@ import (
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 )
 
-var tlsRouteKind = schema.GroupVersionKind{Group: "gateway.networking.k8s.io", Version: "v1", Kind: "TLSRoute"}
+// tlsRouteKind returns the newest version that the cluster serves. They agree in the fields used here.
+func (c *Cluster) tlsRouteKind() (schema.GroupVersionKind, bool) {
+	var served []schema.GroupVersionKind
+	// All are asked about at once, for each further question costs a call.
+	for _, version := range []string{"v1", "v1alpha3", "v1alpha2"} {
+		if kind := (schema.GroupVersionKind{Group: "gateway.networking.k8s.io", Version: version, Kind: "TLSRoute"}); c.world.serves(kind) {
+			served = append(served, kind)
+		}
+	}
+	if len(served) == 0 {
+		return schema.GroupVersionKind{}, false
+	}
+	return served[0], true
+}
 
 // passthrough is how each controller is asked not to end TLS itself.
 var passthrough = map[string]string{
@@ -54,12 +67,15 @@ func (c *Cluster) AddPassthrough(path *field.Path, p v1alpha1.Passthrough, route
 	switch {
 	case p.Ingress != nil:
 		c.addIngress(path.Child("ingress"), *p.Ingress, routes)
-	case p.Gateway == nil:
-	case !c.world.serves(tlsRouteKind):
-		c.risks.add("GatewayAPIMissing", fmt.Sprintf("%s has no effect, for the cluster has no TLSRoute in %s. Ask the platform team to install the Gateway API.", path.Child("gateway"), tlsRouteKind.GroupVersion()))
-	default:
+	case p.Gateway != nil:
+		kind, served := c.tlsRouteKind()
+		if !served {
+			c.risks.add("GatewayAPIMissing", fmt.Sprintf("%s has no effect, for the cluster has no TLSRoute. "+
+				"Ask the platform team to install the Gateway API; before 1.5, only its experimental channel has that kind.", path.Child("gateway")))
+			return
+		}
 		for _, r := range routes {
-			c.addTLSRoute(*p.Gateway, r)
+			c.addTLSRoute(kind, *p.Gateway, r)
 		}
 	}
 }
@@ -84,8 +100,8 @@ func (c *Cluster) addIngress(path *field.Path, spec v1alpha1.Ingress, routes []R
 	c.add("", ingress, nil)
 }
 
-func (c *Cluster) addTLSRoute(gateway v1alpha1.GatewayRef, r Route) {
-	if !c.free(tlsRouteKind, r.Part) {
+func (c *Cluster) addTLSRoute(kind schema.GroupVersionKind, gateway v1alpha1.GatewayRef, r Route) {
+	if !c.free(kind, r.Part) {
 		return
 	}
 	var route tlsRoute
@@ -94,6 +110,6 @@ func (c *Cluster) addTLSRoute(gateway v1alpha1.GatewayRef, r Route) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&route)
 	c.Fail(err)
 	u := &unstructured.Unstructured{Object: fields}
-	u.SetGroupVersionKind(tlsRouteKind)
+	u.SetGroupVersionKind(kind)
 	c.add(r.Part, u, nil)
 }

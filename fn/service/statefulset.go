@@ -40,17 +40,21 @@ func (c *Cluster) AddMembers(m *Members, pod Pod) {
 		c.spec.CommonMetadata, m.spec.Resources, m.spec.Scheduling, m.emptyDir, pod.Restarts,
 	})
 
-	m.object = c.add(m.part, &managed.StatefulSet{Spec: managed.StatefulSetSpec{ForProvider: managed.StatefulSetParameters{
-		Replicas:    &m.replicas,
-		ServiceName: c.ObjectName(membersPart),
-		Selector:    metav1.LabelSelector{MatchLabels: selector},
-		Template: corev1.PodTemplateSpec{
-			ObjectMeta: metav1.ObjectMeta{
-				Labels:      merge(c.Labels(), pod.Labels, selector),
-				Annotations: merge(map[string]string{"kubectl.kubernetes.io/default-container": c.Engine}, c.Annotations(), safetyLevel),
-			},
-			Spec: c.podSpec(m, pod, env, mounts, selector),
+	template := corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{
+			Labels:      merge(c.Labels(), pod.Labels, selector),
+			Annotations: merge(map[string]string{"kubectl.kubernetes.io/default-container": c.Engine}, c.Annotations(), safetyLevel),
 		},
+		Spec: c.podSpec(m, pod, env, mounts, selector),
+	}
+	keepFromMesh(template.Annotations, pod.Unmeshed)
+	allowScaleDown(&template)
+
+	m.object = c.add(m.part, &managed.StatefulSet{Spec: managed.StatefulSetSpec{ForProvider: managed.StatefulSetParameters{
+		Replicas:             &m.replicas,
+		ServiceName:          c.ObjectName(membersPart),
+		Selector:             metav1.LabelSelector{MatchLabels: selector},
+		Template:             template,
 		VolumeClaimTemplates: c.claimTemplates(m),
 		Gated:                true,
 		Revision:             m.revision,

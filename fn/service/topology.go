@@ -1,11 +1,15 @@
 package service
 
 import (
+	"cmp"
+	"time"
+
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
@@ -74,6 +78,17 @@ func (c *Cluster) Topology() managed.TopologyParameters {
 		if t := c.token(action); t.Value != "" {
 			p.Tokens[action] = t
 		}
+	}
+	return p
+}
+
+// ReplicatedTopology is Topology for an engine that can rebuild a member from the others.
+func (c *Cluster) ReplicatedTopology(spec v1alpha1.ReplacementSpec) managed.TopologyParameters {
+	// A node's reboot must fit in it.
+	const byDefault = "10m"
+	p := c.Topology()
+	if wait, err := time.ParseDuration(cmp.Or(spec.ReplaceMemberAfter, byDefault)); err == nil {
+		p.ReplaceAfter = &metav1.Duration{Duration: wait}
 	}
 	return p
 }

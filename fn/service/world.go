@@ -84,6 +84,21 @@ func (w *world) get(kind schema.GroupVersionKind, namespace, name string) *unstr
 	return unpack(answer.GetItems()[0].GetResource())
 }
 
+// list returns all objects of a kind in a namespace.
+func (w *world) list(kind schema.GroupVersionKind, namespace string) []*unstructured.Unstructured {
+	q := question(kind.Kind, "*")
+	w.asked[q] = &fnv1.ResourceSelector{ApiVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: &namespace}
+	answer, ok := w.required[q]
+	if !ok {
+		w.incomplete = true
+	}
+	var out []*unstructured.Unstructured
+	for _, item := range answer.GetItems() {
+		out = append(out, unpack(item.GetResource()))
+	}
+	return out
+}
+
 // serves reports whether the API server has a kind. Ask before get: to Crossplane,
 // a required resource of an unknown kind is an error, and its schema merely empty.
 func (w *world) serves(kind schema.GroupVersionKind) bool {
@@ -95,8 +110,9 @@ func (w *world) serves(kind schema.GroupVersionKind) bool {
 	if w.schemas == nil {
 		return false
 	}
-	w.askedKinds[kind.Kind] = &fnv1.SchemaSelector{ApiVersion: kind.GroupVersion().String(), Kind: kind.Kind}
-	answer, ok := w.schemas[kind.Kind]
+	q := question(kind.Kind, kind.Version)
+	w.askedKinds[q] = &fnv1.SchemaSelector{ApiVersion: kind.GroupVersion().String(), Kind: kind.Kind}
+	answer, ok := w.schemas[q]
 	if !ok {
 		w.incomplete = true
 	}

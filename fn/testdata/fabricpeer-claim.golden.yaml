@@ -235,13 +235,26 @@ spec:
     app.kubernetes.io/instance: peer0
     app.kubernetes.io/managed-by: holdfast
     app.kubernetes.io/name: fabric
+--- # holdfast-serviceaccount
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    holdfast.dev/rendered: 129ecaac1b
+  labels:
+    app.kubernetes.io/instance: peer0
+    app.kubernetes.io/managed-by: holdfast
+    app.kubernetes.io/name: fabric
+  name: peer0-fabric
+  namespace: shop
 --- # holdfast-statefulset
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 1445ce1e5a
+    holdfast.dev/rendered: 2ac27f39c4
   labels:
     app.kubernetes.io/instance: peer0
     app.kubernetes.io/managed-by: holdfast
@@ -270,6 +283,7 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: run,tmp,bin
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: fabric
         labels:
@@ -379,6 +393,7 @@ spec:
           runAsUser: 5984
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: peer0-fabric
         terminationGracePeriodSeconds: 60
         topologySpreadConstraints:
         - labelSelector:

@@ -352,6 +352,19 @@ spec:
     app.kubernetes.io/managed-by: holdfast
     app.kubernetes.io/name: fabric
   type: ClusterIP
+--- # holdfast-serviceaccount
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    holdfast.dev/rendered: 892c476607
+  labels:
+    app.kubernetes.io/instance: peer1
+    app.kubernetes.io/managed-by: holdfast
+    app.kubernetes.io/name: fabric
+  name: peer1-fabric
+  namespace: shop
 --- # holdfast-servicemonitor
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
@@ -379,7 +392,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: fe06cdbea1
+    holdfast.dev/rendered: ccb4a68987
   labels:
     app.kubernetes.io/instance: peer1
     app.kubernetes.io/managed-by: holdfast
@@ -408,6 +421,7 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: run,tmp,bin,couchdb-local,couchdb-tmp
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: fabric
         labels:
@@ -526,7 +540,7 @@ spec:
                 name: peer1-fabric-couchdb
           - name: HOME
             value: /tmp
-          image: docker.io/library/couchdb:3.4.2
+          image: docker.io/library/couchdb:3.4.3
           name: couchdb
           resources:
             requests:
@@ -560,6 +574,7 @@ spec:
           runAsUser: 5984
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: peer1-fabric
         terminationGracePeriodSeconds: 60
         topologySpreadConstraints:
         - labelSelector:

@@ -318,13 +318,26 @@ spec:
     app.kubernetes.io/instance: ingest
     app.kubernetes.io/managed-by: holdfast
     app.kubernetes.io/name: logstash
+--- # holdfast-serviceaccount
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    holdfast.dev/rendered: c5068942a2
+  labels:
+    app.kubernetes.io/instance: ingest
+    app.kubernetes.io/managed-by: holdfast
+    app.kubernetes.io/name: logstash
+  name: ingest-logstash
+  namespace: shop
 --- # holdfast-statefulset
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: d701ef7a8e
+    holdfast.dev/rendered: a8e9ae2a33
   labels:
     app.kubernetes.io/instance: ingest
     app.kubernetes.io/managed-by: holdfast
@@ -354,8 +367,13 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: tmp,run,bin
+          config.linkerd.io/skip-inbound-ports: "9603"
+          config.linkerd.io/skip-outbound-ports: "9603"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: logstash
+          traffic.sidecar.istio.io/excludeInboundPorts: "9603"
+          traffic.sidecar.istio.io/excludeOutboundPorts: "9603"
         labels:
           app.kubernetes.io/instance: ingest
           app.kubernetes.io/managed-by: holdfast
@@ -489,6 +507,7 @@ spec:
           runAsUser: 1000
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: ingest-logstash
         terminationGracePeriodSeconds: 120
         topologySpreadConstraints:
         - labelSelector:

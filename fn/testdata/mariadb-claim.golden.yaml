@@ -157,7 +157,7 @@ metadata:
   annotations:
     holdfast.dev/in-force: '{"catalog":{},"spec.commonMetadata":{},"spec.config":{},"spec.databases":[{"name":"orders"}],"spec.mounts":null,"spec.networkPolicy":{},"spec.replicas":3,"spec.resources":{},"spec.scheduling":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: fe4b518e45
+    holdfast.dev/rendered: fc38fa0d7e
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -197,6 +197,7 @@ spec:
       port: 3306
       type: ClusterIP
     reclaimPolicy: Retain
+    replaceAfter: 10m0s
     settings:
       max_binlog_size: 32M
       require_secure_transport: "ON"
@@ -272,7 +273,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
-    holdfast.dev/rendered: 9596f1d4e2
+    holdfast.dev/rendered: 30eb2b57da
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -286,11 +287,13 @@ spec:
     port: 3306
     protocol: TCP
     targetPort: 3306
-  - name: replication
+  - appProtocol: tcp
+    name: replication
     port: 3307
     protocol: TCP
     targetPort: 3307
-  - name: agent
+  - appProtocol: tcp
+    name: agent
     port: 7306
     protocol: TCP
     targetPort: 7306
@@ -303,13 +306,26 @@ spec:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
     app.kubernetes.io/name: mariadb
+--- # holdfast-serviceaccount
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    holdfast.dev/rendered: 5163453d41
+  labels:
+    app.kubernetes.io/instance: orders
+    app.kubernetes.io/managed-by: holdfast
+    app.kubernetes.io/name: mariadb
+  name: orders-mariadb
+  namespace: shop
 --- # holdfast-statefulset
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: aa09fa27d4
+    holdfast.dev/rendered: 321ba3f4d6
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -338,8 +354,13 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: run,tmp,bin
+          config.linkerd.io/skip-inbound-ports: 3307,7306
+          config.linkerd.io/skip-outbound-ports: 3307,7306
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: mariadb
+          traffic.sidecar.istio.io/excludeInboundPorts: 3307,7306
+          traffic.sidecar.istio.io/excludeOutboundPorts: 3307,7306
         labels:
           app.kubernetes.io/instance: orders
           app.kubernetes.io/managed-by: holdfast
@@ -424,6 +445,10 @@ spec:
           - mountPath: /holdfast/bin
             name: bin
             readOnly: true
+          - mountPath: /etc/passwd
+            name: bin
+            readOnly: true
+            subPath: passwd
           - mountPath: /holdfast/config
             name: config
             readOnly: true
@@ -463,6 +488,7 @@ spec:
           runAsUser: 999
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: orders-mariadb
         terminationGracePeriodSeconds: 120
         topologySpreadConstraints:
         - labelSelector:

@@ -200,7 +200,7 @@ metadata:
   annotations:
     holdfast.dev/in-force: '{"catalog":{},"spec.commonMetadata":{},"spec.config":{"long_query_time":"0.5","max_connections":"300","slow_query_log":"ON"},"spec.databases":[{"name":"billing"}],"spec.mounts":null,"spec.networkPolicy":{},"spec.replicas":3,"spec.resources":{"requests":{"cpu":"50m","memory":"512Mi"}},"spec.scheduling":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 7f81f5d379
+    holdfast.dev/rendered: 65c59ca64f
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -245,6 +245,7 @@ spec:
       port: 3306
       type: ClusterIP
     reclaimPolicy: Delete
+    replaceAfter: 10m0s
     settings:
       long_query_time: "0.5"
       max_binlog_size: 32M
@@ -323,7 +324,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
-    holdfast.dev/rendered: 78b6a4cc3c
+    holdfast.dev/rendered: f9937abf8f
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -337,11 +338,13 @@ spec:
     port: 3306
     protocol: TCP
     targetPort: 3306
-  - name: replication
+  - appProtocol: tcp
+    name: replication
     port: 3307
     protocol: TCP
     targetPort: 3307
-  - name: agent
+  - appProtocol: tcp
+    name: agent
     port: 7306
     protocol: TCP
     targetPort: 7306
@@ -354,13 +357,26 @@ spec:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
     app.kubernetes.io/name: mariadb
+--- # holdfast-serviceaccount
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    holdfast.dev/rendered: 06e15da832
+  labels:
+    app.kubernetes.io/instance: billing
+    app.kubernetes.io/managed-by: holdfast
+    app.kubernetes.io/name: mariadb
+  name: billing-mariadb
+  namespace: shop
 --- # holdfast-statefulset
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: dd614c87d9
+    holdfast.dev/rendered: ace2beb1ea
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -389,8 +405,13 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: run,tmp,bin
+          config.linkerd.io/skip-inbound-ports: 3307,7306
+          config.linkerd.io/skip-outbound-ports: 3307,7306
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: mariadb
+          traffic.sidecar.istio.io/excludeInboundPorts: 3307,7306
+          traffic.sidecar.istio.io/excludeOutboundPorts: 3307,7306
         labels:
           app.kubernetes.io/instance: billing
           app.kubernetes.io/managed-by: holdfast
@@ -475,6 +496,10 @@ spec:
           - mountPath: /holdfast/bin
             name: bin
             readOnly: true
+          - mountPath: /etc/passwd
+            name: bin
+            readOnly: true
+            subPath: passwd
           - mountPath: /holdfast/config
             name: config
             readOnly: true
@@ -514,6 +539,7 @@ spec:
           runAsUser: 999
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: billing-mariadb
         terminationGracePeriodSeconds: 120
         topologySpreadConstraints:
         - labelSelector:

@@ -172,7 +172,7 @@ metadata:
   annotations:
     holdfast.dev/in-force: '{"catalog":{},"clusterUUID":"","pool/nodes/replicas":3,"pool/nodes/resources":{},"pool/nodes/scheduling":{},"running":"","spec.commonMetadata":{},"spec.config":{},"spec.mounts":null,"spec.networkPolicy":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 9183b550ba
+    holdfast.dev/rendered: fb34d53753
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -185,7 +185,7 @@ spec:
     annotations:
       holdfast.dev/with-data: '{"pools":[{"name":"nodes","roles":["cluster_manager","data","ingest"],"replicas":3}],"volume/catalog-opensearch-nodes":{"size":"1Gi"}}'
     budget: catalog-opensearch
-    image: docker.io/opensearchproject/opensearch:2.19.1
+    image: docker.io/opensearchproject/opensearch:2.19.6
     labels:
       app.kubernetes.io/instance: catalog
       app.kubernetes.io/managed-by: holdfast
@@ -197,12 +197,13 @@ spec:
       - data
       - ingest
     reclaimPolicy: Retain
+    replaceAfter: 10m0s
     serverSecretName: catalog-opensearch-server-tls
     statefulSets:
     - name: catalog-opensearch-nodes
       replicas: 3
-      revision: 6c90f91e03
-    version: 2.19.1
+      revision: 85216cab7c
+    version: 2.19.6
 --- # holdfast-opensearchuser
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: OpenSearchUser
@@ -309,7 +310,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
-    holdfast.dev/rendered: 702357cd20
+    holdfast.dev/rendered: 172e902de8
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -323,7 +324,8 @@ spec:
     port: 9200
     protocol: TCP
     targetPort: 9200
-  - name: transport
+  - appProtocol: tcp
+    name: transport
     port: 9300
     protocol: TCP
     targetPort: 9300
@@ -356,13 +358,26 @@ spec:
     app.kubernetes.io/name: opensearch
     holdfast.dev/statefulset: catalog-opensearch-nodes
   type: ClusterIP
+--- # holdfast-serviceaccount
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    holdfast.dev/rendered: 065388cb37
+  labels:
+    app.kubernetes.io/instance: catalog
+    app.kubernetes.io/managed-by: holdfast
+    app.kubernetes.io/name: opensearch
+  name: catalog-opensearch
+  namespace: shop
 --- # holdfast-statefulset-nodes
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 1a16150dbc
+    holdfast.dev/rendered: b2f260cf56
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -378,7 +393,7 @@ spec:
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
     replicas: 3
-    revision: 6c90f91e03
+    revision: 85216cab7c
     selector:
       matchLabels:
         app.kubernetes.io/instance: catalog
@@ -391,8 +406,13 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
+          config.linkerd.io/skip-inbound-ports: "9300"
+          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
+          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
+          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: catalog
           app.kubernetes.io/managed-by: holdfast
@@ -452,7 +472,7 @@ spec:
             value: /holdfast/config
           - name: HOLDFAST_HEAP
             value: -Xms512m -Xmx512m -Dopensearch.networkaddress.cache.ttl=2 -Dopensearch.networkaddress.cache.negative.ttl=1
-          image: docker.io/opensearchproject/opensearch:2.19.1
+          image: docker.io/opensearchproject/opensearch:2.19.6
           livenessProbe:
             failureThreshold: 12
             httpGet:
@@ -547,6 +567,7 @@ spec:
           runAsUser: 1000
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: catalog-opensearch
         terminationGracePeriodSeconds: 120
         topologySpreadConstraints:
         - labelSelector:

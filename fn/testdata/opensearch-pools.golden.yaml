@@ -196,7 +196,7 @@ metadata:
   annotations:
     holdfast.dev/in-force: '{"catalog":{},"clusterUUID":"","pool/hot/replicas":2,"pool/hot/resources":{},"pool/hot/scheduling":{},"pool/manager/replicas":1,"pool/manager/resources":{},"pool/manager/scheduling":{},"running":"","spec.commonMetadata":{},"spec.config":{},"spec.mounts":null,"spec.networkPolicy":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 270caf8c0f
+    holdfast.dev/rendered: 7a3b76e5be
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -209,7 +209,7 @@ spec:
     annotations:
       holdfast.dev/with-data: '{"pools":[{"name":"hot","roles":["data","ingest"],"replicas":2},{"name":"manager","roles":["cluster_manager"],"replicas":1}],"volume/logs-opensearch-hot":{"size":"1Gi"},"volume/logs-opensearch-manager":{"size":"1Gi"}}'
     budget: logs-opensearch
-    image: docker.io/opensearchproject/opensearch:2.19.1
+    image: docker.io/opensearchproject/opensearch:2.19.6
     labels:
       app.kubernetes.io/instance: logs
       app.kubernetes.io/managed-by: holdfast
@@ -223,15 +223,16 @@ spec:
       roles:
       - cluster_manager
     reclaimPolicy: Retain
+    replaceAfter: 10m0s
     serverSecretName: logs-opensearch-server-tls
     statefulSets:
     - name: logs-opensearch-hot
       replicas: 2
-      revision: 0000bfdf0a
+      revision: 08ab7657e6
     - name: logs-opensearch-manager
       replicas: 1
-      revision: 99da6154e3
-    version: 2.19.1
+      revision: 606724b2a4
+    version: 2.19.6
 --- # holdfast-opensearchuser
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: OpenSearchUser
@@ -386,7 +387,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
-    holdfast.dev/rendered: 37b16f17ec
+    holdfast.dev/rendered: deec305f8f
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -400,7 +401,8 @@ spec:
     port: 9200
     protocol: TCP
     targetPort: 9200
-  - name: transport
+  - appProtocol: tcp
+    name: transport
     port: 9300
     protocol: TCP
     targetPort: 9300
@@ -409,13 +411,26 @@ spec:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
     app.kubernetes.io/name: opensearch
+--- # holdfast-serviceaccount
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    holdfast.dev/rendered: 5c36cd3df6
+  labels:
+    app.kubernetes.io/instance: logs
+    app.kubernetes.io/managed-by: holdfast
+    app.kubernetes.io/name: opensearch
+  name: logs-opensearch
+  namespace: shop
 --- # holdfast-statefulset-hot
 apiVersion: holdfast.m.crossplane.io/v1alpha1
 kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 30cddfee23
+    holdfast.dev/rendered: 9ac5d3d34b
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -431,7 +446,7 @@ spec:
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
     replicas: 2
-    revision: 0000bfdf0a
+    revision: 08ab7657e6
     selector:
       matchLabels:
         app.kubernetes.io/instance: logs
@@ -444,8 +459,13 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
+          config.linkerd.io/skip-inbound-ports: "9300"
+          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
+          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
+          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: logs
           app.kubernetes.io/managed-by: holdfast
@@ -505,7 +525,7 @@ spec:
             value: /holdfast/config
           - name: HOLDFAST_HEAP
             value: -Xms512m -Xmx512m -Dopensearch.networkaddress.cache.ttl=2 -Dopensearch.networkaddress.cache.negative.ttl=1
-          image: docker.io/opensearchproject/opensearch:2.19.1
+          image: docker.io/opensearchproject/opensearch:2.19.6
           livenessProbe:
             failureThreshold: 12
             httpGet:
@@ -600,6 +620,7 @@ spec:
           runAsUser: 1000
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: logs-opensearch
         terminationGracePeriodSeconds: 120
         topologySpreadConstraints:
         - labelSelector:
@@ -680,7 +701,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: accd061bd6
+    holdfast.dev/rendered: 3f86d225f8
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -696,7 +717,7 @@ spec:
       app.kubernetes.io/name: opensearch
     reclaimPolicy: Retain
     replicas: 1
-    revision: 99da6154e3
+    revision: 606724b2a4
     selector:
       matchLabels:
         app.kubernetes.io/instance: logs
@@ -709,8 +730,13 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
+          config.linkerd.io/skip-inbound-ports: "9300"
+          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
+          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
+          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: logs
           app.kubernetes.io/managed-by: holdfast
@@ -769,7 +795,7 @@ spec:
             value: /holdfast/config
           - name: HOLDFAST_HEAP
             value: -Xms512m -Xmx512m -Dopensearch.networkaddress.cache.ttl=2 -Dopensearch.networkaddress.cache.negative.ttl=1
-          image: docker.io/opensearchproject/opensearch:2.19.1
+          image: docker.io/opensearchproject/opensearch:2.19.6
           livenessProbe:
             failureThreshold: 12
             httpGet:
@@ -864,6 +890,7 @@ spec:
           runAsUser: 1000
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: logs-opensearch
         terminationGracePeriodSeconds: 120
         topologySpreadConstraints:
         - labelSelector:

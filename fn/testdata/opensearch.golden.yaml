@@ -260,7 +260,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    holdfast.dev/rendered: cdb8c77254
+    holdfast.dev/rendered: 930c68615e
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -279,6 +279,7 @@ spec:
   template:
     metadata:
       annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: tmp
         holdfast.dev/started-with: ba67ba7490
       labels:
         app.kubernetes.io/instance: search
@@ -337,6 +338,7 @@ spec:
         runAsUser: 1000
         seccompProfile:
           type: RuntimeDefault
+      serviceAccountName: search-opensearch
       terminationGracePeriodSeconds: 30
       volumes:
       - emptyDir: {}
@@ -362,7 +364,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
-    holdfast.dev/rendered: 831a1a6667
+    holdfast.dev/rendered: 5ff7942dcd
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -437,6 +439,7 @@ spec:
         runAsUser: 65534
         seccompProfile:
           type: RuntimeDefault
+      serviceAccountName: search-opensearch
       terminationGracePeriodSeconds: 30
       volumes:
       - name: ca
@@ -564,7 +567,7 @@ metadata:
   annotations:
     holdfast.dev/in-force: '{"catalog":{},"certificates/dashboards":"","certificates/metrics":"","clusterUUID":"first-cluster","passwords":"","pool/hot/replicas":3,"pool/hot/resources":{"requests":{"cpu":"2","memory":"8Gi"}},"pool/hot/scheduling":{},"pool/manager/replicas":3,"pool/manager/resources":{},"pool/manager/scheduling":{},"running":"3.5.0","spec.commonMetadata":{},"spec.config":{"action.destructive_requires_name":true},"spec.dashboards.config":{},"spec.dashboards.resources":{},"spec.monitoring.labels":{"release":"prometheus"},"spec.mounts":null,"spec.networkPolicy":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: cf4455d099
+    holdfast.dev/rendered: c000fe5adc
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -591,6 +594,7 @@ spec:
       roles:
       - cluster_manager
     reclaimPolicy: Retain
+    replaceAfter: 10m0s
     serverSecretName: search-opensearch-server-tls
     statefulSets:
     - name: search-opensearch-hot
@@ -821,7 +825,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
-    holdfast.dev/rendered: ced64ad234
+    holdfast.dev/rendered: 548fbf6e21
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -835,7 +839,8 @@ spec:
     port: 9200
     protocol: TCP
     targetPort: 9200
-  - name: transport
+  - appProtocol: tcp
+    name: transport
     port: 9300
     protocol: TCP
     targetPort: 9300
@@ -868,6 +873,19 @@ spec:
     app.kubernetes.io/managed-by: holdfast
     app.kubernetes.io/name: opensearch-metrics
   type: ClusterIP
+--- # holdfast-serviceaccount
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  annotations:
+    holdfast.dev/rendered: eaf54098d4
+  labels:
+    app.kubernetes.io/instance: search
+    app.kubernetes.io/managed-by: holdfast
+    app.kubernetes.io/name: opensearch
+  name: search-opensearch
+  namespace: shop
 --- # holdfast-servicemonitor
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
@@ -897,7 +915,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 3a7ed18d53
+    holdfast.dev/rendered: e9e9c54a4d
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -926,8 +944,13 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
+          config.linkerd.io/skip-inbound-ports: "9300"
+          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
+          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
+          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: search
           app.kubernetes.io/managed-by: holdfast
@@ -1082,6 +1105,7 @@ spec:
           runAsUser: 1000
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: search-opensearch
         terminationGracePeriodSeconds: 120
         topologySpreadConstraints:
         - labelSelector:
@@ -1162,7 +1186,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: c319cd1781
+    holdfast.dev/rendered: 2fe7db5c3e
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -1191,8 +1215,13 @@ spec:
         annotations:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
+          cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
+          config.linkerd.io/skip-inbound-ports: "9300"
+          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
+          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
+          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: search
           app.kubernetes.io/managed-by: holdfast
@@ -1346,6 +1375,7 @@ spec:
           runAsUser: 1000
           seccompProfile:
             type: RuntimeDefault
+        serviceAccountName: search-opensearch
         terminationGracePeriodSeconds: 120
         topologySpreadConstraints:
         - labelSelector:

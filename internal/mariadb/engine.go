@@ -66,7 +66,7 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.MariaDBTopology, c *top
 	v := topology.Verdict{
 		Recheck: st.Recheck, Newest: newest, Unsure: s.unsure(wasReady),
 		Unready: s.unready(wasReady), Waits: s.waits(), Risks: s.risks(), Refusals: s.refusals(), Note: s.awaitedTables(),
-		NodeRisk: s.nodeRisk, SafetyFixes: append(s.safetyFixes(), s.dataFixes()...),
+		NodeRisk: s.nodeRisk, Needed: s.neededMember, SafetyFixes: append(s.safetyFixes(), s.dataFixes()...),
 	}
 	for _, m := range s.membersWhere(s.cannotStart) {
 		v.CannotStart = append(v.CannotStart, m.Name)

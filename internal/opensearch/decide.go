@@ -31,7 +31,7 @@ func Decide(s Snapshot) Step {
 	}
 	return first(
 		s.identify, s.bootstrap, s.giveOrders, s.reloadCertificates, s.rebuild, s.trackPods, s.vouch,
-		s.dropObsoleteSettings, s.resumeAllocation, s.holdAllocation, s.keepVotes, s.keepCopiesApart, s.keepDrains, s.preflight,
+		s.dropObsoleteSettings, s.resumeAllocation, s.holdAllocation, s.keepVotes, s.keepCopiesApart, s.keepDrains, s.shunLostPods, s.preflight,
 		s.mendLeaver, s.disrupt, s.keepBudget, s.fitPluginIndices, s.learnRegions, s.restore, s.backUp,
 	)
 }

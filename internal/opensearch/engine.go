@@ -59,7 +59,7 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.OpenSearchTopology, c *
 		Recheck: own.recheck(), Newest: own.newest(), Unsure: wasReady && own.unsure() && !s.foreign(),
 		Unready: own.unready(wasReady), Waits: own.waits(), Risks: s.risks(), Refusals: own.refusals(),
 		CannotStart: names(own.where(func(m member) bool { return m.Failure != "" && !m.Joined })),
-		NodeRisk:    own.nodeRisk, SafetyFixes: own.safetyFixes(),
+		NodeRisk:    own.nodeRisk, Needed: own.neededMember, SafetyFixes: own.safetyFixes(),
 	}
 	if st.Wait != nil && !slices.Contains(v.Waits, *st.Wait) {
 		v.Waits = slices.Insert(v.Waits, 0, *st.Wait)

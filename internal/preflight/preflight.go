@@ -34,6 +34,8 @@ type Request struct {
 	// Now says that the pods would be stopped at once. Otherwise a node that is
 	// cordoned or not ready is taken to come back.
 	Now bool
+	// Crowded nodes have their share of the members already.
+	Crowded []string
 	// Skip lists the checks to leave out.
 	Skip []v1alpha1.PreflightCheck
 	// Coming, if set, reports whether an object that is missing will be made

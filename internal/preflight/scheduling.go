@@ -143,6 +143,9 @@ func (s *schedule) refuses(ctx context.Context, node *corev1.Node, p placement) 
 	if why := cmp.Or(volumeRefuses(node, p.volumes), s.labelsRefuse(node), s.taintsRefuse(node), s.sizeRefuses(node)); why != "" {
 		return why, nil
 	}
+	if slices.Contains(s.Crowded, node.Name) {
+		return "a member is there already", nil
+	}
 	if why, err := s.neighboursRefuse(ctx, node, p); why != "" || err != nil {
 		return why, err
 	}

@@ -71,7 +71,9 @@ func rendered(w *fntest.World) bool { return len(w.Response.GetDesired().GetReso
 func wantContained(t *testing.T, w *fntest.World, given string) {
 	t.Helper()
 	for _, s := range w.Response.GetRequirements().GetResources() {
-		if s.GetNamespace() != fntest.Namespace && (s.GetKind() != catalog.Kind.Kind || s.GetMatchName() != catalog.Name) {
+		isCatalog := s.GetKind() == catalog.Kind.Kind && s.GetMatchName() == catalog.Name
+		isOwnNamespace := s.GetKind() == "Namespace" && s.GetMatchName() == fntest.Namespace
+		if s.GetNamespace() != fntest.Namespace && !isCatalog && !isOwnNamespace {
 			t.Errorf("With %s, it reads %v", given, s)
 		}
 	}
@@ -126,12 +128,15 @@ func wantRestricted(t *testing.T, pod corev1.PodTemplateSpec, given string) {
 	if result := policy.AggregateCheckResults(podSecurity.EvaluatePod(level, &pod.ObjectMeta, &pod.Spec)); !result.Allowed {
 		t.Errorf("With %s, a pod is not restricted: %s", given, result.ForbiddenDetail())
 	}
-	token := pod.Spec.AutomountServiceAccountToken == nil || *pod.Spec.AutomountServiceAccountToken || pod.Spec.ServiceAccountName != ""
+	token := pod.Spec.AutomountServiceAccountToken == nil || *pod.Spec.AutomountServiceAccountToken
+	if own := pod.Labels[wellknown.LabelInstance] + "-"; !strings.HasPrefix(pod.Spec.ServiceAccountName, own) {
+		t.Errorf("With %s, a pod has the account %q", given, pod.Spec.ServiceAccountName)
+	}
 	for _, v := range pod.Spec.Volumes {
 		token = token || v.Projected != nil && slices.ContainsFunc(v.Projected.Sources, func(s corev1.VolumeProjection) bool { return s.ServiceAccountToken != nil })
 	}
 	if token {
-		t.Errorf("With %s, a pod has a service account or its token", given)
+		t.Errorf("With %s, a pod has a token", given)
 	}
 	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 		if strings.Contains(c.Image, victim) {
@@ -141,7 +146,7 @@ func wantRestricted(t *testing.T, pod corev1.PodTemplateSpec, given string) {
 }
 
 // These take a number, a time or an address, and the function must refuse a name.
-var takesNoName = regexp.MustCompile(`(?i)(^version|duration|interval|renewBefore|schedule|timeZone|ipBlock\..*)$`)
+var takesNoName = regexp.MustCompile(`(?i)(^version|MemberAfter|duration|interval|renewBefore|schedule|timeZone|ipBlock\..*)$`)
 
 // No API server stands before the function here: it must hold without the schema.
 func TestNoFieldOfAServiceLeadsOutOfItsNamespace(t *testing.T) {

@@ -37,6 +37,8 @@ type Cluster struct {
 	pods     map[string]*corev1.Pod
 	stale    map[string][]*corev1.PersistentVolumeClaim
 	services map[string]*corev1.Service
+	// claims are each member's own, without the backup volume that all share.
+	claims map[string][]*corev1.PersistentVolumeClaim
 	// sizes are the replicas that the native StatefulSets have now.
 	sizes map[string]int32
 	// halts are the revisions at which the sets' rolls are halted.
@@ -50,7 +52,7 @@ func observe(ctx context.Context, c reconcile.Clients, kind string, mg Resource)
 	cl := &Cluster{
 		State:   State{Now: time.Now(), Spec: *spec},
 		Clients: c, Key: client.ObjectKeyFromObject(mg), owner: reconcile.Owner{Kind: kind, Name: mg.GetName()},
-		pods: map[string]*corev1.Pod{}, stale: map[string][]*corev1.PersistentVolumeClaim{},
+		pods: map[string]*corev1.Pod{}, stale: map[string][]*corev1.PersistentVolumeClaim{}, claims: map[string][]*corev1.PersistentVolumeClaim{},
 		services: map[string]*corev1.Service{}, sizes: map[string]int32{}, halts: map[string]string{}, rolled: true,
 	}
 	for _, set := range spec.StatefulSets {
@@ -135,13 +137,6 @@ func (c *Cluster) observePod(ctx context.Context, m *Member, pod *corev1.Pod) er
 	m.Role, m.Mark = pod.Labels[wellknown.LabelRole], disruption.MarkOf(pod)
 	m.Revision, m.Started, m.Obstacle = pod.Annotations[wellknown.AnnotationRevision], podstatus.Started(pod), podstatus.Obstacle(pod)
 	m.Node, m.SafetyLevel = pod.Spec.NodeName, safetyLevel(pod)
-	if pod.Spec.NodeName != "" {
-		node := &corev1.Node{}
-		if err := client.IgnoreNotFound(c.Client.Get(ctx, client.ObjectKey{Name: pod.Spec.NodeName}, node)); err != nil {
-			return err
-		}
-		m.Cordoned = node.Spec.Unschedulable
-	}
 	for _, v := range pod.Spec.Volumes {
 		if v.PersistentVolumeClaim == nil {
 			continue
@@ -153,8 +148,11 @@ func (c *Cluster) observePod(ctx context.Context, m *Member, pod *corev1.Pod) er
 		if disruption.IsStale(claim) {
 			m.Stale, c.stale[m.Name] = true, append(c.stale[m.Name], claim)
 		}
+		if claim.Labels[wellknown.LabelStatefulSet] == m.Set {
+			c.claims[m.Name] = append(c.claims[m.Name], claim)
+		}
 	}
-	return nil
+	return c.observeNode(ctx, m, pod)
 }
 
 func (c *Cluster) member(name string) *Member {

@@ -57,6 +57,8 @@ type Verdict struct {
 	// NodeRisk says what the loss of a node would cost, as in "stop writes", or
 	// returns nothing if the service would get over it.
 	NodeRisk func(node string) string
+	// Needed is nil for an engine whose members hold no copies of each other's data.
+	Needed Needed
 	// SafetyFixes are those that reach a member only when it restarts.
 	SafetyFixes []SafetyFix
 }
@@ -151,8 +153,8 @@ func (e *external[T]) assess(ctx context.Context, mg T) error {
 	if e.next = v.Step; due && (v.Step == nil || c.Record.TokensOf != uid) {
 		e.next = &Step{Name: "KeepRecord", Do: func(ctx context.Context) error { return c.Save(ctx, r) }}
 	}
-	if e.next == nil {
-		e.next = cmp.Or(c.keepHalts(v.CannotStart), c.reportFailedStarts(v))
+	if replace := c.tendLostMembers(ctx, &v); e.next == nil {
+		e.next = cmp.Or(replace, c.keepHalts(v.CannotStart), c.reportFailedStarts(v))
 	}
 	if v.Recheck > 0 {
 		e.waker.Wake(c.Key, v.Recheck)
@@ -205,6 +207,11 @@ func (e *external[T]) doomed(ctx context.Context) ([]client.Object, error) {
 
 func (e *external[T]) Delete(ctx context.Context, _ T) (managed.ExternalDelete, error) {
 	e.cluster.stored = nil
+	if e.cluster.Spec.ReclaimPolicy == v1alpha1.ReclaimDelete {
+		if err := e.cluster.releaseLeftBehind(ctx); err != nil {
+			return managed.ExternalDelete{}, err
+		}
+	}
 	objects, err := e.doomed(ctx)
 	for _, o := range objects {
 		if gone := e.Client.Delete(ctx, o, client.Preconditions{UID: new(o.GetUID())}); gone != nil && !reconcile.Outdated(gone) {

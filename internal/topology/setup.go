@@ -14,7 +14,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -85,7 +84,7 @@ func (k Kind[T]) Controller(cache client.Reader) reconcile.Kind[T] {
 			{Object: &corev1.Service{}, Map: reconcile.ToOwner(k.Name)},
 			{Object: &corev1.ConfigMap{}, Map: reconcile.ToOwner(k.Name)},
 			{Object: &corev1.Secret{}, Map: w.toCluster(func(mg T, o client.Object) bool { return slices.Contains(k.Secrets(mg), o.GetName()) })},
-			{Object: &corev1.Node{}, Map: w.fromNode(byLabel), Predicates: []predicate.Predicate{cordonChanged()}},
+			{Object: &corev1.Node{}, Map: w.fromNode(byLabel), Predicates: []predicate.Predicate{nodeChanged()}},
 		},
 		Sources: []source.Source{source.Func(func(_ context.Context, q queue) error {
 			k.Waker.queue.Store(&q)
@@ -120,12 +119,13 @@ func (w watches[T]) toCluster(concerns func(T, client.Object) bool) handler.MapF
 func (w watches[T]) fromNode(fromPod handler.MapFunc) handler.MapFunc {
 	return func(ctx context.Context, node client.Object) []ctrl.Request {
 		pods := &corev1.PodList{}
-		if err := w.cache.List(ctx, pods, client.HasLabels{wellknown.LabelRole}, client.UnsafeDisableDeepCopy); err != nil {
+		if err := w.cache.List(ctx, pods, client.HasLabels{wellknown.LabelStatefulSet}, client.UnsafeDisableDeepCopy); err != nil {
 			return nil
 		}
 		var out []ctrl.Request
 		for i := range pods.Items {
-			if pods.Items[i].Spec.NodeName == node.GetName() {
+			// One with no node may be waiting for this one.
+			if on := pods.Items[i].Spec.NodeName; on == node.GetName() || on == "" {
 				out = append(out, fromPod(ctx, &pods.Items[i])...)
 			}
 		}
@@ -136,12 +136,4 @@ func (w watches[T]) fromNode(fromPod handler.MapFunc) handler.MapFunc {
 func hasSet(mg Resource, name string) bool {
 	spec, _ := mg.Topology()
 	return slices.ContainsFunc(spec.StatefulSets, func(s v1alpha1.MemberSet) bool { return s.Name == name })
-}
-
-func cordonChanged() predicate.Predicate {
-	cordoned := func(o client.Object) bool { n, ok := o.(*corev1.Node); return ok && n.Spec.Unschedulable }
-	return predicate.Funcs{
-		CreateFunc: func(event.CreateEvent) bool { return false },
-		UpdateFunc: func(e event.UpdateEvent) bool { return cordoned(e.ObjectOld) != cordoned(e.ObjectNew) },
-	}
 }

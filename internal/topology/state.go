@@ -56,6 +56,8 @@ type Member struct {
 	Obstacle    string
 	Terminating bool
 	Cordoned    bool
+	// Lost is nil unless the member's node is down.
+	Lost *NodeLoss
 	// Role is the pod's role label.
 	Role string
 	// Stale says that its volume was left over from a scale-down.

@@ -16,8 +16,12 @@ rules:
   resources: [pods]
   verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [""]
-  resources: [persistentvolumes, resourcequotas]
+  resources: [resourcequotas]
   verbs: [get, list]
+# The volume of a member that is replaced is set to Retain.
+- apiGroups: [""]
+  resources: [persistentvolumes]
+  verbs: [get, list, patch]
 - apiGroups: [""]
   resources: [persistentvolumeclaims, services]
   verbs: [get, list, watch, create, update, patch, delete]
@@ -48,7 +52,7 @@ subjects:
   namespace: crossplane-system
 ---
 # Crossplane reads and applies on the function's behalf. It already may for
-# Services, ConfigMaps, Deployments, EnvironmentConfigs and the provider's kinds.
+# Services, ServiceAccounts, ConfigMaps, Deployments, EnvironmentConfigs and the provider's kinds.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -59,6 +63,10 @@ rules:
 - apiGroups: [networking.k8s.io]
   resources: [networkpolicies]
   verbs: [get, list, watch, create, update, patch, delete]
+# A namespace can assign user ids, and a backup volume can outlive its service.
+- apiGroups: [""]
+  resources: [namespaces, persistentvolumeclaims]
+  verbs: [get, list, watch]
 - apiGroups: [monitoring.coreos.com]
   resources: [servicemonitors]
   verbs: [get, list, watch, create, update, patch, delete]

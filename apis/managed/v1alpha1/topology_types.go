@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -34,6 +36,13 @@ type TopologyParameters struct {
 	// +listType=set
 	// +optional
 	Budgets []string `json:"budgets,omitempty"`
+
+	// ReplaceAfter is how long a member's node may be down before the member is
+	// rebuilt on another. Without it none is, nor is one that has the only copy of anything.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms]){1,3}$`
+	// +optional
+	ReplaceAfter *metav1.Duration `json:"replaceAfter,omitempty"`
 
 	// Paused stops all automation. The cluster is still observed.
 	// +optional

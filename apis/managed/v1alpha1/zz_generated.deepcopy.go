@@ -2467,6 +2467,11 @@ func (in *TopologyParameters) DeepCopyInto(out *TopologyParameters) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.ReplaceAfter != nil {
+		in, out := &in.ReplaceAfter, &out.ReplaceAfter
+		*out = new(v1.Duration)
+		**out = **in
+	}
 	if in.Tokens != nil {
 		in, out := &in.Tokens, &out.Tokens
 		*out = make(map[wellknown.Action]Token, len(*in))

@@ -115,7 +115,8 @@ type BackupVolume struct {
 	// +optional
 	Size *resource.Quantity `json:"size,omitempty"`
 
-	// StorageClassName of that claim. The default is the cluster's.
+	// StorageClassName of that claim. The default is the catalog's
+	// sharedStorageClassName, or the cluster's default class if accessMode is set.
 	// +optional
 	StorageClassName ObjectName `json:"storageClassName,omitempty"`
 

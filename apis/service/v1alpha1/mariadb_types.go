@@ -15,9 +15,10 @@ const MariaDB Service = "MariaDB"
 // +kubebuilder:validation:XValidation:rule="!has(self.env) || self.env.all(e, !e.name.matches('^(MYSQL|MARIADB)_'))",fieldPath=".env",message="MYSQL_ and MARIADB_ variables are reserved: use config, databases and users"
 // +kubebuilder:validation:XValidation:rule="!has(self.mounts) || self.mounts.all(m, !m.mountPath.matches('^/((var/lib/mysql|(var/)?run/mysqld|tmp|usr/share/(mysql|mariadb))(/|$)|(var|var/lib|var/run|run)$)'))",fieldPath=".mounts",message="MariaDB uses /var/lib/mysql, /run/mysqld, /tmp and its directory in /usr/share: choose another mountPath, such as /mnt/files"
 type MariaDBSpec struct {
-	ServiceSpec `json:",inline"`
-	MemberSpec  `json:",inline"`
-	BackupSpec  `json:",inline"`
+	ServiceSpec     `json:",inline"`
+	MemberSpec      `json:",inline"`
+	BackupSpec      `json:",inline"`
+	ReplacementSpec `json:",inline"`
 
 	// Replicas is the number of members, the primary included: 1 to 9.
 	// +kubebuilder:default=3

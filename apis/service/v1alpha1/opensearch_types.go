@@ -22,9 +22,10 @@ const OpenSearch Service = "OpenSearch"
 // +kubebuilder:validation:XValidation:rule="!has(self.backup) || !has(self.backup.binlogInterval)",fieldPath=".backup.binlogInterval",message="OpenSearch has no binary logs: remove this"
 // +kubebuilder:validation:XValidation:rule="!has(self.restoreFrom) || !has(self.restoreFrom.time)",fieldPath=".restoreFrom.time",message="OpenSearch restores a snapshot, and no time in between: remove this, and name one in backup"
 type OpenSearchSpec struct {
-	ServiceSpec `json:",inline"`
-	MemberSpec  `json:",inline"`
-	BackupSpec  `json:",inline"`
+	ServiceSpec     `json:",inline"`
+	MemberSpec      `json:",inline"`
+	BackupSpec      `json:",inline"`
+	ReplacementSpec `json:",inline"`
 
 	// Replicas is the number of nodes of a cluster with no pools: 1 to 100, and
 	// 3 by default. They are the pool "nodes", with the roles cluster_manager,

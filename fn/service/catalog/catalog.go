@@ -42,6 +42,12 @@ type Platform struct {
 	ClusterDomain     string `json:"clusterDomain,omitempty"`
 	// Scrapers may read metrics.
 	Scrapers []networkingv1.NetworkPolicyPeer `json:"scrapers,omitempty"`
+	// EgressDenied says that something other than a NetworkPolicy denies egress by default.
+	EgressDenied bool `json:"egressDenied,omitempty"`
+	// PodPatch changes every pod of every service.
+	PodPatch PodPatch `json:"podPatch,omitzero"`
+	// SharedStorageClassName is for new backup volumes that name none. It must give ReadWriteMany.
+	SharedStorageClassName string `json:"sharedStorageClassName,omitempty"`
 	// AllowedLabels and AllowedAnnotations are the keys of other controllers that a service may set.
 	AllowedLabels      Keys `json:"allowedLabels,omitempty"`
 	AllowedAnnotations Keys `json:"allowedAnnotations,omitempty"`
@@ -56,6 +62,8 @@ type Engine struct {
 	Resources   v1alpha1.Resources `json:"resources,omitzero"`
 	StorageSize *resource.Quantity `json:"storageSize,omitempty"`
 	Limits      Limits             `json:"limits,omitzero"`
+	// MemberPatch changes the members' pods, after PodPatch.
+	MemberPatch PodPatch `json:"memberPatch,omitzero"`
 	// Images are those of the programs that run beside the engine, by name. One
 	// with no tag or digest has the engine's version for a tag. One that is
 	// built in as "" is a variant of the engine's own, with no default.

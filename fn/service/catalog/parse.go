@@ -56,6 +56,7 @@ func Parse(data []byte, builtins map[string]Builtin) (Overrides, error) {
 			continue
 		}
 		errs = append(errs, validateEngine(path.Child("engines", name), o.Engines[name], b, o.Over(name, b, ""))...)
+		errs = append(errs, o.Engines[name].MemberPatch.validate(path.Child("engines", name, "memberPatch"), name)...)
 	}
 	if err := check.All(errs); err != nil {
 		return Overrides{}, err
@@ -79,6 +80,7 @@ func explain(err error) error {
 
 func (p Platform) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
+		p.PodPatch.validate(path.Child("podPatch"), "engine"),
 		check.Peers(path.Child("scrapers"), p.Scrapers),
 		p.AllowedLabels.validate(path.Child("allowedLabels")),
 		p.AllowedAnnotations.validate(path.Child("allowedAnnotations")))
@@ -98,6 +100,9 @@ func (p Platform) validate(path *field.Path) field.ErrorList {
 	}
 	if p.StorageClassName != "" {
 		name(path.Child("storageClassName"), p.StorageClassName, validation.IsDNS1123Subdomain)
+	}
+	if p.SharedStorageClassName != "" {
+		name(path.Child("sharedStorageClassName"), p.SharedStorageClassName, validation.IsDNS1123Subdomain)
 	}
 	if p.ProviderNamespace != "" {
 		name(path.Child("providerNamespace"), p.ProviderNamespace, validation.IsDNS1123Label)

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -89,7 +90,7 @@ func (f *foresight) world(claim *unstructured.Unstructured) (*compose.World, err
 	}
 	release := manifest.ExampleRelease // The agent's image restarts nothing.
 	w := &compose.World{
-		XR: xr, Objects: map[string]*unstructured.Unstructured{}, Composed: map[string]string{}, Lookup: f.lookup,
+		XR: xr, Objects: map[string]*unstructured.Unstructured{}, Composed: map[string]string{}, Lookup: f.lookup, List: f.list,
 		Function: fn.New(release.Image(wellknown.RepositoryAgent), logging.NewNopLogger()),
 		Serves: func(kind schema.GroupVersionKind) bool {
 			_, err := f.cluster.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
@@ -158,6 +159,8 @@ func (f *foresight) lookup(ctx context.Context, kind schema.GroupVersionKind, na
 		return nil, fmt.Errorf("cannot read %s: %w", id, err)
 	case kind == catalog.Kind:
 		u = f.catalogInForce()
+	case kind.Kind == "Namespace":
+		f.note("You may not read the namespace, so it is taken to assign no user ids.")
 	default:
 		f.note("You may not read %s, so its name is taken to be free.", id)
 	}
@@ -166,6 +169,19 @@ func (f *foresight) lookup(ctx context.Context, kind schema.GroupVersionKind, na
 	}
 	f.found[id] = u
 	return u, nil
+}
+
+func (f *foresight) list(ctx context.Context, kind schema.GroupVersionKind, namespace string) ([]*unstructured.Unstructured, error) {
+	items, err := f.cluster.ListKind(ctx, kind, client.InNamespace(namespace))
+	if apierrors.IsForbidden(err) {
+		f.note("You may not list the kind %s, so there is taken to be none.", kind.Kind)
+		return nil, nil
+	}
+	all := make([]*unstructured.Unstructured, len(items))
+	for i := range items {
+		all[i] = &items[i]
+	}
+	return all, err
 }
 
 // catalogInForce returns the copy that a running service keeps of the catalog,

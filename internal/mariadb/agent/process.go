@@ -39,7 +39,7 @@ func serverFlags(data string, id wire.Process) []string {
 		"--datadir=" + data,
 		"--socket=" + socket,
 		"--pid-file=" + mariadbpod.RunDir + "/mysqld.pid",
-		"--tmpdir=" + mariadbpod.TempDir,
+		"--tmpdir=" + filepath.Join(mariadbpod.VolumeDir, scratchDir),
 		fmt.Sprint("--port=", mariadbpod.SQLPort),
 		fmt.Sprint("--extra-port=", mariadbpod.ReplicationPort),
 		"--extra-max-connections=64",

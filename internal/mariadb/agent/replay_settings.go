@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -22,7 +23,7 @@ func replayOptions(options string) string {
 func (j replayJob) flags(options string) []string {
 	flags := []string{
 		"--defaults-file=" + options, "--datadir=" + j.dir, "--socket=" + socket,
-		"--pid-file=" + mariadbpod.RunDir + "/mysqld.pid", "--tmpdir=" + mariadbpod.TempDir,
+		"--pid-file=" + mariadbpod.RunDir + "/mysqld.pid", "--tmpdir=" + filepath.Join(mariadbpod.VolumeDir, scratchDir),
 		"--skip-networking", "--skip-ssl", "--skip-slave-start", "--event-scheduler=OFF",
 		// A restore that is interrupted starts again from nothing.
 		"--skip-log-bin", "--innodb-flush-log-at-trx-commit=0",

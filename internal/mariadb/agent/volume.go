@@ -73,6 +73,9 @@ type volume struct {
 	state   member
 }
 
+// scratchDir is the server's tmpdir. In an emptyDir, a large sort would have the pod evicted.
+const scratchDir = "tmp"
+
 func (v *volume) data() string    { return filepath.Join(v.dir, "data") }
 func (v *volume) staging() string { return filepath.Join(v.dir, "staging") }
 func (v *volume) kept() string    { return filepath.Join(v.dir, "kept") }
@@ -93,6 +96,11 @@ func openVolume(dir string) (*volume, error) {
 	// A new process on a volume is taken as proof that the old one is dead.
 	if err := syscall.Flock(int(v.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		return nil, fmt.Errorf("another pod still uses the volume: %w", err)
+	}
+
+	// The server clears it as it starts.
+	if err := os.MkdirAll(filepath.Join(dir, scratchDir), 0o750); err != nil {
+		return nil, fmt.Errorf("cannot use the volume: %w", err)
 	}
 
 	var problems []error

@@ -225,8 +225,9 @@ spec:
                           rule: type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$')
                             && !quantity(self).isLessThan(quantity('16Mi'))
                       storageClassName:
-                        description: StorageClassName of that claim. The default is
-                          the cluster's.
+                        description: |-
+                          StorageClassName of that claim. The default is the catalog's
+                          sharedStorageClassName, or the cluster's default class if accessMode is set.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
@@ -691,6 +692,16 @@ spec:
                   Paused stops the engine's automation: no failover, restart or repair. The
                   members keep serving, and status keeps up.
                 type: boolean
+              replaceMemberAfter:
+                description: |-
+                  ReplaceMemberAfter is how long a member's node may be down before the member
+                  is rebuilt on another, or Never. The default is 10m.
+                maxLength: 16
+                type: string
+                x-kubernetes-validations:
+                - message: write a duration of at least 10s, such as 30m, or Never
+                  rule: self == 'Never' || self.matches('^([0-9]{1,4}[hms]){1,3}$')
+                    && duration(self) >= duration('10s')
               replicas:
                 default: 3
                 description: 'Replicas is the number of members, the primary included:

@@ -239,6 +239,12 @@ spec:
                     description: ReclaimPolicy says whether the record outlives this
                       resource.
                     type: string
+                  replaceAfter:
+                    description: |-
+                      ReplaceAfter is how long a member's node may be down before the member is
+                      rebuilt on another. Without it none is, nor is one that has the only copy of anything.
+                    pattern: ^([0-9]{1,5}[hms]){1,3}$
+                    type: string
                   restoreFrom:
                     description: RestoreFrom fills a cluster that has never had data.
                     properties:

@@ -1,0 +1,95 @@
+package service
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/fn/service/catalog"
+)
+
+var (
+	namespaceKind      = corev1.SchemeGroupVersion.WithKind("Namespace")
+	serviceAccountKind = corev1.SchemeGroupVersion.WithKind("ServiceAccount")
+)
+
+// OpenShift gives each namespace ids of its own, and admits no pod with others.
+const (
+	annotationUserRange  = "openshift.io/sa.scc.uid-range"
+	annotationGroupRange = "openshift.io/sa.scc.supplemental-groups"
+)
+
+// A tenancy is who the service's pods run as, in its namespace.
+type tenancy struct {
+	// account is empty if the service cannot have its own.
+	account string
+	// pullSecrets are those of the namespace's default account.
+	pullSecrets []corev1.LocalObjectReference
+	// user and volumeGroup are zero unless the namespace assigns them.
+	user, volumeGroup int64
+}
+
+func (c *Cluster) settleTenancy() {
+	var namespace corev1.Namespace
+	c.read(c.world.get(namespaceKind, "", c.Namespace), &namespace)
+	t := tenancy{user: firstID(namespace.Annotations[annotationUserRange]), volumeGroup: firstID(namespace.Annotations[annotationGroupRange])}
+	if t.volumeGroup == 0 {
+		t.volumeGroup = t.user
+	}
+
+	// People give a namespace its pull secrets in this way. OpenShift gives each account its own.
+	var stock corev1.ServiceAccount
+	if c.read(c.world.get(serviceAccountKind, c.Namespace, "default"), &stock); t.user == 0 {
+		t.pullSecrets = stock.ImagePullSecrets
+	}
+	if c.free(serviceAccountKind, "") {
+		c.add("", &corev1.ServiceAccount{AutomountServiceAccountToken: new(false)}, nil)
+		t.account = c.ObjectName()
+	}
+	c.tenancy = t
+}
+
+// firstID reads the start of "1000680000/10000" or "1000680000-1000689999".
+func firstID(ranges string) int64 {
+	digits, _, _ := strings.Cut(strings.NewReplacer("-", "/", ",", "/").Replace(ranges), "/")
+	id, err := strconv.ParseUint(digits, 10, 31)
+	if err != nil {
+		return 0
+	}
+	return int64(id)
+}
+
+// runAs gives a pod the namespace's ids, or else the image's.
+func (t tenancy) runAs(s *corev1.PodSecurityContext, image int64) {
+	s.RunAsUser, s.RunAsGroup, s.FSGroup = new(image), new(image), new(image)
+	if t.user != 0 {
+		s.RunAsUser, s.RunAsGroup, s.FSGroup = new(t.user), new(int64(0)), new(t.volumeGroup)
+	}
+}
+
+func (t tenancy) giveAccount(pod *corev1.PodSpec) {
+	pod.ServiceAccountName = t.account
+	if t.account != "" && len(pod.ImagePullSecrets) == 0 {
+		pod.ImagePullSecrets = t.pullSecrets
+	}
+}
+
+// patchMembers comes last, so that the platform sees the pods as they would run.
+func (c *Cluster) patchMembers() {
+	for _, m := range c.sets {
+		m.Tune(func(p *managed.StatefulSetParameters) {
+			c.patchPod(&p.Template, c.Catalog.PodPatch, c.Catalog.MemberPatch)
+		})
+	}
+}
+
+func (c *Cluster) patchPod(template *corev1.PodTemplateSpec, patches ...catalog.PodPatch) {
+	for _, patch := range patches {
+		if err := patch.ApplyTo(template); err != nil {
+			c.block(reasonCatalogInvalid, fmt.Errorf("the platform team must correct a patch in the catalog: %w", err))
+		}
+	}
+}
