@@ -26,6 +26,7 @@ import (
 	"holdfast.dev/holdfast/internal/opensearch/user"
 	"holdfast.dev/holdfast/internal/preview"
 	"holdfast.dev/holdfast/internal/reconcile"
+	"holdfast.dev/holdfast/internal/redial"
 	"holdfast.dev/holdfast/internal/tracing"
 	"holdfast.dev/holdfast/internal/workload/budget"
 	"holdfast.dev/holdfast/internal/workload/certificate"
@@ -102,6 +103,7 @@ func (c cli) Run() error {
 		refresh.Setup,
 		spread.Setup,
 		inuse.Setup,
+		redial.Setup,
 		mariadb.Setup,
 		opensearch.Setup,
 		user.Setup,

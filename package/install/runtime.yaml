@@ -1,4 +1,5 @@
 # Two replicas on different nodes, so that failover survives losing the node of the leading one.
+# No user is named: the images have one, and OpenShift assigns its own.
 apiVersion: pkg.crossplane.io/v1beta1
 kind: DeploymentRuntimeConfig
 metadata:
@@ -17,11 +18,13 @@ spec:
           labels:
             # NetworkPolicies admit the provider by this label.
             app.kubernetes.io/name: provider-holdfast
+          annotations:
+            # The agents' ports are outside any mesh.
+            traffic.sidecar.istio.io/excludeOutboundPorts: "7306,9603"
+            config.linkerd.io/skip-outbound-ports: "7306,9603"
         spec:
           securityContext:
             runAsNonRoot: true
-            runAsUser: 65532
-            runAsGroup: 65532
             seccompProfile: {type: RuntimeDefault}
           topologySpreadConstraints:
           - topologyKey: kubernetes.io/hostname
@@ -68,12 +71,12 @@ spec:
         metadata:
           labels:
             app.kubernetes.io/name: function-holdfast
+            # The provider watches for one whose node has died.
+            holdfast.dev/watched: "true"
         spec:
           automountServiceAccountToken: false
           securityContext:
             runAsNonRoot: true
-            runAsUser: 65532
-            runAsGroup: 65532
             seccompProfile: {type: RuntimeDefault}
           topologySpreadConstraints:
           - topologyKey: kubernetes.io/hostname
