@@ -12,7 +12,7 @@ PACKAGE_FLAGS = $(addprefix --registry=,$(REGISTRY)) $(addprefix --version=,$(VE
 	$(addprefix --pull-secret=,$(PULL_SECRET)) $(addprefix --arch=,$(ARCHS))
 
 .NOTPARALLEL:
-.PHONY: help demo test race lint fuzz vuln generate check-generated build packages publish \
+.PHONY: help demo test race lint fuzz vuln generate check-generated build packages publish install check-catalog \
 	lab lab-tools lab-up lab-up-cli lab-down e2e clients chaos bench
 
 help: ## List the targets
@@ -69,6 +69,13 @@ packages: ## Write the packages and the install manifest to dist/
 publish: ## Push the packages: REGISTRY=host/path [VERSION=v1.2.3] [PULL_SECRET=name] [ARCHS=amd64]
 	$(if $(REGISTRY),,$(error Say where to push, as in: make publish REGISTRY=registry.example.com/holdfast))
 	go run ./cluster/publish push $(PACKAGE_FLAGS)
+
+install: ## Push the packages and install them on the current kubeconfig's cluster. It takes publish's variables
+	$(if $(REGISTRY),,$(error Say where to push, as in: make install REGISTRY=registry.example.com/holdfast))
+	go run ./cluster/publish install $(PACKAGE_FLAGS) $(addprefix --chart=,$(CROSSPLANE_CHART))
+
+check-catalog: ## Fail if the built-in catalog is behind the makers' registries
+	go run ./cluster/versions
 
 lab:
 	go build -o bin/lab ./cluster/lab

@@ -3,7 +3,6 @@
 package chaos
 
 import (
-	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -43,11 +42,7 @@ const bucketAuthority = "the bucket's authority"
 // offerS3Image names the lab's own image in the catalog, for the rest of a test.
 func offerS3Image(t *testing.T, bed *Bed) {
 	t.Helper()
-	Must(t, bed.Apply(t.Context(), `{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: holdfast},
-		data: {engines: {opensearch: {images: {repository-s3: docker.io/opensearchproject/opensearch}}}}}`))
-	t.Cleanup(func() {
-		Got(bed.Kubectl(context.WithoutCancel(t.Context()), "", "delete", "environmentconfig", "holdfast"))(t)
-	})
+	bed.PatchCatalog(t, "{engines: {opensearch: {images: {repository-s3: docker.io/opensearchproject/opensearch}}}}")
 }
 
 // Of the lab's images, that of 3.5 has repository-s3.

@@ -22,6 +22,7 @@ import (
 )
 
 func TestAFabricPeerEnrolsAndJoinsAChannel(t *testing.T) {
+	t.Setenv(AssignedIDs, "yes")
 	ctx, org := t.Context(), StartFabricOrg(t, "24h")
 	org.SetPassword("peer0", "a wrong one")
 	p := org.Peer("peer0", "")
@@ -42,6 +43,7 @@ func TestAFabricPeerEnrolsAndJoinsAChannel(t *testing.T) {
 	t.Log("The stock CLI joins the channel, and the claim is Ready")
 	p.Join("trade")
 	p.AwaitLive()
+	wantAssignedIDs(t, p.Pod(), "peer")
 	if got := p.CLI("channel", "list"); !strings.Contains(got, "trade") {
 		t.Errorf("the peer lists %q", got)
 	}

@@ -17,6 +17,7 @@ import (
 
 // This runs on the lab's stand-in for Logstash, unless LAB_LOGSTASH_IMAGE names a real one.
 func TestALogstashClaimDrainsBeforeItShrinks(t *testing.T) {
+	t.Setenv(AssignedIDs, "yes")
 	ctx, sink := t.Context(), NewSink(t)
 	l := For(t).Logstash("LogstashClaim")
 	l.Create(t, "replicas: 3, storage: {size: 1Gi}, pipelines: ["+Pipeline("main", HTTPInput, "output { http { url = 1 } }")+"]")
@@ -33,6 +34,8 @@ func TestALogstashClaimDrainsBeforeItShrinks(t *testing.T) {
 	lives := l.Lives(t)
 	l.List(t, Pipeline("main", HTTPInput, sink.Output()))
 	l.AwaitApplied(t)
+
+	wantAssignedIDs(t, l.Pod(t, 0), "agent")
 
 	t.Log("The API needs its password")
 	api := l.API(t)

@@ -15,7 +15,9 @@ import (
 
 // A JVM is slow to start, so no step after the first starts one.
 func TestAnOpenSearchClaimServes(t *testing.T) {
+	t.Setenv(AssignedIDs, "yes")
 	w := StartOpenSearch(t, Got(Example("opensearch-claim.yaml"))(t))
+	wantAssignedIDs(t, w.Pod(t, w.Member("nodes", 0)), "java")
 	lives := w.Lives(t)
 
 	w.Step(t, "StrangersAreRefused", func(t *testing.T) {

@@ -47,7 +47,7 @@ func TestEditsWhosePodCannotStartLeaveALoneDatabaseServing(t *testing.T) {
 		{`{"scheduling": {"nodeSelector": {"disk": "nvme"}}}`, "no match for the nodeSelector disk=nvme", "didn't match Pod's node affinity/selector"},
 		{fields: `{"env": [{"name": "TZ", "valueFrom": {"secretKeyRef": {"name": "absent", "key": "tz"}}}]}`, cause: `Secret "absent" does not exist`},
 		// The catalog offers it, and the lab's registry lacks it.
-		{`{"version": "11.4"}`, "mariadb:11.4.12 cannot be pulled", "mariadb:11.4.12 cannot be pulled"},
+		{`{"version": "11.4"}`, "mariadb:11.4.13 cannot be pulled", "mariadb:11.4.13 cannot be pulled"},
 	} {
 		file := loneWith(t, m, e.fields)
 		plans := func(p *Plugin, words string, flags ...string) {

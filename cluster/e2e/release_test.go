@@ -37,9 +37,7 @@ func TestANewHoldfastOrCatalogRestartsNothing(t *testing.T) {
 	await(m.Bed, m.Ref(), ".status.deferredMembers", "3")
 	await(w.Bed, w.Ref(), ".status.deferredMembers", "3")
 
-	Must(t, m.Apply(ctx, `{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: holdfast},
-		data: {engines: {mariadb: {resources: {requests: {memory: 600Mi}}}, opensearch: {resources: {requests: {cpu: 123m, memory: 1Gi}}}}}}`))
-	defer func() { Got(m.Kubectl(ctx, "", "delete", "environmentconfig", "holdfast"))(t) }()
+	m.PatchCatalog(t, "{engines: {mariadb: {resources: {requests: {memory: 600Mi}}}, opensearch: {resources: {requests: {cpu: 123m, memory: 1Gi}}}}}")
 	await(m.Bed, "statefulset.apps/"+m.Base(), ".spec.template.spec.containers[0].resources.requests.memory", "600Mi")
 	await(w.Bed, "statefulset.apps/"+w.Base()+"-nodes", ".spec.template.spec.containers[0].resources.requests.cpu", "123m")
 	Got(m.AwaitCondition(ctx, "Progressing", corev1.ConditionFalse, ""))(t)

@@ -129,10 +129,15 @@ func (l *lab) startControllers(ctx context.Context) error {
 	return nil
 }
 
+// instantProxy is a file that is there if kube-proxy is to have no least period.
+const instantProxy = "instant-proxy"
+
 func (l *lab) startProxy(ctx context.Context, machine string, args ...string) {
+	if _, err := os.Stat(l.state(instantProxy)); err == nil {
+		args = append(args, "--iptables-min-sync-period=0s")
+	}
 	l.supervise(ctx, machine, "kube-proxy", append(args,
 		"--kubeconfig="+l.kubeconfig(),
-		"--iptables-min-sync-period=0s",
 		// The defaults would change the host's conntrack table and need CAP_SYS_RESOURCE.
 		"--conntrack-max-per-core=0", "--oom-score-adj=0",
 	)...)

@@ -30,9 +30,18 @@ func (l *lab) installCrossplane(ctx context.Context) error {
 	if err := l.writeConfig("crossplane.yaml", values, map[string]string{"VERSION": version}); err != nil {
 		return err
 	}
-	err = run(ctx, "helm", "upgrade", "--install", "crossplane", filepath.Join(l.cache, "crossplane", "chart"),
-		"--namespace", crossplaneNamespace, "--create-namespace", "--values", values, "--wait", "--timeout", "5m")
+	cluster, err := l.cluster()
 	if err != nil {
+		return err
+	}
+	if err := cluster.InstallCrossplane(ctx, filepath.Join(l.cache, "crossplane", "chart"), values); err != nil {
+		return err
+	}
+	catalog := l.state("catalog.yaml")
+	if err := l.writeConfig("catalog.yaml", catalog, nil); err != nil {
+		return err
+	}
+	if err := run(ctx, "kubectl", "apply", "--server-side", "--filename", catalog); err != nil {
 		return err
 	}
 	return writeFile(done, version)

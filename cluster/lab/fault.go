@@ -4,12 +4,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 )
 
 type nodeCmd struct {
-	Action string `arg:"" enum:"stop,start,isolate,rejoin" help:"stop cuts the power and start restores it; isolate drops all the node's packets until rejoin."`
+	Action string `arg:"" enum:"stop,start,isolate,rejoin,add,remove" help:"stop cuts the power and start restores it; isolate drops all the node's packets until rejoin; add and remove are for the last node."`
 	Name   string `arg:"" help:"The node, such as node2."`
 }
 
@@ -19,6 +21,13 @@ func (c *nodeCmd) Run(ctx context.Context, l *lab) error {
 		return l.enter(l.self, "node", c.Action, c.Name)
 	}
 	nodes := l.nodes()
+	if c.Action == "add" {
+		next := node(len(nodes) + 1)
+		if c.Name != next.name() || next > maxNodes {
+			return fmt.Errorf("the next node is %s, and the lab has room for %d", next.name(), maxNodes)
+		}
+		return l.addNode(ctx, next)
+	}
 	i := slices.IndexFunc(nodes, func(n node) bool { return n.name() == c.Name })
 	if i < 0 {
 		return fmt.Errorf("the lab has no node %q: its nodes are node1 to node%d", c.Name, len(nodes))
@@ -29,6 +38,11 @@ func (c *nodeCmd) Run(ctx context.Context, l *lab) error {
 	switch c.Action {
 	case "stop":
 		return l.stopNode(ctx, n)
+	case "remove":
+		if i != len(nodes)-1 {
+			return errors.New("only the last node can be removed")
+		}
+		return l.removeNode(ctx, n)
 	case "start":
 		if running {
 			return nil
@@ -61,4 +75,14 @@ func (l *lab) stopNode(ctx context.Context, n node) error {
 		_ = ip(ctx, "link delete "+n.name())
 	}
 	return l.removeCgroups(ctx, n.name())
+}
+
+func (l *lab) removeNode(ctx context.Context, n node) error {
+	if err := l.stopNode(ctx, n); err != nil {
+		return err
+	}
+	return errors.Join(
+		ip(ctx, "route delete "+n.pods()),
+		run(ctx, "kubectl", "delete", "node", n.name(), "--ignore-not-found"),
+		os.Remove(l.state(n.name()+".pid")), os.RemoveAll(l.state(n.name())))
 }

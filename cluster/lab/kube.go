@@ -3,17 +3,15 @@
 package main
 
 import (
-	"errors"
+	"os"
 
-	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
 	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"holdfast.dev/holdfast/cluster/install"
 )
 
 func (l *lab) restConfig() (*rest.Config, error) {
@@ -32,9 +30,13 @@ func (l *lab) client() (client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := runtime.NewScheme()
-	if err := errors.Join(scheme.AddToScheme(s), pkgv1.AddToScheme(s), xpextv1.AddToScheme(s)); err != nil {
+	return client.New(cfg, client.Options{})
+}
+
+func (l *lab) cluster() (*install.Cluster, error) {
+	cfg, err := l.restConfig()
+	if err != nil {
 		return nil, err
 	}
-	return client.New(cfg, client.Options{Scheme: s})
+	return install.Connect(cfg, os.Stdout)
 }

@@ -23,7 +23,7 @@ const pullSecret = "lab-registry"
 type loadCmd struct {
 	Source  string `default:"." type:"existingdir" help:"The root of the checkout to package."`
 	Private bool   `help:"Install from the registry that demands credentials, with a pull secret."`
-	CLI     string `type:"existingfile" help:"Install with this Crossplane CLI, instead of creating the object that it would."`
+	CLI     string `type:"existingfile" help:"Install for the first time with this Crossplane CLI."`
 }
 
 // Run installs or upgrades Holdfast as docs/install.md tells a user to.
@@ -43,21 +43,35 @@ func (c *loadCmd) Run(ctx context.Context, l *lab) error {
 		return err
 	}
 	return step("Installing Holdfast "+r.Version, func() error {
-		manifest := l.state(packages.ManifestFile)
-		if err := writeFile(manifest, string(r.Manifest)); err != nil {
-			return err
-		}
-		if err := run(ctx, "kubectl", "apply", "--filename", manifest); err != nil {
-			return err
-		}
 		// A private agent image is left for pods to pull, which shows whether they can.
 		if !c.Private {
 			if err := l.pull(ctx, r.Ref(packages.Agent)); err != nil {
 				return err
 			}
 		}
-		return installer{kube: kube, release: r, cli: c.CLI}.install(ctx)
+		if c.CLI != "" {
+			if err := c.installWithCLI(ctx, l, r); err != nil {
+				return err
+			}
+		}
+		cluster, err := l.cluster()
+		if err != nil {
+			return err
+		}
+		return cluster.Install(ctx, r)
 	})
+}
+
+// installWithCLI leaves it to Crossplane to install the dependencies.
+func (c *loadCmd) installWithCLI(ctx context.Context, l *lab, r *packages.Release) error {
+	manifest := l.state(packages.ManifestFile)
+	if err := writeFile(manifest, string(r.Manifest)); err != nil {
+		return err
+	}
+	if err := run(ctx, "kubectl", "apply", "--filename", manifest); err != nil {
+		return err
+	}
+	return run(ctx, c.CLI, "xpkg", "install", "configuration", r.Ref(packages.Configuration), "--wait", "3m")
 }
 
 func (c *loadCmd) publish(ctx context.Context, l *lab) (*packages.Release, error) {

@@ -55,7 +55,7 @@ type runNodeCmd struct {
 	Node node `arg:""`
 }
 
-// Run is a node: containerd, the kubelet and kube-proxy.
+// Run is a node: containerd, the kubelet, kube-proxy and the enforcer of NetworkPolicies.
 func (c *runNodeCmd) Run(ctx context.Context, l *lab) error {
 	n := c.Node
 	if err := l.nodeMounts(n); err != nil {
@@ -86,6 +86,11 @@ func (c *runNodeCmd) Run(ctx context.Context, l *lab) error {
 	l.supervise(ctx, n.name(), "kubelet", "--config=/run/lab/kubelet.yaml", "--kubeconfig="+l.kubeconfig(),
 		"--node-ip="+n.ip(), "--node-labels=topology.kubernetes.io/zone="+n.zone())
 	l.startProxy(ctx, n.name(), "--cluster-cidr=10.244.0.0/16")
+	// Tests stand in for apps from the control machine. kube-router takes this mark for a policy's consent.
+	if err := run(ctx, "iptables", "--wait", "--table", "mangle", "--append", "PREROUTING", "--source", controlIP, "--jump", "MARK", "--or-mark", "0x10000"); err != nil {
+		return err
+	}
+	l.supervise(ctx, n.name(), "netpol", l.kubeconfig(), n.name())
 	<-ctx.Done()
 	return nil
 }

@@ -20,6 +20,8 @@ type upCmd struct {
 	Nodes int  `help:"How many nodes a new lab has. The default is 3."`
 	Bare  bool `help:"Stop after Crossplane, and install no Holdfast."`
 
+	InstantProxy bool `help:"Have a new lab's kube-proxy apply each change at once, and not at most once a second."`
+
 	loadCmd `embed:""`
 }
 
@@ -54,7 +56,7 @@ func (c *upCmd) boot(ctx context.Context, l *lab) error {
 		}
 		return nil
 	}
-	for _, part := range []string{"control-plane", "node", "runtime", "crossplane", "s3"} {
+	for _, part := range []string{"control-plane", "node", "runtime", "netpol", "crossplane", "s3"} {
 		if _, err := os.Stat(filepath.Join(l.cache, "installed", part)); err != nil {
 			return fmt.Errorf("the lab's part %q is not installed: run make lab-up. %s", part, elsewhere)
 		}
@@ -72,6 +74,11 @@ func (c *upCmd) boot(ctx context.Context, l *lab) error {
 	}
 	if err := l.createCgroups(); err != nil {
 		return err
+	}
+	if c.InstantProxy {
+		if err := writeFile(l.state(instantProxy), ""); err != nil {
+			return err
+		}
 	}
 	if c.Nodes == 0 {
 		c.Nodes = 3

@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
+	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
 	pkgv1beta1 "github.com/crossplane/crossplane/apis/v2/pkg/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -41,6 +43,20 @@ func (s *source) manifest(o Options) ([]byte, error) {
 	derived, err := marshal(append(objects, s.protection()...)...)
 	header := fmt.Appendf(nil, "# Apply this, then install the package:\n#   %s\n", o.InstallCommand())
 	return slices.Concat(header, s.install, derived), err
+}
+
+// Packages returns the objects by which Crossplane installs some of the release's
+// packages, under the names by which they refer to each other.
+func (o Options) Packages(repositories ...string) ([]byte, error) {
+	kinds := map[string]string{Provider: pkgv1.ProviderKind, Function: pkgv1.FunctionKind, Configuration: pkgv1.ConfigurationKind}
+	var objects []runtime.Object
+	for _, repository := range repositories {
+		u := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"package": o.Ref(repository)}}}
+		u.SetGroupVersionKind(pkgv1.SchemeGroupVersion.WithKind(kinds[repository]))
+		u.SetName(o.ObjectName(repository))
+		objects = append(objects, u)
+	}
+	return marshal(objects...)
 }
 
 // InstallCommand returns the command that installs the release once its manifest is applied.

@@ -2,6 +2,7 @@ package packages
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,8 +17,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
-// ManifestFile is the name of the install manifest among the files that Write writes.
-const ManifestFile = "install.yaml"
+// Among the files that Write writes.
+const (
+	ManifestFile = "install.yaml"
+	PackagesFile = "packages.yaml"
+)
 
 // Write writes the manifest to dir, and each image in the form of docker save, which is also that of an .xpkg file.
 func (r *Release) Write(dir string) error {
@@ -40,7 +44,8 @@ func (r *Release) Write(dir string) error {
 			}
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, ManifestFile), r.Manifest, 0o644)
+	objects, err := r.Packages(Provider, Function, Configuration)
+	return errors.Join(err, os.WriteFile(filepath.Join(dir, PackagesFile), objects, 0o644), os.WriteFile(filepath.Join(dir, ManifestFile), r.Manifest, 0o644))
 }
 
 // Push pushes each repository's images under one index.

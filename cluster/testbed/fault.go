@@ -9,7 +9,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/wellknown"
 )
@@ -42,15 +41,6 @@ func dropPackets(verb string) func(context.Context, *MariaDB, *corev1.Pod) error
 func inNetworkOf(pod *corev1.Pod) ([]string, error) {
 	pid, err := Process(pod, "agent")
 	return []string{"nsenter", "--net", "--target", strconv.Itoa(pid)}, err
-}
-
-// powerOn also replaces Crossplane, which does not notice that a function's pod
-// has lost power, and would wait on it for minutes with each claim's next edit.
-func powerOn(ctx context.Context, m *MariaDB, pod *corev1.Pod) error {
-	if err := onNode("start")(ctx, m, pod); err != nil {
-		return err
-	}
-	return m.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace("crossplane-system"), client.MatchingLabels{"app": "crossplane"}, client.GracePeriodSeconds(1))
 }
 
 // switchOver returns once the request has reached the provider.
@@ -104,7 +94,7 @@ var (
 	Partition = Fault{Name: "network partition", Do: onNode("isolate"), Mend: onNode("rejoin")}
 	// CutPod leaves the node, and whatever else runs there, alone.
 	CutPod   = Fault{Name: "pod cut off", Do: dropPackets("--insert"), Mend: dropPackets("--delete")}
-	PowerOff = Fault{Name: "node power-off", Do: onNode("stop"), Mend: powerOn}
+	PowerOff = Fault{Name: "node power-off", Do: onNode("stop"), Mend: onNode("start")}
 	// LoseVolume takes the pod without a chance to hand over.
 	LoseVolume = Fault{Name: "lost volume", Do: func(ctx context.Context, m *MariaDB, pod *corev1.Pod) error {
 		if _, err := m.Kubectl(ctx, "", "delete", "pvc", "data-"+pod.Name, "--wait=false"); err != nil {

@@ -158,6 +158,8 @@ func inspect(ctx context.Context, admin REST, uuid string, loads []*Indexing) (b
 	if excluded := state.Metadata.Coordination.Excluded; len(excluded) > 0 {
 		broken = append(broken, fmt.Sprintf("voting exclusions are left: %s", excluded))
 	}
+	// A pod that was replaced on a dead node is shunned for good.
+	delete(routing.Persistent, "cluster.routing.allocation.exclude.holdfast_pod")
 	if len(routing.Transient) > 0 || !maps.Equal(routing.Persistent, ownersSettings) {
 		broken = append(broken, fmt.Sprintf("the routing settings are %+v, want only the owner's persistent %v", routing, ownersSettings))
 	}

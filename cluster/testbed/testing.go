@@ -6,13 +6,24 @@ import (
 	"testing"
 )
 
-// For returns a namespace that lasts as long as a test, and is then searched for
+// denyEgress leaves pods the servers that tests run on the control machine, and not its DNS.
+const denyEgress = `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny-egress}, spec: {podSelector: {}, policyTypes: [Egress],
+	egress: [{to: [{ipBlock: {cidr: 10.99.0.1/32}}], ports: [{port: 1024, endPort: 65535}]}]}}`
+
+// For returns a namespace with egress denied that lasts as long as a test, and is then searched for
 // leaked secrets. If the test fails, what is in it is logged; HOLDFAST_KEEP then
 // leaves it there to be looked at.
 func For(t *testing.T) *Bed {
 	t.Helper()
 	b, err := New(t.Context(), "test-")
 	Must(t, err)
+	// The first release's members cannot run in such a namespace.
+	if os.Getenv("HOLDFAST_OLDER") == "" {
+		Must(t, b.Apply(t.Context(), denyEgress))
+	}
+	if os.Getenv(AssignedIDs) != "" {
+		b.AssignIDs(t)
+	}
 	t.Cleanup(func() {
 		ctx, admin := context.WithoutCancel(t.Context()), Bed{Namespace: b.Namespace}
 		if t.Failed() {
@@ -32,6 +43,15 @@ func For(t *testing.T) *Bed {
 		Must(t, b.Close(ctx))
 	})
 	return b
+}
+
+// AssignedIDs is a variable that has For call AssignIDs.
+const AssignedIDs = "HOLDFAST_ASSIGNED_IDS"
+
+// AssignIDs marks the namespace as OpenShift does. Nothing on the lab enforces them.
+func (b *Bed) AssignIDs(t *testing.T) {
+	t.Helper()
+	Got(b.Kubectl(t.Context(), "", "annotate", "--overwrite", "namespace", b.Namespace, "openshift.io/sa.scc.uid-range=1000680000/10000"))(t)
 }
 
 // Must ends a test on an error.
@@ -67,4 +87,17 @@ func StartLoad(t *testing.T, m *MariaDB) *Load {
 	l := Got(m.Load(t.Context(), Paced))(t)
 	t.Cleanup(l.Stop)
 	return l
+}
+
+// PatchCatalog merges YAML into the lab's catalog until the test ends.
+func (b *Bed) PatchCatalog(t *testing.T, data string) {
+	t.Helper()
+	patch := func(ctx context.Context, kind, text string) {
+		Got(b.Kubectl(ctx, "", "patch", "environmentconfig/holdfast", "--type", kind, "--patch", text))(t)
+	}
+	before := Got(b.Kubectl(t.Context(), "", "get", "environmentconfig/holdfast", "-o", "jsonpath={.data}"))(t)
+	patch(t.Context(), "merge", "data: "+data)
+	t.Cleanup(func() {
+		patch(context.WithoutCancel(t.Context()), "json", `[{"op": "replace", "path": "/data", "value": `+before+`}]`)
+	})
 }

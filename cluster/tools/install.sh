@@ -157,10 +157,11 @@ lab() {
 	check_lab
 	once crossplane "$(cksum <"$here/crossplane/go.mod")" build_crossplane &
 	local compile=$! version
-	host ip=iproute2 iptables=iptables conntrack=conntrack nsenter=util-linux mmdebstrap=mmdebstrap mariadb=mariadb-client-core \
+	host ip=iproute2 iptables=iptables conntrack=conntrack ipset=ipset nsenter=util-linux mmdebstrap=mmdebstrap mariadb=mariadb-client-core \
 		mvn=maven javac=default-jdk-headless unzip=unzip curl=curl openssl=openssl cc=build-essential
 	control_plane
 	conda node "kubernetes-node=$kubernetes" "kubernetes-client=$kubernetes" coredns=1.8.4 kubernetes-helm=4.2.0
+	once netpol "$(cat "$here"/netpol/{go.mod,main.go} | cksum)" in_module netpol go build -o "$cache/netpol/bin/netpol" .
 	conda s3 seaweedfs=4.18
 	once runtime 1 unpack_runtime containerd runc containernetworking-plugins
 	for version in $mariadb; do

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,6 +31,9 @@ func (d *driver) provision(ctx context.Context, claim *corev1.PersistentVolumeCl
 	// A local volume must have an affinity. A shared one's matches every node.
 	where := corev1.NodeSelectorRequirement{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpExists}
 	if *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer {
+		if slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) {
+			return reconcile.TerminalError(fmt.Errorf("the class %s cannot give ReadWriteMany", class.Name))
+		}
 		node := claim.Annotations[selectedNode]
 		if node == "" {
 			return nil

@@ -1,92 +1,86 @@
-//go:build linux
-
-package main
+package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"time"
+	"slices"
+	"strings"
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	kerrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/cluster/packages"
+	"holdfast.dev/holdfast/internal/podstatus"
 )
 
-const installTimeout = 3 * time.Minute
-
-// An installer has Crossplane install a release, and waits until a claim would be served by it.
+// An installer has Crossplane install a release.
 type installer struct {
 	kube    client.Client
 	release *packages.Release
-	cli     string
 }
 
-func (i installer) install(ctx context.Context) error {
-	name := i.release.ObjectName(packages.Configuration)
-	err := i.kube.Get(ctx, client.ObjectKey{Name: name}, &pkgv1.Configuration{})
-	if kerrors.IsNotFound(err) {
-		err = i.create(ctx, name)
+// Install applies a release that has been pushed, and waits until a claim would be served by it.
+func (c *Cluster) Install(ctx context.Context, r *packages.Release) error {
+	i := installer{kube: c.kube, release: r}
+	runtimes, err1 := r.Packages(packages.Provider, packages.Function)
+	configuration, err2 := r.Packages(packages.Configuration)
+	if err := errors.Join(err1, err2); err != nil {
+		return err
 	}
+	// Crossplane upgrades no dependency, so all three are set, the dependencies first.
+	if err := apply(ctx, slices.Concat(r.Manifest, runtimes)); err != nil {
+		return err
+	}
+	err := c.await(ctx,
+		func(ctx context.Context) error { return i.fetched(ctx, &pkgv1.Provider{}, packages.Provider) },
+		func(ctx context.Context) error { return i.fetched(ctx, &pkgv1.Function{}, packages.Function) },
+		func(ctx context.Context) error { return i.running(ctx, packages.Provider) },
+		func(ctx context.Context) error { return i.running(ctx, packages.Function) })
 	if err != nil {
 		return err
 	}
-	// Crossplane installs a missing dependency but upgrades none, so all three are set, the dependencies first.
-	for _, check := range []func() error{
-		func() error { return i.upgrade(ctx, &pkgv1.Provider{}, packages.Provider) },
-		func() error { return i.upgrade(ctx, &pkgv1.Function{}, packages.Function) },
-		func() error { return i.running(ctx, packages.Provider) },
-		func() error { return i.running(ctx, packages.Function) },
-		func() error { return i.upgrade(ctx, &pkgv1.Configuration{}, packages.Configuration) },
-		func() error { return i.healthy(ctx, &pkgv1.Provider{}, &pkgv1.ProviderRevision{}, packages.Provider) },
-		func() error { return i.healthy(ctx, &pkgv1.Function{}, &pkgv1.FunctionRevision{}, packages.Function) },
-		func() error {
+	if err := apply(ctx, configuration); err != nil {
+		return err
+	}
+	return c.await(ctx,
+		func(ctx context.Context) error {
+			return i.healthy(ctx, &pkgv1.Provider{}, &pkgv1.ProviderRevision{}, packages.Provider)
+		},
+		func(ctx context.Context) error {
+			return i.healthy(ctx, &pkgv1.Function{}, &pkgv1.FunctionRevision{}, packages.Function)
+		},
+		func(ctx context.Context) error {
 			return i.healthy(ctx, &pkgv1.Configuration{}, &pkgv1.ConfigurationRevision{}, packages.Configuration)
 		},
-		func() error { return i.served(ctx) },
-	} {
-		if err := await(ctx, installTimeout, check); err != nil {
-			return fmt.Errorf("%w\nSee: bin/lab exec -- kubectl describe pkg,pkgrev,pods --namespace %s", err, crossplaneNamespace)
-		}
-	}
-	return nil
+		i.served)
 }
 
-func (i installer) create(ctx context.Context, name string) error {
-	ref := i.release.Ref(packages.Configuration)
-	if i.cli != "" {
-		return run(ctx, i.cli, "xpkg", "install", "configuration", ref)
-	}
-	return i.kube.Create(ctx, &pkgv1.Configuration{
-		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Spec:       pkgv1.ConfigurationSpec{PackageSpec: pkgv1.PackageSpec{Package: ref}},
-	})
-}
+const pullAdvice = "The cluster must reach the registry under the same name, and a private one needs PULL_SECRET"
 
-func (i installer) upgrade(ctx context.Context, p pkgv1.Package, repository string) error {
+func (i installer) fetched(ctx context.Context, p pkgv1.Package, repository string) error {
 	if err := i.kube.Get(ctx, client.ObjectKey{Name: i.release.ObjectName(repository)}, p); err != nil {
 		return err
 	}
-	if p.GetSource() == i.release.Ref(repository) {
+	switch want, why := i.release.Ref(repository), p.GetCondition(pkgv1.TypeInstalled).Message; {
+	case p.GetCurrentIdentifier() == want:
 		return nil
+	case strings.Contains(why, "cannot unpack"):
+		return hopelessError{fmt.Errorf("the pod of Crossplane cannot fetch %s: %s. %s", want, why, pullAdvice)}
+	default:
+		return fmt.Errorf("%s has not fetched %s yet. %s", p.GetName(), want, why)
 	}
-	p.SetSource(i.release.Ref(repository))
-	return i.kube.Update(ctx, p)
 }
 
 // healthy asks the revision too, since for a moment the package still has the last one's conditions.
 func (i installer) healthy(ctx context.Context, p pkgv1.Package, rev pkgv1.PackageRevision, repository string) error {
-	if err := i.kube.Get(ctx, client.ObjectKey{Name: i.release.ObjectName(repository)}, p); err != nil {
+	if err := i.fetched(ctx, p, repository); err != nil {
 		return err
-	}
-	if want := i.release.Ref(repository); p.GetCurrentIdentifier() != want {
-		return fmt.Errorf("%s has not fetched %s: %s", p.GetName(), want, p.GetCondition(pkgv1.TypeInstalled).Message)
 	}
 	if err := i.kube.Get(ctx, client.ObjectKey{Name: p.GetCurrentRevision()}, rev); err != nil {
 		return err
@@ -97,17 +91,25 @@ func (i installer) healthy(ctx context.Context, p pkgv1.Package, rev pkgv1.Packa
 // running holds when all of a package's pods are there and ready, and no older one is left to lead.
 func (i installer) running(ctx context.Context, repository string) error {
 	var deployments appsv1.DeploymentList
-	if err := i.kube.List(ctx, &deployments, client.InNamespace(crossplaneNamespace)); err != nil {
+	if err := i.kube.List(ctx, &deployments, client.InNamespace(Namespace)); err != nil {
 		return err
 	}
 	var pods corev1.PodList
-	if err := i.kube.List(ctx, &pods, client.InNamespace(crossplaneNamespace), client.MatchingLabels{"app.kubernetes.io/name": repository}); err != nil {
+	if err := i.kube.List(ctx, &pods, client.InNamespace(Namespace), client.MatchingLabels{"app.kubernetes.io/name": repository}); err != nil {
 		return err
 	}
 	want := i.release.Ref(repository)
 	for _, pod := range pods.Items {
 		if pod.Spec.Containers[0].Image != want {
 			return fmt.Errorf("pod %s of an earlier version is still there", pod.Name)
+		}
+		for _, c := range pod.Status.ContainerStatuses {
+			if why := podstatus.PullFailure(c); why != "" {
+				return hopelessError{fmt.Errorf("the node %s cannot pull %s: %s. %s", pod.Spec.NodeName, want, why, pullAdvice)}
+			}
+		}
+		if why := podstatus.Obstacle(&pod); why != "" {
+			return fmt.Errorf("pod %s does not start: %s", pod.Name, why)
 		}
 	}
 	for _, d := range deployments.Items {
@@ -119,7 +121,13 @@ func (i installer) running(ctx context.Context, repository string) error {
 		}
 		return nil
 	}
-	return fmt.Errorf("nothing runs %s", want)
+	// The revision has the reason, such as too old a Crossplane.
+	var p pkgv1.Package = &pkgv1.Provider{}
+	if repository == packages.Function {
+		p = &pkgv1.Function{}
+	}
+	err := i.kube.Get(ctx, client.ObjectKey{Name: i.release.ObjectName(repository)}, p)
+	return errors.Join(err, fmt.Errorf("nothing runs %s yet. %s", want, p.GetCondition(pkgv1.TypeHealthy).Message))
 }
 
 // served holds when Crossplane's controllers for every XR and claim have started.
@@ -129,6 +137,9 @@ func (i installer) served(ctx context.Context) error {
 		return err
 	}
 	for _, xrd := range xrds.Items {
+		if xrd.Spec.Group != v1alpha1.GroupVersion.Group {
+			continue
+		}
 		conditions := []xpv2.Condition{xrd.Status.GetCondition(xpextv1.TypeEstablished)}
 		if xrd.OffersClaim() {
 			conditions = append(conditions, xrd.Status.GetCondition(xpextv1.TypeOffered))
