@@ -97,7 +97,9 @@ func backUp(t *testing.T, m *MariaDB) []unstructured.Unstructured {
 		Must(t, json.Unmarshal([]byte(Got(m.Kubectl(t.Context(), "", append([]string{"get", "-o", "json"}, what...)...))(t)), &list))
 		all = append(all, list.Items...)
 	}
-	return slices.DeleteFunc(all, func(o unstructured.Unstructured) bool { return o.GetName() == "kube-root-ca.crt" })
+	return slices.DeleteFunc(all, func(o unstructured.Unstructured) bool {
+		return o.GetName() == "kube-root-ca.crt" || o.GetName() == "deny-egress"
+	})
 }
 
 // restore replaces the objects while Crossplane and the provider are stopped.

@@ -121,8 +121,8 @@ func TestAnInstanceKeepsItsUsersAndLeavesNothing(t *testing.T) {
 
 	Got(b.Kubectl(ctx, "", "delete", "secret/mine", m.Ref()))(t)
 	Must(t, Eventually(ctx, func() error {
-		left, err := b.Kubectl(ctx, "", "get", "all,pvc,secrets,configmaps,pdb,networkpolicies,controllerrevisions,managed", "-o", "name")
-		if left != "configmap/kube-root-ca.crt" {
+		left, err := b.Kubectl(ctx, "", "get", "all,pvc,secrets,configmaps,serviceaccounts,pdb,networkpolicies,controllerrevisions,managed", "-o", "name")
+		if left != "configmap/kube-root-ca.crt\nserviceaccount/default\nnetworkpolicy.networking.k8s.io/deny-egress" {
 			err = errors.Join(err, fmt.Errorf("these are left:\n%s", left))
 		}
 		return err

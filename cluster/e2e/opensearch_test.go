@@ -16,6 +16,8 @@ import (
 // A JVM is slow to start, so no step after the first starts one.
 func TestAnOpenSearchClaimServes(t *testing.T) {
 	t.Setenv(AssignedIDs, "yes")
+	// Under another name than the makers', which is kept to its own user.
+	For(t).PatchCatalog(t, "{engines: {opensearch: {versions: [{version: 2.19.1, image: '10.99.0.1:5000/opensearchproject/opensearch:2.19.1'}]}}}")
 	w := StartOpenSearch(t, Got(Example("opensearch-claim.yaml"))(t))
 	wantAssignedIDs(t, w.Pod(t, w.Member("nodes", 0)), "java")
 	lives := w.Lives(t)

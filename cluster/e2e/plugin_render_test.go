@@ -23,7 +23,7 @@ func composed(t *testing.T, p *Plugin) map[string]*unstructured.Unstructured {
 	t.Helper()
 	var list unstructured.UnstructuredList
 	Must(t, list.UnmarshalJSON([]byte(Got(p.As("").Kubectl(t.Context(), "", "get", "-o", "json", "-l", "crossplane.io/composite",
-		"managed,services,configmaps,networkpolicies,deployments,ingresses"))(t))))
+		"managed,services,serviceaccounts,configmaps,networkpolicies,deployments,ingresses"))(t))))
 	out := map[string]*unstructured.Unstructured{}
 	for _, u := range list.Items {
 		if u.GetAnnotations()[service.AnnotationRendered] != "" {
@@ -50,7 +50,10 @@ func agreesWithRender(t *testing.T, p *Plugin, manifest string) {
 			delete(got, id)
 		}
 		for id := range got {
-			errs = append(errs, fmt.Errorf("render has no %s", id))
+			// render has no cluster, and so does not know that the namespace denies egress.
+			if !strings.HasSuffix(id, "-egress") {
+				errs = append(errs, fmt.Errorf("render has no %s", id))
+			}
 		}
 		return errors.Join(errs...)
 	}))

@@ -23,7 +23,7 @@ import (
 // process and each Secret's content.
 func belongings(t *testing.T, b *Bed) []string {
 	t.Helper()
-	return strings.Split(Got(b.Kubectl(t.Context(), "", "get", "pods,pvc,services,secrets,configmaps,statefulsets.apps,poddisruptionbudgets.policy,networkpolicies", "-o",
+	return strings.Split(Got(b.Kubectl(t.Context(), "", "get", "pods,pvc,services,serviceaccounts,secrets,configmaps,statefulsets.apps,poddisruptionbudgets.policy,networkpolicies", "-o",
 		`go-template={{range .items}}{{.kind}} {{.metadata.name}} {{.metadata.uid}} {{if eq .kind "Secret"}}{{.data}}{{end}}`+
 			`{{if eq .kind "Pod"}}{{range .status.containerStatuses}}{{.containerID}}{{end}}{{end}}{{"\n"}}{{end}}`))(t), "\n")
 }
