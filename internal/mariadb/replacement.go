@@ -17,6 +17,8 @@ func (s Snapshot) neededMember(pod topology.Member) string {
 		return "it is the primary, and no replica has taken over"
 	case !s.primaryLeads() || s.Plan.Phase != wire.Serving || s.primaryLost() != "":
 		return "there is no working primary, and it may have the only copy of a write"
+	case s.hasSeat(m) && s.primary().Followed && !s.primary().Unleased && !s.primary().writesWait():
+		return "it may still be acknowledging writes"
 	}
 	return ""
 }

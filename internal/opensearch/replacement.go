@@ -21,6 +21,11 @@ func (v *View) shunned() []string {
 	return strings.FieldsFunc(v.Settings.Persistent[settingShun], func(r rune) bool { return r == ',' })
 }
 
+// toBeReplaced also holds for a pod that a person may have given up.
+func (s Snapshot) toBeReplaced(m topology.Member) bool {
+	return s.Overdue(m) || m.Lost != nil && m.Terminating
+}
+
 // shunLostPods names each pod that is about to be replaced, and none that has come back.
 func (s Snapshot) shunLostPods() Step {
 	if s.View == nil {
@@ -30,7 +35,7 @@ func (s Snapshot) shunLostPods() Step {
 		return s.some(func(m member) bool { return m.UID == uid && m.Lost == nil })
 	})
 	for _, m := range s.members {
-		if s.Overdue(m.Member) && m.ID == "" && !slices.Contains(want, m.UID) {
+		if s.toBeReplaced(m.Member) && m.ID == "" && !slices.Contains(want, m.UID) {
 			want = append(want, m.UID)
 		}
 	}
@@ -53,7 +58,7 @@ func (s Snapshot) neededMember(pod topology.Member) string {
 	if sh, red := s.View.red(); red {
 		return fmt.Sprintf("it may have the only copy of a shard of index %q", sh.Index)
 	}
-	if !slices.Contains(s.View.shunned(), pod.UID) {
+	if !slices.Contains(s.View.shunned(), pod.UID) && s.toBeReplaced(pod) {
 		return "the cluster has yet to rule its pod out"
 	}
 	return ""

@@ -37,9 +37,8 @@ func (c *Cluster) tendLostMembers(ctx context.Context, v *Verdict) *Step {
 		}
 		o := c.outlook(m, v.Needed)
 		switch {
-		case c.abandoned(m):
-			o.remedy = "Its volume claim has been deleted, so it starts anew."
-			step = &Step{Name: "RemoveLostPod", Do: func(ctx context.Context) error { return c.removePod(ctx, m.Name) }}
+		case c.abandoned(m) && o.expendable && !c.Spec.Paused:
+			o.remedy, step = "Its volume claim has been deleted, so it is rebuilt on another node.", c.replacement(m)
 		case o.replace:
 			o.remedy = "It is being rebuilt on another node."
 			if why := c.noSpareNode(ctx, m); why != "" {
@@ -66,14 +65,14 @@ func (c *Cluster) abandoned(m Member) bool {
 }
 
 func (c *Cluster) noSpareNode(ctx context.Context, m Member) string {
-	set := &appsv1.StatefulSet{}
-	if err := c.Client.Get(ctx, c.key(m.Set), set); err != nil {
+	mr, set := &v1alpha1.StatefulSet{}, &appsv1.StatefulSet{}
+	if err := errors.Join(c.Client.Get(ctx, c.key(m.Set), set), c.cached(ctx, m.Set, mr)); err != nil {
 		return "its StatefulSet cannot be read"
 	}
 	report := preflight.Checker{Client: c.Client, Live: c.Live}.Check(ctx, preflight.Request{
 		// No claim has this name, so no volume ties the pod.
 		Set: set, Name: m.Set + "-spare", Down: []*corev1.Pod{c.pods[m.Name]}, Now: true, Crowded: c.crowded(m),
-		Skip: []v1alpha1.PreflightCheck{v1alpha1.CheckAdmission, v1alpha1.CheckReferences},
+		Skip: append([]v1alpha1.PreflightCheck{v1alpha1.CheckAdmission, v1alpha1.CheckReferences}, mr.Spec.ForProvider.SkipChecks...),
 	})
 	return strings.Replace(strings.TrimPrefix(report.Against(), "a new pod would not start: "), m.Set+"-spare", "it", 1)
 }
@@ -164,7 +163,7 @@ func (c *Cluster) releaseLeftBehind(ctx context.Context) error {
 	}
 	var errs []error
 	for i := range volumes.Items {
-		if v := &volumes.Items[i]; v.Annotations[annotationRetainedBy] == c.owner.Kind+"/"+c.owner.Name && v.Status.Phase == corev1.VolumeReleased {
+		if v := &volumes.Items[i]; v.Annotations[annotationRetainedBy] == c.owner.Kind+"/"+c.owner.Name {
 			errs = append(errs, reconcile.Edit(ctx, c.Client, v, func(v *corev1.PersistentVolume) {
 				v.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimDelete
 			}))

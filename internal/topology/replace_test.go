@@ -146,12 +146,38 @@ func TestWhatKeepsAMemberOfADeadNode(t *testing.T) {
 		"Unless the node returns":     newOutage(9*time.Minute, "spare"),
 		"a member is there already":   newOutage(time.Hour),
 		"for it has the only copy":    overdue(func(o *outage, _ *params) { o.needed = "it has the only copy" }),
+		"keep its volume for now":     overdue(func(o *outage, p *params) { o.needed, p.ReplaceAfter = "it is the primary", nil }),
 		"not replaced by itself":      overdue(func(_ *outage, p *params) { p.ReplaceAfter = nil }),
 		"delete its volume claim and": overdue(func(_ *outage, p *params) { p.Paused = true }),
 	} {
 		if got := o.pass(t); !strings.Contains(got, "db-0 is on the node dead") || !strings.Contains(got, want) || o.writesLeft != 100 {
 			t.Errorf("want %q and no write, got %s and %s", want, got, o.state(t))
 		}
+	}
+}
+
+func TestADeletionByHandIsFinishedOnlyIfNothingIsLost(t *testing.T) {
+	o := newOutage(time.Minute)
+	for name, obj := range map[string]client.Object{"db-0": &corev1.Pod{}, "data-db-0": &corev1.PersistentVolumeClaim{}} {
+		obj.SetNamespace("shop")
+		obj.SetName(name)
+		if err := o.Delete(t.Context(), obj); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, tc := range [][2]string{{"it is the primary", "Delete, pod going, claim going"}, {"", "Retain, pod gone, claim going"}} {
+		o.needed = tc[0]
+		if o.pass(t); o.state(t) != tc[1] {
+			t.Errorf("needed %q: got %s", tc[0], o.state(t))
+		}
+	}
+}
+
+func TestOneMemberTakesTheSpareNodeAtATime(t *testing.T) {
+	m := Member{Name: "db-0", Lost: &NodeLoss{Node: "dead"}}
+	s := State{Now: time.Now(), Members: []Member{m, {Name: "db-1"}}, Spec: v1alpha1.TopologyParameters{ReplaceAfter: &metav1.Duration{}}}
+	if got := s.outlook(m, func(Member) string { return "" }); got.replace {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -2,6 +2,7 @@ package topology
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -23,8 +24,8 @@ type outlook struct {
 	// remedy follows the sentence that names the node.
 	remedy  string
 	recheck time.Duration
-	// replace says that only a spare node is wanted.
-	replace bool
+	// expendable says that nothing is only on its volume, and replace that only a spare node is wanted.
+	expendable, replace bool
 }
 
 // spareRecheck is how often what keeps an overdue member is looked at again.
@@ -38,14 +39,17 @@ func (s State) outlook(m Member, needed Needed) outlook {
 	case onlyCopy:
 		return outlook{remedy: fmt.Sprintf("No other member has its data, so it moves only on proof that the node is off. "+
 			"Once it is, run: kubectl taint node %s node.kubernetes.io/out-of-service=nodeshutdown:NoExecute", m.Lost.Node)}
-	case !s.replaces(m):
-		return outlook{remedy: "It is not replaced by itself. To rebuild it on another node, delete its volume claim and its pod."}
-	case !s.Overdue(m):
-		return outlook{remedy: fmt.Sprintf("Unless the node returns, it is rebuilt on another at %s.", clock(s.due(m))), recheck: s.due(m).Sub(s.Now)}
 	case needed(m) != "":
-		return outlook{remedy: fmt.Sprintf("It is not rebuilt on another node, for %s.", needed(m)), recheck: spareRecheck}
+		return outlook{remedy: fmt.Sprintf("It must keep its volume for now, for %s.", needed(m)), recheck: spareRecheck}
+	case !s.replaces(m):
+		return outlook{expendable: true, remedy: "It is not replaced by itself. To rebuild it on another node, delete its volume claim and its pod."}
+	case !s.Overdue(m):
+		return outlook{expendable: true, remedy: fmt.Sprintf("Unless the node returns, it is rebuilt on another at %s.", clock(s.due(m))), recheck: s.due(m).Sub(s.Now)}
+	case slices.ContainsFunc(s.Members, func(o Member) bool { return o.Set == m.Set && o.Node == "" && o.Lost == nil && !o.Leaving }):
+		// Or both would count on the same spare node.
+		return outlook{expendable: true, remedy: "It is rebuilt once the other members all have a node.", recheck: spareRecheck}
 	}
-	return outlook{replace: true, recheck: spareRecheck}
+	return outlook{expendable: true, replace: true, recheck: spareRecheck}
 }
 
 func describeLoss(m Member) string {
