@@ -167,7 +167,7 @@ func (i installer) served(ctx context.Context) error {
 func allTrue(name string, conditions ...xpv2.Condition) error {
 	for _, c := range conditions {
 		if c.Status != corev1.ConditionTrue {
-			return fmt.Errorf("%s is not %s: %s %s", name, c.Type, c.Reason, c.Message)
+			return errors.New(strings.TrimSpace(fmt.Sprintf("%s is not %s yet. %s", name, c.Type, c.Message)))
 		}
 	}
 	return nil

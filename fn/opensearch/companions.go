@@ -110,7 +110,8 @@ func addDashboards(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running clu
 	c.AddCompanion(service.Companion{
 		Part: dashboardsPart, Replicas: cmp.Or(d.Replicas, 1), Resources: resources, Scheduling: spec.Scheduling,
 		Pod: service.Pod{
-			UserID: dashboardsUserID, GracePeriodSeconds: corev1.DefaultTerminationGracePeriodSeconds, Restarts: running.uuid,
+			UserID: dashboardsUserID, FixedUser: c.Catalog.IsMakers(c.Catalog.Images[dashboardsPart]),
+			GracePeriodSeconds: corev1.DefaultTerminationGracePeriodSeconds, Restarts: running.uuid,
 			Container: corev1.Container{
 				Image:          c.Catalog.Image(dashboardsPart, running.version),
 				Env:            []corev1.EnvVar{service.SecretEnv(passwordEnv, c.ObjectName(dashboardsPart), wellknown.KeyPassword)},

@@ -1,6 +1,7 @@
 package opensearch_test
 
 import (
+	"fmt"
 	"reflect"
 	"testing"
 
@@ -128,9 +129,25 @@ func TestACompanionGetsItsAccountWhenItNextRestarts(t *testing.T) {
 	account := func() string {
 		return fntest.Get[appsv1.Deployment](w, name+"-dashboards").Spec.Template.Spec.ServiceAccountName
 	}
-	w.Patch("Deployment/"+name+"-dashboards", "spec: {template: {spec: {serviceAccountName: null}}}")
+	w.Patch("Deployment/"+name+"-dashboards",
+		"spec: {template: {metadata: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: null}}, spec: {serviceAccountName: null}}}")
 	w.Reconcile()
 	fntest.Equal(t, "A new Holdfast restarts no pod.", "", account())
 	w.Edit("metadata: {annotations: {holdfast.dev/restart: now}}")
 	fntest.Equal(t, "This does.", name, account())
+}
+
+func TestTheMakersImageKeepsItsUser(t *testing.T) {
+	w := running(t, "")
+	runsAs := func() string {
+		pod := set(w, "nodes").Template.Spec
+		return fmt.Sprint(*pod.SecurityContext.RunAsUser, " ", pod.ServiceAccountName)
+	}
+	w.Put("{apiVersion: v1, kind: Namespace, metadata: {name: " + fntest.Namespace + ", annotations: {openshift.io/sa.scc.uid-range: 5000/10}}}")
+	w.Reconcile()
+	fntest.Equal(t, "It would not start as another, and the default account may have the exception.", "1000 ", runsAs())
+	fntest.WantCondition(t, w, "The claim says why.", "Accepted", "True", "only as the user 1000")
+	w.Catalog("{engines: {opensearch: {versions: [{version: 2.19.6, image: registry.example.com/any-user:2.19.6}]}}}")
+	w.Reconcile()
+	fntest.Equal(t, "The platform's image takes any.", "5000 "+name, runsAs())
 }

@@ -42,7 +42,7 @@ func pod(c *service.Cluster, p pool, pools []pool, keystore string, b backups) s
 	out := service.Pod{
 		UserID:             opensearchpod.UserID,
 		GracePeriodSeconds: opensearchpod.GracePeriodSeconds,
-		Unmeshed:           ports.Internal,
+		FixedUser:          c.Catalog.IsMakers(c.Release.Image),
 		MountsDir:          mountsDir,
 		SpreadWith:         spreadWith(p, pools),
 		Restarts: struct {

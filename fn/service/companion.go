@@ -69,9 +69,13 @@ func (c *Cluster) AddCompanion(d Companion, secrets ...string) {
 	var observed appsv1.Deployment
 	c.read(c.own(appsv1.SchemeGroupVersion.WithKind("Deployment"), c.ObjectName(d.Part)), &observed)
 	// A Deployment restarts for any change, so one from before these waits for its next restart.
-	if was := observed.Spec.Template; was.Spec.ServiceAccountName != "" || was.Annotations[annotationStartedWith] != startedWith {
-		c.tenancy.giveAccount(&template.Spec)
+	was := observed.Spec.Template
+	hasThem := was.Spec.ServiceAccountName != "" || was.Annotations[annotationScratch] != ""
+	if hasThem || was.Annotations[annotationStartedWith] != startedWith {
+		c.tenancyOf(d.Pod).giveAccount(&template.Spec)
 		allowScaleDown(&template)
+	} else {
+		template.Spec.SecurityContext = was.Spec.SecurityContext
 	}
 	c.patchPod(&template, c.Catalog.PodPatch)
 	c.add(d.Part, &appsv1.Deployment{Spec: appsv1.DeploymentSpec{

@@ -27,7 +27,7 @@ func (c *Cluster) addEgress() {
 	denied := metav1.LabelSelectorRequirement{Key: wellknown.LabelName, Operator: metav1.LabelSelectorOpIn}
 	policies := c.egressPolicies()
 	for _, selector := range selectors {
-		pod := labels.Set(merge(c.Labels(), selector))
+		pod := c.labelsOf(selector)
 		if c.Catalog.EgressDenied || slices.ContainsFunc(policies, func(s labels.Selector) bool { return s.Matches(pod) }) {
 			denied.Values = append(denied.Values, selector[wellknown.LabelName])
 		}
@@ -51,6 +51,18 @@ func (c *Cluster) addEgress() {
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeEgress},
 		Egress:      []networkingv1.NetworkPolicyEgressRule{{Ports: dns}, {To: []networkingv1.NetworkPolicyPeer{{PodSelector: holdfasts}}}},
 	}}, nil)
+}
+
+// labelsOf returns the labels of the members or of a companion, with those that the catalog adds.
+func (c *Cluster) labelsOf(selector map[string]string) labels.Set {
+	pod := corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: c.Engine, Image: c.Release.Image}}}}
+	pod.Labels = merge(c.Labels(), selector)
+	// A patch that fails is reported where it is applied in earnest.
+	_ = c.Catalog.PodPatch.ApplyTo(&pod)
+	if selector[wellknown.LabelName] == c.Engine {
+		_ = c.Catalog.MemberPatch.ApplyTo(&pod)
+	}
+	return pod.Labels
 }
 
 // egressPolicies returns the pods whose egress other people's policies limit.

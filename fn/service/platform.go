@@ -62,6 +62,17 @@ func firstID(ranges string) int64 {
 	return int64(id)
 }
 
+// tenancyOf leaves a pod that cannot take the namespace's ids as it was without
+// them, on the default account, to which an exception may have been granted.
+func (c *Cluster) tenancyOf(pod Pod) tenancy {
+	if c.tenancy.user == 0 || !pod.FixedUser {
+		return c.tenancy
+	}
+	c.Note(fmt.Sprintf("The makers' image runs only as the user %d, and not as the namespace's. "+
+		"Ask the platform team for an image that takes any user: see \"Users and groups\" in the manual.", pod.UserID))
+	return tenancy{}
+}
+
 // runAs gives a pod the namespace's ids, or else the image's.
 func (t tenancy) runAs(s *corev1.PodSecurityContext, image int64) {
 	s.RunAsUser, s.RunAsGroup, s.FSGroup = new(image), new(image), new(image)

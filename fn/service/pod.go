@@ -16,6 +16,8 @@ import (
 type Pod struct {
 	// UserID is the user and the group of the image.
 	UserID int64
+	// FixedUser says that the image works for no other user.
+	FixedUser bool
 	// InitContainers run before Container.
 	InitContainers []corev1.Container
 	// Container runs the engine. It gets its name and its image here.
@@ -90,7 +92,7 @@ func (c *Cluster) podSpec(m *Members, pod Pod, env []v1alpha1.EnvVar, mounts []v
 	}
 	pod.Container, pod.Volumes = main, volumes
 	spec := c.restrictedPod(pod, m.Resources)
-	c.tenancy.giveAccount(&spec)
+	c.tenancyOf(pod).giveAccount(&spec)
 	schedule(&spec, m.spec.Scheduling, &metav1.LabelSelector{MatchLabels: selector}, pod)
 	return spec
 }
@@ -109,7 +111,7 @@ func (c *Cluster) restrictedPod(pod Pod, resources corev1.ResourceRequirements) 
 			SeccompProfile:      &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 	}
-	c.tenancy.runAs(spec.SecurityContext, pod.UserID)
+	c.tenancyOf(pod).runAs(spec.SecurityContext, pod.UserID)
 	for _, init := range pod.InitContainers {
 		spec.InitContainers = append(spec.InitContainers, restrict(init, resources))
 	}

@@ -24,6 +24,8 @@ func keepFromMesh(annotations map[string]string, ports []corev1.ContainerPort) {
 	}
 }
 
+const annotationScratch = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
+
 // allowScaleDown tells the cluster autoscaler which emptyDirs hold nothing of worth.
 func allowScaleDown(template *corev1.PodTemplateSpec) {
 	var scratch []string
@@ -33,6 +35,6 @@ func allowScaleDown(template *corev1.PodTemplateSpec) {
 		}
 	}
 	if len(scratch) > 0 {
-		template.Annotations["cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"] = strings.Join(scratch, ",")
+		template.Annotations[annotationScratch] = strings.Join(scratch, ",")
 	}
 }

@@ -80,10 +80,13 @@ func (p *pass) observeJob(ctx context.Context, s *Snapshot) error {
 func (p *pass) launch(ctx context.Context, s Snapshot) error {
 	name, template := s.Memory.Migration.Job, p.set.Spec.Template.DeepCopy()
 	template.Spec.RestartPolicy = corev1.RestartPolicyNever
+	// A sidecar would never end, and neither would the Job.
+	template.Spec.Containers = slices.DeleteFunc(template.Spec.Containers, func(c corev1.Container) bool { return c.Name != fabricpod.Engine })
+	template.Annotations = reconcile.Merge(template.Annotations, map[string]string{"linkerd.io/inject": "disabled"})
+	template.Labels = reconcile.Merge(template.Labels, map[string]string{"sidecar.istio.io/inject": "false"})
 	for i := range template.Spec.Containers {
-		if c := &template.Spec.Containers[i]; c.Name == fabricpod.Engine {
-			c.Args, c.Ports, c.ReadinessProbe = []string{fabricpod.CommandMigrate}, nil, nil
-		}
+		c := &template.Spec.Containers[i]
+		c.Args, c.Ports, c.ReadinessProbe = []string{fabricpod.CommandMigrate}, nil, nil
 	}
 	// Under another name, it is in no Service, budget or StatefulSet of the peer's.
 	template.Labels = reconcile.Merge(template.Labels, map[string]string{wellknown.LabelName: fabricpod.Engine + "-migration", labelMigration: p.Key.Name})

@@ -19,9 +19,9 @@ spec:
             # NetworkPolicies admit the provider by this label.
             app.kubernetes.io/name: provider-holdfast
           annotations:
-            # The agents' ports are outside any mesh.
-            traffic.sidecar.istio.io/excludeOutboundPorts: "7306,9603"
-            config.linkerd.io/skip-outbound-ports: "7306,9603"
+            # The agents' ports are outside any mesh, and a sidecar would answer the probes of the function's.
+            traffic.sidecar.istio.io/excludeOutboundPorts: "7306,9603,9443"
+            config.linkerd.io/skip-outbound-ports: "7306,9603,9443"
         spec:
           securityContext:
             runAsNonRoot: true
