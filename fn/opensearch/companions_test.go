@@ -147,7 +147,7 @@ func TestTheMakersImageKeepsItsUser(t *testing.T) {
 	w.Reconcile()
 	fntest.Equal(t, "It would not start as another, and the default account may have the exception.", "1000 ", runsAs())
 	fntest.WantCondition(t, w, "The claim says why.", "Accepted", "True", "only as the user 1000")
-	w.Catalog("{engines: {opensearch: {versions: [{version: 2.19.6, image: registry.example.com/any-user:2.19.6}]}}}")
+	w.Catalog("{engines: {opensearch: {versions: [{version: 3.5.0, image: registry.example.com/any-user:3.5.0}]}}}")
 	w.Reconcile()
 	fntest.Equal(t, "The platform's image takes any.", "5000 "+name, runsAs())
 }

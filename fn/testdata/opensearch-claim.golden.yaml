@@ -377,7 +377,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: b2f260cf56
+    holdfast.dev/rendered: 43d07a0a18
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -407,12 +407,8 @@ spec:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
           cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
-          config.linkerd.io/skip-inbound-ports: "9300"
-          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
-          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
-          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: catalog
           app.kubernetes.io/managed-by: holdfast

@@ -430,7 +430,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 9ac5d3d34b
+    holdfast.dev/rendered: bbdc830107
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -460,12 +460,8 @@ spec:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
           cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
-          config.linkerd.io/skip-inbound-ports: "9300"
-          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
-          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
-          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: logs
           app.kubernetes.io/managed-by: holdfast
@@ -701,7 +697,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 3f86d225f8
+    holdfast.dev/rendered: 6160dfeea7
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -731,12 +727,8 @@ spec:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
           cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
-          config.linkerd.io/skip-inbound-ports: "9300"
-          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
-          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
-          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: logs
           app.kubernetes.io/managed-by: holdfast

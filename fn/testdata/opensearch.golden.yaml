@@ -915,7 +915,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: e9e9c54a4d
+    holdfast.dev/rendered: 7789d182d0
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -945,12 +945,8 @@ spec:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
           cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
-          config.linkerd.io/skip-inbound-ports: "9300"
-          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
-          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
-          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: search
           app.kubernetes.io/managed-by: holdfast
@@ -1186,7 +1182,7 @@ kind: StatefulSet
 metadata:
   annotations:
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 2fe7db5c3e
+    holdfast.dev/rendered: 12cd20aa3b
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -1216,12 +1212,8 @@ spec:
           argocd.argoproj.io/compare-options: IgnoreExtraneous
           argocd.argoproj.io/sync-options: Prune=false,Delete=false
           cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: logs,tmp,config,bin
-          config.linkerd.io/skip-inbound-ports: "9300"
-          config.linkerd.io/skip-outbound-ports: "9300"
           holdfast.dev/safety-level: "1"
           kubectl.kubernetes.io/default-container: opensearch
-          traffic.sidecar.istio.io/excludeInboundPorts: "9300"
-          traffic.sidecar.istio.io/excludeOutboundPorts: "9300"
         labels:
           app.kubernetes.io/instance: search
           app.kubernetes.io/managed-by: holdfast

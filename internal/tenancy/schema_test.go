@@ -99,7 +99,7 @@ func fieldsOf(s schema, path ...string) []field {
 	below := func(s schema, step string) []field { return fieldsOf(s, append(slices.Clone(path), step)...) }
 	var out []field
 	switch {
-	case len(s.Enum) > 0, s.XIntOrString, s.Format == "date-time", strings.HasPrefix(s.Description, "CPU"):
+	case len(s.Enum) > 0, isAmount(s), s.Format == "date-time":
 	case s.Items != nil:
 		out = below(*s.Items.Schema, item)
 	case s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
@@ -170,7 +170,7 @@ func least(s schema) any {
 		return decoded(*s.Default)
 	case len(s.Enum) > 0:
 		return decoded(s.Enum[0])
-	case s.XIntOrString, strings.HasPrefix(s.Description, "CPU"):
+	case isAmount(s):
 		return "1Gi"
 	case s.Type == "integer":
 		return int64(1)
@@ -231,4 +231,9 @@ func TestEveryFieldThatNamesANamespaceIsAccountedFor(t *testing.T) {
 	if diff := cmp.Diff(map[string]string{}, unused); diff != "" {
 		t.Errorf("These fields are gone:\n%s", diff)
 	}
+}
+
+func isAmount(s schema) bool {
+	hasSizeRule := len(s.XValidations) > 0 && strings.Contains(s.XValidations[0].Rule, "quantity(self)")
+	return s.XIntOrString || hasSizeRule || strings.HasPrefix(s.Description, "CPU")
 }

@@ -140,7 +140,7 @@ func typeOf(s schema) string {
 		return "list of " + typeOf(*s.Items.Schema)
 	case s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
 		return "map of " + typeOf(*s.AdditionalProperties.Schema)
-	case s.XIntOrString && s.Pattern != "":
+	case s.XIntOrString && strings.Contains(s.Pattern, "KMGTPE"):
 		return "quantity"
 	case s.XIntOrString:
 		return "integer or string"

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -68,7 +69,7 @@ func tidyFile(path string) error {
 // keepDecodable narrows a schema to what its Go type can hold. One stored
 // object that fails to decode stops the informer for every namespace.
 func keepDecodable(s *extv1.JSONSchemaProps) {
-	if s.XIntOrString && s.Pattern != "" {
+	if isQuantity := s.XIntOrString && strings.Contains(s.Pattern, "KMGTPE"); isQuantity {
 		s.Pattern = quantityPattern
 		return
 	}

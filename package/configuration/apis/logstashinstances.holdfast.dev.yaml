@@ -552,14 +552,11 @@ spec:
                           with a letter
                         rule: self.matches('^[a-zA-Z_][-_a-zA-Z0-9]*$')
                     queueSize:
-                      anyOf:
-                      - type: integer
-                      - type: string
                       description: |-
                         QueueSize is the most that its queue holds in each pod, from 16Mi. The
                         queues have 70% of the volume, and those with no size share what is left.
                       maxLength: 32
-                      x-kubernetes-int-or-string: true
+                      type: string
                       x-kubernetes-validations:
                       - message: write a size of at least 16Mi with the unit Mi, Gi
                           or Ti, such as 500Mi or 10Gi
@@ -2184,14 +2181,11 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
                     size:
-                      anyOf:
-                      - type: integer
-                      - type: string
                       description: |-
                         Size of the volume, from 256Mi. It can be raised where the storage class
                         allows, and not lowered.
                       maxLength: 32
-                      x-kubernetes-int-or-string: true
+                      type: string
                       x-kubernetes-validations:
                       - message: write a size of at least 256Mi with the unit Mi,
                           Gi or Ti, such as 500Mi or 10Gi

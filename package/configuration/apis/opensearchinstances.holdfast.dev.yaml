@@ -821,14 +821,11 @@ spec:
                         that has volumes cannot go back.
                       properties:
                         sizeLimit:
-                          anyOf:
-                          - type: integer
-                          - type: string
                           description: |-
                             SizeLimit is the most that a pod may store, from 256Mi. One that stores
                             more is evicted, and its data is gone. A change restarts the pool.
                           maxLength: 32
-                          x-kubernetes-int-or-string: true
+                          type: string
                           x-kubernetes-validations:
                           - message: write a size of at least 256Mi with the unit
                               Mi, Gi or Ti, such as 500Mi or 10Gi
@@ -888,25 +885,19 @@ spec:
                               description: CPU in cores, such as 2, 0.5 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
                             ephemeral-storage:
-                              anyOf:
-                              - type: integer
-                              - type: string
                               description: EphemeralStorage is the node's disk for
                                 logs and temporary files.
                               maxLength: 32
-                              x-kubernetes-int-or-string: true
+                              type: string
                               x-kubernetes-validations:
                               - message: write an amount of at least 64Mi with the
                                   unit Mi or Gi, such as 512Mi or 4Gi
                                 rule: type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$')
                                   && !quantity(self).isLessThan(quantity('64Mi'))
                             memory:
-                              anyOf:
-                              - type: integer
-                              - type: string
                               description: Memory, such as 512Mi or 4Gi.
                               maxLength: 32
-                              x-kubernetes-int-or-string: true
+                              type: string
                               x-kubernetes-validations:
                               - message: write an amount of at least 64Mi with the
                                   unit Mi or Gi, such as 512Mi or 4Gi
@@ -939,25 +930,19 @@ spec:
                               description: CPU in cores, such as 2, 0.5 or 500m.
                               x-kubernetes-preserve-unknown-fields: true
                             ephemeral-storage:
-                              anyOf:
-                              - type: integer
-                              - type: string
                               description: EphemeralStorage is the node's disk for
                                 logs and temporary files.
                               maxLength: 32
-                              x-kubernetes-int-or-string: true
+                              type: string
                               x-kubernetes-validations:
                               - message: write an amount of at least 64Mi with the
                                   unit Mi or Gi, such as 512Mi or 4Gi
                                 rule: type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$')
                                   && !quantity(self).isLessThan(quantity('64Mi'))
                             memory:
-                              anyOf:
-                              - type: integer
-                              - type: string
                               description: Memory, such as 512Mi or 4Gi.
                               maxLength: 32
-                              x-kubernetes-int-or-string: true
+                              type: string
                               x-kubernetes-validations:
                               - message: write an amount of at least 64Mi with the
                                   unit Mi or Gi, such as 512Mi or 4Gi
@@ -2157,14 +2142,11 @@ spec:
                         out is spec.storage's.
                       properties:
                         size:
-                          anyOf:
-                          - type: integer
-                          - type: string
                           description: |-
                             Size of the volume, from 256Mi. It can be raised where the storage class
                             allows, and not lowered.
                           maxLength: 32
-                          x-kubernetes-int-or-string: true
+                          type: string
                           x-kubernetes-validations:
                           - message: write a size of at least 256Mi with the unit
                               Mi, Gi or Ti, such as 500Mi or 10Gi

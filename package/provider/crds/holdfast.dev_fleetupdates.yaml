@@ -162,11 +162,12 @@ spec:
                       maxLength: 4
                       maximum: 2147483647
                       minimum: -2147483648
+                      pattern: ^(100|[1-9][0-9]?)%$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: write a number without quotes, such as 2, or a percentage
                           from 1% to 100%
-                        rule: 'type(self) == int ? self >= 1 : self.matches(''^(100|[1-9][0-9]?)%$'')'
+                        rule: type(self) != int || self >= 1
                     name:
                       description: Name of the stage.
                       maxLength: 40

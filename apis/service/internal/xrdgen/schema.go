@@ -2,6 +2,7 @@ package main
 
 import (
 	"strconv"
+	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
@@ -19,8 +20,21 @@ func explainErrors(root *extv1.JSONSchemaProps) {
 			s.Properties["cpu"] = cores(cpu.Description)
 		}
 	})
+	walk(root, func(s *extv1.JSONSchemaProps) {
+		if s.Items != nil {
+			walk(s.Items.Schema, boundRuleCost)
+		}
+	})
 	fields := root.Properties["spec"].Properties
 	fields["version"] = askForQuotes(fields["version"])
+}
+
+// boundRuleCost is for a size in a list. Before Kubernetes 1.34 a rule's cost ignores
+// the maxLength of what may be an integer, and the definition would be refused.
+func boundRuleCost(s *extv1.JSONSchemaProps) {
+	if s.XIntOrString && len(s.XValidations) > 0 && strings.HasPrefix(s.XValidations[0].Rule, "type(self) == string") {
+		s.Type, s.XIntOrString, s.AnyOf = "string", false, nil
+	}
 }
 
 // askForQuotes rewrites the schema of a string that looks like a number. YAML
