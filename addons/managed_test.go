@@ -21,13 +21,14 @@ import (
 
 	"holdfast.dev/holdfast/addons/healthtest"
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/internal/controlplane"
-	"holdfast.dev/holdfast/internal/reconcile"
-	"holdfast.dev/holdfast/internal/workload/budget"
-	"holdfast.dev/holdfast/internal/workload/certificate"
-	"holdfast.dev/holdfast/internal/workload/credentials"
-	"holdfast.dev/holdfast/internal/workload/statefulset"
-	"holdfast.dev/holdfast/internal/workload/volume"
+	"holdfast.dev/holdfast/internal/controller/adapter"
+	"holdfast.dev/holdfast/internal/controller/condition"
+	"holdfast.dev/holdfast/internal/controller/workload/budget"
+	"holdfast.dev/holdfast/internal/controller/workload/certificate"
+	"holdfast.dev/holdfast/internal/controller/workload/credentials"
+	"holdfast.dev/holdfast/internal/controller/workload/statefulset"
+	"holdfast.dev/holdfast/internal/controller/workload/volume"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 // oneOfEach returns a managed resource of every kind that has a CRD.
@@ -80,16 +81,16 @@ func TestManagedResourcesAreReadRightly(t *testing.T) {
 			var fails error
 			external := managed.TypedExternalClientFns[resource.Managed]{
 				ObserveFn: func(_ context.Context, mg resource.Managed) (managed.ExternalObservation, error) {
-					reconcile.SetConditions(mg, says...)
+					condition.Set(mg, says...)
 					return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, fails
 				},
 				DisconnectFn: func(context.Context) error { return nil },
 			}
 			empty, err := p.Client.Scheme().New(u.GroupVersionKind())
 			must(t, err)
-			r, err := reconcile.NewReconciler(reconcile.Clients{Client: p.Client, Live: p.Client}, reconcile.Options{}, reconcile.Kind[resource.Managed]{
+			r, err := adapter.NewReconciler(adapter.Clients{Client: p.Client, Live: p.Client}, adapter.Options{}, adapter.Kind[resource.Managed]{
 				Object:   empty.(resource.Managed),
-				External: func(reconcile.Clients) managed.TypedExternalClient[resource.Managed] { return external },
+				External: func(adapter.Clients) managed.TypedExternalClient[resource.Managed] { return external },
 			})
 			must(t, err)
 			is := func(reason, want string) {
@@ -110,22 +111,22 @@ func TestManagedResourcesAreReadRightly(t *testing.T) {
 			u.SetNamespace(ns)
 			must(t, p.Client.Create(t.Context(), u))
 			is("The provider has not seen it.", underWay)
-			after("It is starting.", underWay, xpv2.Unavailable(), reconcile.Accepted(), reconcile.Progressing("Starting", ""))
-			after("It has settled.", done, xpv2.Available(), reconcile.Settled())
+			after("It is starting.", underWay, xpv2.Unavailable(), condition.Accepted(), condition.Progressing("Starting", ""))
+			after("It has settled.", done, xpv2.Available(), condition.Settled())
 			before := u.GetResourceVersion()
-			if after("It stays so.", done, reconcile.Settled()); u.GetResourceVersion() != before {
+			if after("It stays so.", done, condition.Settled()); u.GetResourceVersion() != before {
 				t.Error("a settled resource was written")
 			}
-			after("It is at risk.", "Current Degraded", reconcile.Degraded("MemberUnhealthy", ""))
-			after("A part is refused, and the rest runs.", failed, reconcile.Healthy(), reconcile.Refused("CannotShrink", ""))
+			after("It is at risk.", "Current Degraded", condition.Degraded("MemberUnhealthy", ""))
+			after("A part is refused, and the rest runs.", failed, condition.Healthy(), condition.Refused("CannotShrink", ""))
 
 			patch(t, p.Client, u, "spec: {managementPolicies: [Observe, Create, Update, LateInitialize]}")
 			is("The refusal is of the spec before.", underWay)
 			after("A pass that is unsure leaves the conditions be.", underWay)
-			after("It rolls, and is Ready meanwhile.", underWay, reconcile.Accepted(), reconcile.Progressing("Updating", ""))
-			after("The roll halts.", failed, reconcile.Progressing("Halted", ""))
+			after("It rolls, and is Ready meanwhile.", underWay, condition.Accepted(), condition.Progressing("Updating", ""))
+			after("The roll halts.", failed, condition.Progressing("Halted", ""))
 			fails = errors.New("no")
-			after("An error is retried.", "InProgress Degraded", reconcile.Settled())
+			after("An error is retried.", "InProgress Degraded", condition.Settled())
 			fails = nil
 			after("And ends.", done)
 

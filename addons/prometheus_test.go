@@ -13,7 +13,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 func TestMain(m *testing.M) { controlplane.Main(m) }
@@ -148,7 +148,7 @@ var serverMetric = regexp.MustCompile(`^mysql_global_(status|variables)_`)
 // ownMetrics reads the names from the source, since the agents serve theirs only in a pod.
 func ownMetrics(t *testing.T) (names []string) {
 	t.Helper()
-	for _, pattern := range []string{"apis/*/metrics.go", "apis/mariadbpod/mariadbpod.go", "internal/*/metrics.go", "internal/*/agent/metrics.go", "internal/monitor/series.go", "internal/claims/setup.go"} {
+	for _, pattern := range []string{"apis/*/metrics.go", "internal/engine/mariadb/pod/pod.go", "internal/*/metrics.go", "internal/controller/*/metrics.go", "internal/engine/*/agent/metrics.go", "internal/controller/monitor/series.go", "internal/controller/claims/setup.go"} {
 		files, err := filepath.Glob(controlplane.Path(pattern))
 		must(t, err)
 		for _, file := range files {

@@ -16,7 +16,7 @@ import (
 	"holdfast.dev/holdfast/addons/healthtest"
 	"holdfast.dev/holdfast/fn"
 	"holdfast.dev/holdfast/fn/fntest"
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 var serviceExamples = []string{"mariadb-claim.yaml", "opensearch-claim.yaml", "logstash-claim.yaml", "fabricpeer-claim.yaml"}

@@ -4,5 +4,5 @@ package apis
 
 //go:generate go tool controller-gen object paths=./...
 //go:generate go tool controller-gen crd:generateEmbeddedObjectMeta=true paths=./managed/... paths=./fleet/... output:crd:artifacts:config=../package/provider/crds
-//go:generate go run ./internal/tidycrds ../package/provider/crds
+//go:generate go run ../internal/codegen/tidycrds ../package/provider/crds
 //go:generate go tool angryjet generate-methodsets ./managed/...

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/apis/record"
 	"holdfast.dev/holdfast/fn/fntest"
+	"holdfast.dev/holdfast/internal/record"
 )
 
 const aBucket = `{"endpoint": "https://s3.example/", "bucket": "backups", "prefix": "prod/", "secretRef": {"name": "keys"}}`

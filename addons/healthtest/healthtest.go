@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 	"sigs.k8s.io/yaml"
 
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 // Read returns what kstatus and Argo CD make of u, as in "Current Healthy".

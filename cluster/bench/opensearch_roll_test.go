@@ -15,8 +15,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"holdfast.dev/holdfast/apis/opensearchpod"
 	. "holdfast.dev/holdfast/cluster/testbed"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 // TestOpenSearchRollingRestart times what is not a node's own stop, start and

@@ -18,8 +18,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"holdfast.dev/holdfast/apis/opensearchpod"
 	. "holdfast.dev/holdfast/cluster/testbed"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 var openSearchTrials = flag.Int("opensearch-trials", 3, "how often each OpenSearch figure is measured")

@@ -8,9 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/backups"
 	"holdfast.dev/holdfast/apis/wellknown"
 	. "holdfast.dev/holdfast/cluster/testbed"
+	"holdfast.dev/holdfast/internal/backup/backupspec"
 )
 
 func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
@@ -31,7 +31,7 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	Got(m.BackUp(ctx))(t)
 	Got(m.Query(ctx, "CREATE TABLE late (id INT PRIMARY KEY) ENGINE=MyISAM; INSERT INTO late VALUES (2)"))(t)
 	Must(t, AwaitArchived(ctx, func() ([]string, error) {
-		files, err := bed.Kubectl(ctx, "", "exec", m.Base()+"-0", "-c", "mariadb", "--", "find", backups.BackupDir, "-path", "*/binlog/*")
+		files, err := bed.Kubectl(ctx, "", "exec", m.Base()+"-0", "-c", "mariadb", "--", "find", backupspec.BackupDir, "-path", "*/binlog/*")
 		return strings.Fields(files), err
 	}))
 	o.AwaitSettled(t)

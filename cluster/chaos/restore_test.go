@@ -16,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"holdfast.dev/holdfast/apis/record"
 	. "holdfast.dev/holdfast/cluster/testbed"
+	"holdfast.dev/holdfast/internal/record"
 )
 
 func TestAnOldRecordIsPutBack(t *testing.T) {

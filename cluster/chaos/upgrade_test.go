@@ -11,9 +11,9 @@ import (
 	"golang.org/x/mod/semver"
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
 	"holdfast.dev/holdfast/apis/wellknown"
 	. "holdfast.dev/holdfast/cluster/testbed"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
 // The versions that Debian 12 and 13 have, and make chaos puts in the lab.

@@ -15,11 +15,11 @@ import (
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
 	service "holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	. "holdfast.dev/holdfast/cluster/testbed"
-	"holdfast.dev/holdfast/internal/fabric/msp"
+	"holdfast.dev/holdfast/internal/engine/fabric/msp"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
 // longFabricOrg is for the tests that -short leaves out.

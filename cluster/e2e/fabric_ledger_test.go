@@ -15,10 +15,10 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
 	service "holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	. "holdfast.dev/holdfast/cluster/testbed"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
 // joined returns a peer that is in the channel trade, and a check that it has the

@@ -11,9 +11,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/backups"
 	"holdfast.dev/holdfast/apis/wellknown"
 	. "holdfast.dev/holdfast/cluster/testbed"
+	"holdfast.dev/holdfast/internal/backup/backupspec"
 )
 
 const (
@@ -170,7 +170,7 @@ func TestARestoreReplaysAcrossTheChangeToInnoDB(t *testing.T) {
 
 func archivedOnVolume(ctx context.Context, b *Bed, m *MariaDB) func() ([]string, error) {
 	return func() ([]string, error) {
-		files, err := b.Kubectl(ctx, "", "exec", m.Base()+"-0", "-c", "mariadb", "--", "find", backups.BackupDir, "-path", "*/binlog/*")
+		files, err := b.Kubectl(ctx, "", "exec", m.Base()+"-0", "-c", "mariadb", "--", "find", backupspec.BackupDir, "-path", "*/binlog/*")
 		return strings.Fields(files), err
 	}
 }

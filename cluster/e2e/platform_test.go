@@ -13,8 +13,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
 	. "holdfast.dev/holdfast/cluster/testbed"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
 func wantAssignedIDs(t *testing.T, pod *corev1.Pod, program string) {

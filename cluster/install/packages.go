@@ -16,7 +16,7 @@ import (
 
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/cluster/packages"
-	"holdfast.dev/holdfast/internal/podstatus"
+	"holdfast.dev/holdfast/internal/controller/podstatus"
 )
 
 // An installer has Crossplane install a release.

@@ -17,7 +17,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
 // fabricImages lays the programs in the folder FABRIC_BIN out as the official

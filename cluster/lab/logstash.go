@@ -16,8 +16,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
-	"holdfast.dev/holdfast/apis/logstashpod"
 	"holdfast.dev/holdfast/fn/logstash"
+	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
 )
 
 // realLogstashEnv names the file of a real image, as docker save writes it. It takes

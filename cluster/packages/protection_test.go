@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/wellknown"
-	"holdfast.dev/holdfast/internal/controlplane"
-	"holdfast.dev/holdfast/internal/inuse"
+	"holdfast.dev/holdfast/internal/controller/inuse"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 const (

@@ -22,7 +22,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"holdfast.dev/holdfast/internal/reconcile"
+	"holdfast.dev/holdfast/internal/controller/kube"
 )
 
 // Patience is how long to wait for what must happen. It is far beyond any real
@@ -50,7 +50,7 @@ func New(ctx context.Context, name string) (*Bed, error) {
 		return nil, fmt.Errorf("cannot read the lab's kubeconfig: %w", err)
 	}
 	cfg.QPS, cfg.Timeout, cfg.WarningHandlerWithContext = -1, 15*time.Second, rest.NoWarnings{}
-	c, err := client.NewWithWatch(cfg, client.Options{Scheme: reconcile.NewScheme()})
+	c, err := client.NewWithWatch(cfg, client.Options{Scheme: kube.NewScheme()})
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach the lab: %w", err)
 	}

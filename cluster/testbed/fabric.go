@@ -20,9 +20,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
 	service "holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
 // configtx describes a channel of one organisation. Its orderer never runs.

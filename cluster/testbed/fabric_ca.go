@@ -9,8 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/internal/fabric/ca"
-	"holdfast.dev/holdfast/internal/fabric/msp"
+	"holdfast.dev/holdfast/internal/engine/fabric/ca"
+	"holdfast.dev/holdfast/internal/engine/fabric/msp"
 )
 
 // PeerPassword is that of peer0 and peer1 at a FabricOrg's CA. Two wrong ones lock either.

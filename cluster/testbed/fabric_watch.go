@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
 	"holdfast.dev/holdfast/apis/wellknown"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
 // A PeerHistory is what has happened to an organisation's pods, change by change.

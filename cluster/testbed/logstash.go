@@ -14,8 +14,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"holdfast.dev/holdfast/apis/logstashpod"
 	service "holdfast.dev/holdfast/apis/service/v1alpha1"
+	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
 )
 
 // jvmPatience is enough for a real Logstash too.

@@ -10,7 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
 // Mesh stands in for Istio's sidecar in a running member, until the test ends. It takes

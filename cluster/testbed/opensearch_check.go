@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"holdfast.dev/holdfast/apis/opensearchpod"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 // The settings by which shards are moved off a node, or kept where they are.

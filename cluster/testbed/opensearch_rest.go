@@ -17,8 +17,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/opensearchpod"
 	"holdfast.dev/holdfast/apis/wellknown"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 // A REST is a client of a cluster that verifies its certificate. It shares no

@@ -20,8 +20,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/wellknown"
-	"holdfast.dev/holdfast/internal/mariadb/wire"
-	"holdfast.dev/holdfast/internal/redact"
+	"holdfast.dev/holdfast/internal/agent/redact"
+	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
 )
 
 // shortestSecret leaves out what could occur anywhere by chance.

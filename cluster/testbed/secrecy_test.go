@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/internal/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
 )
 
 func TestSecretsAreFoundInEveryForm(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
-	"holdfast.dev/holdfast/internal/fabric/agent"
+	"holdfast.dev/holdfast/internal/engine/fabric/agent"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
 type fabricCmd struct {

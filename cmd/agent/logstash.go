@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"time"
 
-	"holdfast.dev/holdfast/apis/logstashpod"
-	"holdfast.dev/holdfast/internal/logstash/agent"
+	"holdfast.dev/holdfast/internal/engine/logstash/agent"
+	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
 )
 
 type logstashCmd struct{}

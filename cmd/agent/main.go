@@ -14,9 +14,9 @@ import (
 	"github.com/alecthomas/kong"
 	_ "golang.org/x/crypto/x509roots/fallback" // The image has no CA roots.
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
-	"holdfast.dev/holdfast/apis/opensearchpod"
-	"holdfast.dev/holdfast/internal/mariadb/agent"
+	"holdfast.dev/holdfast/internal/engine/mariadb/agent"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 type installCmd struct {

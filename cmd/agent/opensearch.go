@@ -8,8 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"holdfast.dev/holdfast/apis/opensearchpod"
-	"holdfast.dev/holdfast/internal/opensearch/agent"
+	"holdfast.dev/holdfast/internal/engine/opensearch/agent"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 type openSearchCmd struct {

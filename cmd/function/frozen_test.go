@@ -11,10 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"holdfast.dev/holdfast/apis/record"
 	"holdfast.dev/holdfast/fn"
 	"holdfast.dev/holdfast/fn/fntest"
-	"holdfast.dev/holdfast/internal/frozen"
+	"holdfast.dev/holdfast/internal/record"
+	"holdfast.dev/holdfast/internal/testkit/frozen"
 )
 
 // A remembered is the two annotations that a release wrote for a service.

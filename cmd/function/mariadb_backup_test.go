@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 func TestMariaDBBackupSchema(t *testing.T) {

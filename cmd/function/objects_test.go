@@ -17,7 +17,7 @@ import (
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn"
 	"holdfast.dev/holdfast/fn/fntest"
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 const everyField = `version: "10", exactVersion: 10.11.18, replicas: 2, durability: BestEffort, paused: true, failover: {automatic: false},

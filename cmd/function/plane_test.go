@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 func TestMain(m *testing.M) { controlplane.Main(m) }

@@ -9,7 +9,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 func manifest(kind, name, spec string) string {

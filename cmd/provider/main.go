@@ -15,26 +15,27 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"holdfast.dev/holdfast/internal/claims"
-	"holdfast.dev/holdfast/internal/fabric"
-	"holdfast.dev/holdfast/internal/fleet"
-	"holdfast.dev/holdfast/internal/inuse"
-	"holdfast.dev/holdfast/internal/logstash"
-	"holdfast.dev/holdfast/internal/mariadb"
-	"holdfast.dev/holdfast/internal/monitor"
-	"holdfast.dev/holdfast/internal/opensearch"
-	"holdfast.dev/holdfast/internal/opensearch/user"
-	"holdfast.dev/holdfast/internal/preview"
-	"holdfast.dev/holdfast/internal/reconcile"
-	"holdfast.dev/holdfast/internal/redial"
-	"holdfast.dev/holdfast/internal/tracing"
-	"holdfast.dev/holdfast/internal/workload/budget"
-	"holdfast.dev/holdfast/internal/workload/certificate"
-	"holdfast.dev/holdfast/internal/workload/credentials"
-	"holdfast.dev/holdfast/internal/workload/refresh"
-	"holdfast.dev/holdfast/internal/workload/spread"
-	"holdfast.dev/holdfast/internal/workload/statefulset"
-	"holdfast.dev/holdfast/internal/workload/volume"
+	"holdfast.dev/holdfast/internal/controller/adapter"
+	"holdfast.dev/holdfast/internal/controller/claims"
+	"holdfast.dev/holdfast/internal/controller/fleet"
+	"holdfast.dev/holdfast/internal/controller/inuse"
+	"holdfast.dev/holdfast/internal/controller/kube"
+	"holdfast.dev/holdfast/internal/controller/monitor"
+	"holdfast.dev/holdfast/internal/controller/preview"
+	"holdfast.dev/holdfast/internal/controller/redial"
+	"holdfast.dev/holdfast/internal/controller/tracing"
+	"holdfast.dev/holdfast/internal/controller/workload/budget"
+	"holdfast.dev/holdfast/internal/controller/workload/certificate"
+	"holdfast.dev/holdfast/internal/controller/workload/credentials"
+	"holdfast.dev/holdfast/internal/controller/workload/refresh"
+	"holdfast.dev/holdfast/internal/controller/workload/spread"
+	"holdfast.dev/holdfast/internal/controller/workload/statefulset"
+	"holdfast.dev/holdfast/internal/controller/workload/volume"
+	fabric "holdfast.dev/holdfast/internal/engine/fabric/controller"
+	logstash "holdfast.dev/holdfast/internal/engine/logstash/controller"
+	mariadb "holdfast.dev/holdfast/internal/engine/mariadb/controller"
+	opensearch "holdfast.dev/holdfast/internal/engine/opensearch/controller"
+	"holdfast.dev/holdfast/internal/engine/opensearch/user"
 )
 
 type cli struct {
@@ -62,8 +63,8 @@ func (c cli) Run() error {
 	cfg.QPS = -1
 
 	mgr, err := ctrl.NewManager(cfg, ctrl.Options{
-		Scheme:                        reconcile.NewScheme(),
-		Cache:                         reconcile.CacheOptions(),
+		Scheme:                        kube.NewScheme(),
+		Cache:                         kube.CacheOptions(),
 		Metrics:                       metricsserver.Options{BindAddress: c.MetricsAddress},
 		HealthProbeBindAddress:        c.ProbeAddress,
 		PprofBindAddress:              c.ProfileAddress,
@@ -90,11 +91,11 @@ func (c cli) Run() error {
 	}
 	defer flush()
 
-	o := reconcile.Options{
-		Logger: logging.NewLogrLogger(log), Metrics: reconcile.NewMetrics(metrics.Registry),
+	o := adapter.Options{
+		Logger: logging.NewLogrLogger(log), Metrics: adapter.NewMetrics(metrics.Registry),
 		Namespace: c.Namespace, PollInterval: c.Poll, SpreadPolls: true, StatusDelay: c.StatusDelay, Workers: c.Workers, Tracer: tracer,
 	}
-	for _, setup := range []func(ctrl.Manager, reconcile.Options) error{
+	for _, setup := range []func(ctrl.Manager, adapter.Options) error{
 		statefulset.Setup,
 		volume.Setup,
 		budget.Setup,

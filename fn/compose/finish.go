@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/apis/record"
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/internal/record"
 )
 
 // ClusterUUID is the identity of every OpenSearch cluster that Finish forms.

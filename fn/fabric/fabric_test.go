@@ -11,12 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn/fabric"
 	"holdfast.dev/holdfast/fn/fntest"
 	"holdfast.dev/holdfast/fn/service"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
 // userID is CouchDB's. The peer's image has no user, and runs as any.

@@ -10,9 +10,9 @@ import (
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn/service"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
 // reserved are the settings that the owner cannot make, nor any above or below

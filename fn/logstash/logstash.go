@@ -12,12 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
-	"holdfast.dev/holdfast/apis/logstashpod"
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service"
 	"holdfast.dev/holdfast/fn/service/catalog"
+	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
 )
 
 // Engine renders LogstashInstances and the composites of LogstashClaims.

@@ -7,10 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/logstashpod"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service"
+	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
 )
 
 var apiPort = corev1.ContainerPort{Name: "api", ContainerPort: logstashpod.APIPort}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
 // A setting that is admitted is one line of the option file, which reads back as written.

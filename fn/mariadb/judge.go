@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
 // A ruling is what becomes of one of the owner's settings.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
 const mebibyte = 1 << 20

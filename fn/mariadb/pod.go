@@ -3,8 +3,8 @@ package mariadb
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
 	"holdfast.dev/holdfast/fn/service"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
 var ports = service.Ports{

@@ -8,9 +8,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/apis/opensearchpod"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn/service"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
+	"holdfast.dev/holdfast/internal/engine/opensearch/pod/podspec"
 )
 
 // backups are backup and restoreFrom as they are to run.
@@ -45,7 +46,7 @@ func addBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
 	}
 
 	b := backups{Backups: c.AddBackups(spec)}
-	b.places = b.Parameters.OpenSearchPlaces()
+	b.places = podspec.Places(b.Parameters)
 	if image != "" {
 		c.Catalog.Images[opensearchpod.S3Plugin] = image
 		c.Release.Image = c.Catalog.Image(opensearchpod.S3Plugin, c.Release.Version)

@@ -13,11 +13,11 @@ import (
 	"k8s.io/utils/ptr"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/apis/opensearchpod"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service"
 	"holdfast.dev/holdfast/fn/service/catalog"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 // Engine renders OpenSearchInstances and the composites of OpenSearchClaims.

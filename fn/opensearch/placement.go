@@ -3,9 +3,9 @@ package opensearch
 import (
 	"slices"
 
-	"holdfast.dev/holdfast/apis/opensearchpod"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn/service"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 func (p pool) manages() bool { return slices.Contains(p.Roles, v1alpha1.RoleClusterManager) }

@@ -6,9 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"holdfast.dev/holdfast/apis/opensearchpod"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn/service"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 var (

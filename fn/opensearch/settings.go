@@ -7,8 +7,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"holdfast.dev/holdfast/apis/opensearchpod"
 	"holdfast.dev/holdfast/fn/service"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 var errReserved = service.ErrReserved

@@ -10,11 +10,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/apis/opensearchpod"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn/fntest"
 	"holdfast.dev/holdfast/fn/opensearch"
 	"holdfast.dev/holdfast/fn/service"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
 // The tests here follow a claim named db through its life.

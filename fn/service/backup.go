@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"holdfast.dev/holdfast/apis/backups"
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/internal/backup/backupspec"
 )
 
 const backupsPart = "backups"
@@ -40,7 +40,7 @@ func (c *Cluster) AddBackups(spec v1alpha1.BackupSpec) Backups {
 			Schedule:    want.Schedule, TimeZone: want.TimeZone, Retention: want.Retention, BinlogInterval: want.BinlogInterval,
 		}
 		if want.Volume != nil {
-			b.Parameters.Backup.Volume = b.mount("backup", c.addBackupVolume(*want.Volume), backups.BackupDir, false)
+			b.Parameters.Backup.Volume = b.mount("backup", c.addBackupVolume(*want.Volume), backupspec.BackupDir, false)
 		}
 	}
 	if want := spec.RestoreFrom; want != nil {
@@ -51,7 +51,7 @@ func (c *Cluster) AddBackups(spec v1alpha1.BackupSpec) Backups {
 		}
 		from = c.settleRestore(want, from)
 		if from != nil && from.Volume != nil {
-			from.Volume = b.mount("restore", from.Volume.ClaimName, backups.RestoreDir, true)
+			from.Volume = b.mount("restore", from.Volume.ClaimName, backupspec.RestoreDir, true)
 		}
 		b.Parameters.RestoreFrom = from
 	}
@@ -67,9 +67,9 @@ func (c *Cluster) settleBackup(want *v1alpha1.Backup) *v1alpha1.Backup {
 	want.Schedule, want.Retention = cmp.Or(want.Schedule, "0 3 * * *"), cmp.Or(want.Retention, "14d")
 	return admit(c, SpecPath.Child("backup"), want, func(path *field.Path, want, running *v1alpha1.Backup) field.ErrorList {
 		errs := c.checkBackupEndpoint(path, want, running)
-		if _, err := backups.ParseSchedule("@daily", want.TimeZone); err != nil {
+		if _, err := backupspec.ParseSchedule("@daily", want.TimeZone); err != nil {
 			errs = append(errs, field.Forbidden(path.Child("timeZone"), err.Error()))
-		} else if _, err := backups.ParseSchedule(want.Schedule, want.TimeZone); err != nil {
+		} else if _, err := backupspec.ParseSchedule(want.Schedule, want.TimeZone); err != nil {
 			errs = append(errs, field.Invalid(path.Child("schedule"), want.Schedule, err.Error()))
 		}
 		if c.lacksSharedClass(want.Volume) {
@@ -112,13 +112,13 @@ func volumeSize(b *v1alpha1.Backup) resource.Quantity {
 
 func destination(of Identity, s3 *v1alpha1.S3) managed.Destination {
 	if s3 == nil {
-		return managed.Destination{Path: backups.Path("", of.Namespace, of.Name, of.Engine)}
+		return managed.Destination{Path: backupspec.Path("", of.Namespace, of.Name, of.Engine)}
 	}
 	bucket := &managed.S3Bucket{Endpoint: strings.TrimSuffix(s3.Endpoint, "/"), Bucket: s3.Bucket, Region: s3.Region, SecretName: string(s3.SecretRef.Name)}
 	if ref := s3.CASecretRef; ref != nil {
 		bucket.CASecretRef = &managed.SecretKeyRef{Name: string(ref.Name), Key: ref.Key}
 	}
-	return managed.Destination{Path: backups.Path(s3.Prefix, of.Namespace, of.Name, of.Engine), S3: bucket}
+	return managed.Destination{Path: backupspec.Path(s3.Prefix, of.Namespace, of.Name, of.Engine), S3: bucket}
 }
 
 // addBackupVolume returns the name of the claim. One that it adds is retained

@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/apis/record"
+	"holdfast.dev/holdfast/internal/record"
 )
 
 // readRecorded takes the topology's copy of the record where that will do.

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"holdfast.dev/holdfast/apis/backups"
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/apis/record"
 	"holdfast.dev/holdfast/apis/wellknown"
-	"holdfast.dev/holdfast/internal/topology"
+	"holdfast.dev/holdfast/internal/backup/backupspec"
+	"holdfast.dev/holdfast/internal/controller/topology"
+	"holdfast.dev/holdfast/internal/record"
 )
 
 // nameLayout makes names, in UTC, that sort by age.
@@ -123,7 +123,7 @@ const (
 
 // scheduledAfter is zero for a schedule that cannot be read.
 func (v View) scheduledAfter(t time.Time) time.Time {
-	s, err := backups.ParseSchedule(v.Policy.Schedule, v.Policy.TimeZone)
+	s, err := backupspec.ParseSchedule(v.Policy.Schedule, v.Policy.TimeZone)
 	if err != nil {
 		return time.Time{}
 	}

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/internal/frozen"
+	"holdfast.dev/holdfast/internal/testkit/frozen"
 )
 
 // With another hash, a new Holdfast would begin a new history for every cluster.

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"holdfast.dev/holdfast/apis/wellknown"
-	"holdfast.dev/holdfast/internal/reconcile"
+	"holdfast.dev/holdfast/internal/controller/condition"
 )
 
 // AwaitConsent says why a cluster that has never had data may not start empty.
 // found are the histories under its own path that hold a complete backup.
-func (v View) AwaitConsent(found ...string) *reconcile.Finding {
+func (v View) AwaitConsent(found ...string) *condition.Finding {
 	if len(found) == 0 {
 		return nil
 	}
@@ -19,7 +19,7 @@ func (v View) AwaitConsent(found ...string) *reconcile.Finding {
 	if v.Spec.Tokens[wellknown.ActionStartEmpty].Value == newest {
 		return nil
 	}
-	return &reconcile.Finding{Reason: "PredecessorFound", Message: fmt.Sprintf(
+	return &condition.Finding{Reason: "PredecessorFound", Message: fmt.Sprintf(
 		"An earlier service of this name has left backups in %s/%s, so this one does not start empty. "+
 			"Add restoreFrom to bring its data back. To start empty and leave them alone, set the annotation %s%s to %q.",
 		v.Policy.Path, newest, wellknown.TokenPrefix, wellknown.ActionStartEmpty, newest)}
@@ -27,7 +27,7 @@ func (v View) AwaitConsent(found ...string) *reconcile.Finding {
 
 // AwaitConsentToRestore says the same for a cluster that is filled from the
 // history restored, unless that is the newest of its own.
-func (v View) AwaitConsentToRestore(restored string, found ...string) *reconcile.Finding {
+func (v View) AwaitConsentToRestore(restored string, found ...string) *condition.Finding {
 	why := v.AwaitConsent(found...)
 	if why == nil || restored == slices.Max(found) {
 		return nil

@@ -10,11 +10,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"holdfast.dev/holdfast/apis/backups"
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/apis/record"
 	"holdfast.dev/holdfast/apis/wellknown"
-	"holdfast.dev/holdfast/internal/reconcile"
+	"holdfast.dev/holdfast/internal/backup/backupspec"
+	"holdfast.dev/holdfast/internal/controller/condition"
+	"holdfast.dev/holdfast/internal/record"
 )
 
 // Reasons of the condition BackupCurrent. An engine has more of its own.
@@ -35,19 +35,19 @@ const (
 
 // Troubles returns why backups are not current, with the engine's own reasons
 // after a failure and before lateness.
-func (v View) Troubles(own ...reconcile.Finding) reconcile.Findings {
+func (v View) Troubles(own ...condition.Finding) condition.Findings {
 	if v.Policy == nil {
 		return nil
 	}
-	var out reconcile.Findings
+	var out condition.Findings
 	add := func(reason, format string, args ...any) {
-		out = append(out, reconcile.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)})
+		out = append(out, condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)})
 	}
 	b := v.Current()
 	if b != nil && b.Failed != nil {
 		add(ReasonFailed, "%s", failure(b.Failed))
 	}
-	if _, err := backups.ParseSchedule(v.Policy.Schedule, v.Policy.TimeZone); err != nil {
+	if _, err := backupspec.ParseSchedule(v.Policy.Schedule, v.Policy.TimeZone); err != nil {
 		add("ScheduleInvalid", "No backup is scheduled: %s.", err)
 	}
 	out = append(out, own...)
@@ -71,9 +71,9 @@ func failure(a *record.Attempt) string {
 
 // Announce makes an event when the first of the troubles is a new one, and when
 // they end.
-func (v View) Announce(troubles reconcile.Findings) *Change {
+func (v View) Announce(troubles condition.Findings) *Change {
 	b := v.Current()
-	var first reconcile.Finding
+	var first condition.Finding
 	if len(troubles) > 0 {
 		first = troubles[0]
 	}
@@ -135,16 +135,16 @@ func stamp(t time.Time) *metav1.Time { return new(metav1.NewTime(t.UTC().Truncat
 
 // Show sets the condition BackupCurrent on a topology of the given kind, and
 // its metrics. One that has never had backups gets neither.
-func (v View) Show(kind string, mg resource.Managed, status v1alpha1.BackupObservation, troubles reconcile.Findings) {
+func (v View) Show(kind string, mg resource.Managed, status v1alpha1.BackupObservation, troubles condition.Findings) {
 	key := subject{kind, mg.GetNamespace(), mg.GetName()}
 	if v.Policy == nil {
 		if mg.GetCondition(wellknown.ConditionBackupCurrent).Reason != "" {
-			reconcile.SetConditions(mg, notCurrent(ReasonNotConfigured, "The spec has no backup."))
+			condition.Set(mg, notCurrent(ReasonNotConfigured, "The spec has no backup."))
 			key.forget()
 		}
 		return
 	}
-	reconcile.SetConditions(mg, troubles.Condition(notCurrent, func() xpv2.Condition {
+	condition.Set(mg, troubles.Condition(notCurrent, func() xpv2.Condition {
 		c := notCurrent(ReasonCurrent, "")
 		c.Status = corev1.ConditionTrue
 		return c

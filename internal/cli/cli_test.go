@@ -12,7 +12,7 @@ import (
 
 	"holdfast.dev/holdfast/internal/cli"
 	"holdfast.dev/holdfast/internal/cli/exit"
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 func TestMain(m *testing.M) { controlplane.Main(m) }

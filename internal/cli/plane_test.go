@@ -26,7 +26,7 @@ import (
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/plan"
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 var installed sync.Once

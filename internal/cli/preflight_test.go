@@ -15,7 +15,7 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/compose"
 	"holdfast.dev/holdfast/internal/cli/exit"
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 // withPods gives the claim orders its StatefulSet, as the provider would, on one node.

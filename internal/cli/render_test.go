@@ -13,7 +13,7 @@ import (
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/images"
 	"holdfast.dev/holdfast/internal/cli/manifest"
-	"holdfast.dev/holdfast/internal/controlplane"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 const orders = `apiVersion: holdfast.dev/v1alpha1

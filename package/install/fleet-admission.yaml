@@ -19,7 +19,7 @@ spec:
   variables:
   - name: kinds
     expression: object.spec.targets.kinds
-  # These two must agree with resourceOf in internal/fleet.
+  # These two must agree with resourceOf in internal/controller/fleet.
   - name: groups
     expression: "variables.kinds.map(k, k.contains('.') ? k.split('.', 2)[1] : 'holdfast.dev')"
   - name: resources

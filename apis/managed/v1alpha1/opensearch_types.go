@@ -3,8 +3,6 @@ package v1alpha1
 import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"holdfast.dev/holdfast/apis/opensearchpod"
 )
 
 // OpenSearchTopologyParameters describe one OpenSearch cluster. Its budget is
@@ -47,30 +45,6 @@ type OpenSearchTopologyParameters struct {
 	// have lost their emptyDir and no member has a volume.
 	// +optional
 	RebuildIfLost bool `json:"rebuildIfLost,omitempty"`
-}
-
-// OpenSearchPlaces returns the destinations as the pods are told of them.
-func (p BackupParameters) OpenSearchPlaces() (places opensearchpod.Places) {
-	if p.Backup != nil {
-		places.Backup = p.Backup.place()
-	}
-	if p.RestoreFrom != nil {
-		places.Restore = p.RestoreFrom.place()
-	}
-	return places
-}
-
-func (d Destination) place() opensearchpod.Place {
-	p := opensearchpod.Place{Path: d.Path}
-	if d.S3 == nil {
-		p.Claim, p.Dir = d.Volume.ClaimName, d.Volume.MountPath
-		return p
-	}
-	p.Endpoint, p.Bucket, p.Region, p.Secret = d.S3.Endpoint, d.S3.Bucket, d.S3.Region, d.S3.SecretName
-	if ca := d.S3.CASecretRef; ca != nil {
-		p.CASecret, p.CAKey = ca.Name, ca.Key
-	}
-	return p
 }
 
 // An OpenSearchPool says what the members of one StatefulSet are for.

@@ -8,8 +8,8 @@ package v1alpha1
 
 import "k8s.io/apimachinery/pkg/runtime/schema"
 
-//go:generate go run ../internal/xrdgen ../../../package/configuration/apis
-//go:generate go run ../../internal/apiref ../../../package ../../../docs/reference
+//go:generate go run ../../../internal/codegen/xrdgen ../../../package/configuration/apis
+//go:generate go run ../../../internal/codegen/apiref ../../../package ../../../docs/reference
 
 // GroupVersion is the API group and version of the services.
 var GroupVersion = schema.GroupVersion{Group: "holdfast.dev", Version: "v1alpha1"}

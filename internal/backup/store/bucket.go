@@ -18,7 +18,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
-	"holdfast.dev/holdfast/internal/redact"
+	"holdfast.dev/holdfast/internal/agent/redact"
 )
 
 // A Bucket is an S3-compatible bucket and the keys to it.

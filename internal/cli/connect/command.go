@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"holdfast.dev/holdfast/apis/fabricpod"
-	"holdfast.dev/holdfast/apis/mariadbpod"
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/live"
 	"holdfast.dev/holdfast/internal/cli/screen"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
 type options struct {

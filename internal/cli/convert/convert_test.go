@@ -24,8 +24,8 @@ import (
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/manifest"
-	"holdfast.dev/holdfast/internal/controlplane"
-	"holdfast.dev/holdfast/internal/workload/statefulset"
+	"holdfast.dev/holdfast/internal/controller/workload/statefulset"
+	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
 func TestMain(m *testing.M) { controlplane.Main(m) }

@@ -5,8 +5,8 @@ import (
 
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/live"
-	"holdfast.dev/holdfast/internal/disruption"
-	provider "holdfast.dev/holdfast/internal/topology"
+	"holdfast.dev/holdfast/internal/controller/disruption"
+	provider "holdfast.dev/holdfast/internal/controller/topology"
 )
 
 // A standInGate ranks as the plan does, and blocks nothing.

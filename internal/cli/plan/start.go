@@ -20,9 +20,9 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/live"
 	"holdfast.dev/holdfast/internal/cli/manifest"
-	"holdfast.dev/holdfast/internal/podstatus"
-	"holdfast.dev/holdfast/internal/preflight"
-	"holdfast.dev/holdfast/internal/reconcile"
+	"holdfast.dev/holdfast/internal/controller/kube"
+	"holdfast.dev/holdfast/internal/controller/podstatus"
+	"holdfast.dev/holdfast/internal/controller/preflight"
 )
 
 // starts runs the provider's own checks on the pods that the edit would make. It
@@ -66,7 +66,7 @@ func (f *foresight) whyHeld(ctx context.Context, name string, want managed.State
 	if why := alreadyHeld(want, running); why != "" {
 		return why, nil
 	}
-	native, err := reconcile.Find[appsv1.StatefulSet](ctx, f.cluster, client.ObjectKey{Namespace: f.Namespace, Name: name})
+	native, err := kube.Find[appsv1.StatefulSet](ctx, f.cluster, client.ObjectKey{Namespace: f.Namespace, Name: name})
 	if err != nil {
 		return "", err
 	}

@@ -14,8 +14,8 @@ import (
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
-	"holdfast.dev/holdfast/internal/podstatus"
-	"holdfast.dev/holdfast/internal/preflight"
+	"holdfast.dev/holdfast/internal/controller/podstatus"
+	"holdfast.dev/holdfast/internal/controller/preflight"
 )
 
 // tryPatience is how long a pull is waited for.

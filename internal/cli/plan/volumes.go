@@ -12,7 +12,7 @@ import (
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/fn/compose"
 	"holdfast.dev/holdfast/internal/cli/live"
-	"holdfast.dev/holdfast/internal/workload/volume"
+	"holdfast.dev/holdfast/internal/controller/workload/volume"
 )
 
 // volumes runs the provider's own checks on the claims that exist.

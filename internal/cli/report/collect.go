@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"holdfast.dev/holdfast/apis/record"
 	"holdfast.dev/holdfast/internal/cli/live"
 	"holdfast.dev/holdfast/internal/cli/status"
+	"holdfast.dev/holdfast/internal/record"
 )
 
 // maxLogBytes bounds each container's log, whatever its lines hold.

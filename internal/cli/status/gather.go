@@ -14,8 +14,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"holdfast.dev/holdfast/apis/mariadbpod"
 	"holdfast.dev/holdfast/internal/cli/live"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
 // scrapeTimeout keeps one silent member from holding up the report.

@@ -14,7 +14,7 @@ import (
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/live"
-	"holdfast.dev/holdfast/internal/workload/volume"
+	"holdfast.dev/holdfast/internal/controller/workload/volume"
 )
 
 // A State sums up a service in one word.

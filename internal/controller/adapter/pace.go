@@ -1,0 +1,94 @@
+package adapter
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	crreconcile "sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"holdfast.dev/holdfast/apis/wellknown"
+)
+
+// A pacer holds back a status that only reports progress, until it has been due
+// for a while. Crossplane stops watching a composite after about fifty quick
+// changes to it and its parts, and each status brings up to four.
+type pacer[T resource.Managed] struct {
+	client.Client
+
+	delay time.Duration
+	minor func(T)
+	// due holds, by key, since when a status has been held back.
+	due sync.Map
+}
+
+type heldKey struct{}
+
+// around has r come back for a status that it has held back.
+func (p *pacer[T]) around(r crreconcile.Reconciler) crreconcile.Reconciler {
+	return crreconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+		var left time.Duration
+		result, err := r.Reconcile(context.WithValue(ctx, heldKey{}, &left), req)
+		if left == 0 {
+			p.due.Delete(req.NamespacedName)
+		} else if result.RequeueAfter > 0 || result.IsZero() {
+			result.RequeueAfter = min(cmp.Or(result.RequeueAfter, left), left)
+		}
+		return result, err
+	})
+}
+
+func (p *pacer[T]) Status() client.SubResourceWriter { return pacedStatus[T]{p.Client.Status(), p} }
+
+type pacedStatus[T resource.Managed] struct {
+	client.SubResourceWriter
+
+	pacer *pacer[T]
+}
+
+func (w pacedStatus[T]) Update(ctx context.Context, o client.Object, opts ...client.SubResourceUpdateOption) error {
+	if pass, ok := passFor(ctx, o); ok && w.pacer.canWait(pass.stored, o) {
+		since, _ := w.pacer.due.LoadOrStore(client.ObjectKeyFromObject(o), time.Now())
+		if left := w.pacer.delay - time.Since(since.(time.Time)); left > 0 {
+			*ctx.Value(heldKey{}).(*time.Duration) = left
+			return nil
+		}
+	}
+	return w.SubResourceWriter.Update(ctx, o, opts...)
+}
+
+// canWait is never true of an error, a refusal, a risk or the answer to an edit.
+func (p *pacer[T]) canWait(stored, next client.Object) bool {
+	was, isKind := stored.(T)
+	now, isSameKind := next.(T)
+	if !isKind || !isSameKind || now.GetDeletionTimestamp() != nil {
+		return false
+	}
+	is := func(t xpv2.ConditionType, s corev1.ConditionStatus) bool { return now.GetCondition(t).Status == s }
+	if was.GetCondition(xpv2.TypeSynced).Status == corev1.ConditionUnknown {
+		// Most new resources are ready in a moment.
+		return is(xpv2.TypeSynced, corev1.ConditionTrue) && !is(xpv2.TypeReady, corev1.ConditionTrue) &&
+			!is(wellknown.ConditionAccepted, corev1.ConditionFalse) && !is(wellknown.ConditionDegraded, corev1.ConditionTrue)
+	}
+	return sameButForTimes.DeepEqual(p.gist(was), p.gist(now))
+}
+
+// gist returns a copy of mg without what can wait.
+func (p *pacer[T]) gist(mg T) T {
+	mg, _ = mg.DeepCopyObject().(T)
+	if p.minor != nil {
+		p.minor(mg)
+	}
+	for _, t := range []xpv2.ConditionType{xpv2.TypeReady, wellknown.ConditionProgressing, wellknown.ConditionReconciling} {
+		c := mg.GetCondition(t)
+		c.Reason, c.Message = "", ""
+		mg.SetConditions(c)
+	}
+	return mg
+}

@@ -1,0 +1,224 @@
+package topology
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/internal/controller/adapter"
+	"holdfast.dev/holdfast/internal/controller/condition"
+	"holdfast.dev/holdfast/internal/controller/kube"
+)
+
+// A Resource is an engine's topology.
+type Resource interface {
+	resource.Managed
+	Topology() (*v1alpha1.TopologyParameters, *v1alpha1.TopologyObservation)
+}
+
+// An Engine knows an engine's protocol.
+type Engine[T Resource] interface {
+	// Assess looks at the members, notes what it sees in mg's status, and
+	// decides. It is called again after each step. A member that does not
+	// answer is part of the verdict, not an error.
+	Assess(ctx context.Context, mg T, c *Cluster) (Verdict, error)
+	// Forget drops what is held for a cluster that has gone.
+	Forget(key client.ObjectKey)
+}
+
+// A Verdict is an engine's word on a cluster.
+type Verdict struct {
+	// Step is the next thing to do, if there is one.
+	Step *Step
+	// Recheck is when time alone could change the verdict.
+	Recheck time.Duration
+	// Unsure leaves the conditions as they are, for the moment that it takes a
+	// provider that has just started to hear from the members.
+	Unsure bool
+
+	// Unready says why a client cannot do its job, if it cannot.
+	Unready                *condition.Finding
+	Waits, Risks, Refusals condition.Findings
+	// Note names what is accepted, and has no effect yet.
+	Note string
+	// Newest is the newest engine version that any member runs.
+	Newest string
+	// CannotStart names the members whose engine exits as it starts, where their
+	// pods do not show it.
+	CannotStart []string
+	// NodeRisk says what the loss of a node would cost, as in "stop writes", or
+	// returns nothing if the service would get over it.
+	NodeRisk func(node string) string
+	// Needed is nil for an engine whose members hold no copies of each other's data.
+	Needed Needed
+	// SafetyFixes are those that reach a member only when it restarts.
+	SafetyFixes []SafetyFix
+}
+
+// A Step is one act.
+type Step struct {
+	// Name is counted in metrics, and is the reason of the event.
+	Name string
+	// Event, if not empty, is recorded when the step is done.
+	Event   string
+	Warning bool
+	// Announce puts the event on the claim too, as a warning always is.
+	Announce bool
+	Do       func(context.Context) error
+}
+
+// maxSteps bounds one pass, so that the status is written now and then.
+const maxSteps = 24
+
+type external[T Resource] struct {
+	adapter.Clients
+	adapter.NoDisconnect
+
+	kind   string
+	engine Engine[T]
+	waker  *Waker
+
+	cluster *Cluster
+	next    *Step
+}
+
+func (e *external[T]) Observe(ctx context.Context, mg T) (managed.ExternalObservation, error) {
+	var err error
+	if e.cluster, err = observe(ctx, e.Clients, e.kind, mg); err != nil {
+		return managed.ExternalObservation{}, err
+	}
+	if meta.WasDeleted(mg) {
+		doomed, err := e.doomed(ctx)
+		return managed.ExternalObservation{ResourceExists: len(doomed) > 0}, err
+	}
+	if err = e.cluster.readRecord(ctx); err == nil {
+		err = e.assess(ctx, mg)
+	}
+	// It always exists: Create would lose the status, and has nothing to do that
+	// Update has not.
+	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: e.next == nil}, showRefusal(mg, err)
+}
+
+func (e *external[T]) Create(context.Context, T) (managed.ExternalCreation, error) {
+	return managed.ExternalCreation{}, nil
+}
+
+func (e *external[T]) Update(ctx context.Context, mg T) (managed.ExternalUpdate, error) {
+	for n := 0; e.next != nil; n++ {
+		step := e.next
+		err := step.Do(ctx)
+		if kube.Outdated(err) || n == maxSteps {
+			e.waker.Wake(e.cluster.Key, 10*time.Millisecond)
+			break
+		}
+		e.Metrics.CountStep(e.kind, step.Name, err)
+		if err != nil {
+			return managed.ExternalUpdate{}, err
+		}
+		if step.Event != "" {
+			ev := event.Normal(event.Reason(step.Name), step.Event)
+			if step.Warning {
+				ev.Type = event.TypeWarning
+			}
+			e.Events.Event(mg, ev)
+			if step.Announce || step.Warning {
+				e.announce(ctx, mg, ev)
+			}
+		}
+		if err := e.assess(ctx, mg); err != nil {
+			return managed.ExternalUpdate{}, showRefusal(mg, err)
+		}
+	}
+	return managed.ExternalUpdate{}, nil
+}
+
+func (e *external[T]) assess(ctx context.Context, mg T) error {
+	c := e.cluster
+	c.Now, e.next = time.Now(), nil
+	v, err := e.engine.Assess(ctx, mg, c)
+	if err != nil {
+		return err
+	}
+	// Old tokens are put aside before the engine can act on one.
+	uid := string(mg.GetUID())
+	r, due := c.upkeep(uid, v)
+	if e.next = v.Step; due && (v.Step == nil || c.Record.TokensOf != uid) {
+		e.next = &Step{Name: "KeepRecord", Do: func(ctx context.Context) error { return c.Save(ctx, r) }}
+	}
+	if replace := c.tendLostMembers(ctx, &v); e.next == nil {
+		e.next = cmp.Or(replace, c.keepHalts(v.CannotStart), c.reportFailedStarts(v))
+	}
+	if v.Recheck > 0 {
+		e.waker.Wake(c.Key, v.Recheck)
+	}
+
+	_, status := mg.Topology()
+	status.Handled, status.Recorded = c.Record.Handled, c.recorded()
+	if v.Unsure {
+		return nil
+	}
+	v.Risks.Add(c.sharedNode(v.NodeRisk), c.lacksSafetyFixes(v.SafetyFixes))
+	ready := xpv2.Available()
+	if v.Unready != nil {
+		ready = xpv2.Unavailable().WithMessage(v.Unready.Message)
+	}
+	condition.Set(mg, ready,
+		v.Refusals.Condition(condition.Refused, condition.AcceptedWith(v.Note)),
+		v.Waits.Condition(condition.Progressing, condition.Settled),
+		v.Risks.Condition(condition.Degraded, condition.Healthy))
+	return nil
+}
+
+// showRefusal turns a refusal into conditions, and passes other errors on.
+func showRefusal(mg Resource, err error) error {
+	r, ok := errors.AsType[RefusalError](err)
+	if !ok {
+		return err
+	}
+	_, status := mg.Topology()
+	status.Recorded = nil
+	condition.Set(mg, xpv2.Unavailable().WithMessage(r.Message), condition.Refused(r.Reason, r.Message))
+	return nil
+}
+
+// doomed lists what goes with the resource. It needs no member to answer.
+func (e *external[T]) doomed(ctx context.Context) ([]client.Object, error) {
+	c := e.cluster
+	objects, err := c.ownedServices(ctx)
+	if err != nil || c.Spec.ReclaimPolicy != v1alpha1.ReclaimDelete {
+		return objects, err
+	}
+	if err := c.readRecord(ctx); err != nil && !errors.As(err, &RefusalError{}) {
+		return nil, err
+	}
+	if c.stored != nil && !meta.WasDeleted(c.stored) {
+		objects = append(objects, c.stored)
+	}
+	return objects, nil
+}
+
+func (e *external[T]) Delete(ctx context.Context, _ T) (managed.ExternalDelete, error) {
+	e.cluster.stored = nil
+	if e.cluster.Spec.ReclaimPolicy == v1alpha1.ReclaimDelete {
+		if err := e.cluster.releaseLeftBehind(ctx); err != nil {
+			return managed.ExternalDelete{}, err
+		}
+	}
+	objects, err := e.doomed(ctx)
+	for _, o := range objects {
+		if gone := e.Client.Delete(ctx, o, client.Preconditions{UID: new(o.GetUID())}); gone != nil && !kube.Outdated(gone) {
+			err = errors.Join(err, fmt.Errorf("cannot delete %s: %w", o.GetName(), gone))
+		}
+	}
+	return managed.ExternalDelete{}, err
+}

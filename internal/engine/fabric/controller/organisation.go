@@ -1,0 +1,173 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/internal/controller/condition"
+	"holdfast.dev/holdfast/internal/controller/kube"
+	"holdfast.dev/holdfast/internal/controller/topology"
+	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
+	"holdfast.dev/holdfast/internal/record"
+)
+
+// turnName names the Lease whose holder alone may take a serving peer of an
+// organisation down. It never expires: time does not bring a peer back.
+func turnName(mspID string) string { return "holdfast-fabric-" + kube.Hash(mspID) }
+
+func (p *pass) observeTurn(ctx context.Context, s *Snapshot) (err error) {
+	p.turn, err = kube.Find[coordinationv1.Lease](ctx, p.Live, p.key(turnName(s.Params.MSPID)))
+	s.HasTurn = p.heldBy(p.mg)
+	return err
+}
+
+func (p *pass) heldBy(mg *v1alpha1.FabricPeerTopology) bool {
+	return p.turn != nil && ptr.Deref(p.turn.Spec.HolderIdentity, "") == mg.Name+"/"+string(mg.UID)
+}
+
+// takeTurn is a compare-and-swap, on no Lease or on one whose holder has left.
+func (p *pass) takeTurn(ctx context.Context) (err error) {
+	lease := &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Namespace: p.Key.Namespace, Name: turnName(p.mg.Spec.ForProvider.MSPID), OwnerReferences: p.ownerReferences()},
+		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new(p.mg.Name + "/" + string(p.mg.UID))},
+	}
+	if p.turn == nil {
+		err = p.Client.Create(ctx, lease)
+	} else {
+		lease.UID, lease.ResourceVersion = p.turn.UID, p.turn.ResourceVersion
+		err = p.Client.Update(ctx, lease)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot take the organisation's turn: %w", err)
+	}
+	return nil
+}
+
+func (p *pass) ownerReferences() []metav1.OwnerReference {
+	return []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.FabricPeerTopologyKind, Name: p.mg.Name, UID: p.mg.UID}}
+}
+
+// organisation asks the other peers, and reads nothing from a cache or a status.
+func (p *pass) organisation(ctx context.Context) (*Organisation, error) {
+	return p.survey(ctx, p.Live, p.engine)
+}
+
+// observeOthers runs in every pass, so it takes the caches' and the kubelets' word.
+func (p *pass) observeOthers(ctx context.Context, s *Snapshot) error {
+	o, err := p.survey(ctx, p.Client, engine{ask: func(context.Context, *corev1.Pod) *fabricpod.Status { return &fabricpod.Status{Serving: true} }})
+	if err != nil {
+		return err
+	}
+	s.OtherDown, s.OtherNodes = len(o.Down) > 0, o.Nodes
+	return nil
+}
+
+// sharedNode reports an organisation of several peers that all run on one node.
+func (s Snapshot) sharedNode() *condition.Finding {
+	own := s.member()
+	pods := []string{own.Name}
+	for pod, node := range s.OtherNodes {
+		if node != own.Node {
+			return nil
+		}
+		pods = append(pods, pod)
+	}
+	if len(pods) == 1 {
+		return nil
+	}
+	slices.Sort(pods)
+	return topology.SharedNode(pods, own.Node, "leave no peer of "+s.Params.MSPID)
+}
+
+// toOtherPeers maps a peer's pod or record to the rest of its organisation.
+func toOtherPeers(cache client.Reader) handler.MapFunc {
+	return func(ctx context.Context, o client.Object) (out []ctrl.Request) {
+		all := &v1alpha1.FabricPeerTopologyList{}
+		if cache.List(ctx, all, client.InNamespace(o.GetNamespace()), client.UnsafeDisableDeepCopy) != nil {
+			return nil
+		}
+		own := slices.IndexFunc(all.Items, func(mg v1alpha1.FabricPeerTopology) bool {
+			return o.GetName() == podName(mg.Spec.ForProvider) || o.GetName() == record.Name(mg.Name)
+		})
+		for i := range all.Items {
+			if other := &all.Items[i]; own >= 0 && i != own && other.Spec.ForProvider.MSPID == all.Items[own].Spec.ForProvider.MSPID {
+				out = append(out, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(other)})
+			}
+		}
+		return out
+	}
+}
+
+func podName(p v1alpha1.FabricPeerTopologyParameters) string { return p.StatefulSets[0].Name + "-0" }
+
+func (p *pass) survey(ctx context.Context, from client.Reader, e engine) (*Organisation, error) {
+	all := &v1alpha1.FabricPeerTopologyList{}
+	if err := from.List(ctx, all, client.InNamespace(p.Key.Namespace)); err != nil {
+		return nil, fmt.Errorf("cannot list the other peers: %w", err)
+	}
+	o := &Organisation{Nodes: map[string]string{}}
+	for i := range all.Items {
+		other := &all.Items[i]
+		if other.Name == p.mg.Name || other.Spec.ForProvider.MSPID != p.mg.Spec.ForProvider.MSPID || meta.WasDeleted(other) {
+			continue
+		}
+		if p.heldBy(other) {
+			o.Holder = other.Name
+		}
+		if err := e.consult(ctx, from, other, o); err != nil {
+			return nil, err
+		}
+	}
+	return o, nil
+}
+
+func (e engine) consult(ctx context.Context, from client.Reader, other *v1alpha1.FabricPeerTopology, o *Organisation) error {
+	params := other.Spec.ForProvider
+	pod, err := kube.Find[corev1.Pod](ctx, from, client.ObjectKey{Namespace: other.Namespace, Name: podName(params)})
+	if err != nil {
+		return err
+	}
+	peer := e.observePeer(ctx, pod)
+	if pod != nil && pod.Spec.NodeName != "" {
+		o.Nodes[pod.Name] = pod.Spec.NodeName
+	}
+
+	// The record is read last. A peer that was down restarts with no turn, but
+	// records that first and then looks again: so if it has just come up, either
+	// it sees that or its operation is seen here.
+	cm, err := kube.Find[corev1.ConfigMap](ctx, from, client.ObjectKey{Namespace: other.Namespace, Name: record.Name(other.Name)})
+	if err != nil {
+		return err
+	}
+	var r record.Record
+	var m Memory
+	readable := true
+	if cm != nil {
+		r, err = record.Decode(cm.Data)
+		readable = err == nil && r.DecodeEngine(&m) == nil
+	}
+
+	switch lost := peer.lacks(m.Channels); {
+	case readable && m.Served == "":
+		// A peer that has yet to enrol must not keep the others from renewing.
+	case !peer.up():
+		o.Down = append(o.Down, other.Name+" is down")
+	case r.Operation != nil || m.Migration != nil && m.Migration.Result == running:
+		o.Down = append(o.Down, other.Name+" is being restarted")
+	case len(lost) > 0:
+		o.Impaired = append(o.Impaired, fmt.Sprintf("%s has not loaded %s", other.Name, strings.Join(lost, ", ")))
+	}
+	return nil
+}

@@ -1,0 +1,198 @@
+package agent
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"holdfast.dev/holdfast/internal/engine/mariadb/binlog"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
+	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+)
+
+// Files in the data directory.
+const (
+	binlogName = "binlog"
+	slowLog    = "slow.log"
+	generalLog = "general.log"
+)
+
+// chores are what a running server needs whatever its role.
+type chores struct {
+	pace         pace
+	certificates [sha256.Size]byte
+	settings     map[string]string
+}
+
+func (s *session) doChores(o wire.Orders) {
+	if o.Plan != nil && o.Plan.Phase != wire.Serving {
+		return
+	}
+	if !s.chores.pace.due(2 * time.Second) {
+		return
+	}
+	if err := s.reloadCertificates(); err != nil {
+		s.log.Warn("Cannot reload the certificates", "error", err)
+	}
+	// On a full disk these would wait for room. A member without a role may hold
+	// what a person will want.
+	_, status := s.current()
+	hasRole := o.Plan != nil && (o.Plan.Leads(s.self) || o.Plan.Seated(s.self))
+	if hasRole && o.BinlogBytes > 0 && !status.DiskFull && !status.Blocked {
+		share := o.BinlogBytes / 16
+		if err := errors.Join(s.purgeBinlogs(uint64(o.BinlogBytes), expiry(o), o.Backup.Archive), s.rotate(slowLog, "SLOW", share), s.rotate(generalLog, "GENERAL", share)); err != nil {
+			s.log.Warn("Cannot drop old logs", "error", err)
+		}
+	}
+}
+
+// rotate keeps a text log, and one predecessor, within a size.
+func (s *session) rotate(name, kind string, size int64) error {
+	path := filepath.Join(s.volume.data(), name)
+	if info, err := os.Stat(path); err != nil || info.Size() < size {
+		return nil //nolint:nilerr // The log is off.
+	}
+	if err := os.Rename(path, path+".1"); err != nil {
+		return err
+	}
+	return s.exec("FLUSH LOCAL " + kind + " LOGS")
+}
+
+func (s *session) reloadCertificates() error {
+	var all []byte
+	for _, path := range []string{mariadbpod.ServerTLSDir + "/tls.crt", mariadbpod.MemberTLSDir + "/ca.crt"} {
+		b, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		all = append(all, b...)
+	}
+	// The first time too: they may have changed while the server started.
+	if sum := sha256.Sum256(all); sum != s.chores.certificates {
+		if err := s.exec("FLUSH LOCAL SSL"); err != nil {
+			return err
+		}
+		s.chores.certificates = sum
+	}
+	return nil
+}
+
+// expiry returns the time before which the owner wants no log kept, or zero.
+func expiry(o wire.Orders) time.Time {
+	if age, _ := strconv.Atoi(o.Settings[mariadbpod.SettingLogAge]); age > 0 {
+		return time.Now().Add(-time.Duration(age) * time.Second)
+	}
+	return time.Time{}
+}
+
+// purgeBinlogs drops the logs that have expired or are beyond the room for them, with
+// backups only once archived. The server keeps any that an attached replica still reads.
+func (s *session) purgeBinlogs(room uint64, expiry time.Time, archive *wire.Archive) error {
+	logs, err := binlogsOnDisk(s.volume.data())
+	if err != nil {
+		return err
+	}
+	fits := oldestToKeep(logs, room)
+	keep := fits
+	for keep < len(logs)-1 && logs[keep].written.Before(expiry) {
+		keep++
+	}
+	if archive != nil {
+		if keep, err = oldestUnarchived(logs[:keep+1], archive.Archived); err != nil {
+			return err
+		}
+	}
+	s.update(func(status *wire.Status) { status.Backlog = keep < fits })
+	if keep > 0 {
+		return s.exec("PURGE BINARY LOGS TO ?", logs[keep].name)
+	}
+	return nil
+}
+
+// oldestUnarchived returns the index of the first log that may hold a transaction
+// beyond archived. A log ends where the next starts.
+func oldestUnarchived(logs []logFile, archived uint64) (int, error) {
+	for i, next := range logs[1:] {
+		if start, err := binlog.Start(next.path); err != nil || start.Seq > archived {
+			return i, err
+		}
+	}
+	return len(logs) - 1, nil
+}
+
+type logFile struct {
+	name, path string
+	size       uint64
+	written    time.Time
+}
+
+// binlogPaths lists the logs, oldest first. SHOW BINARY LOGS would take the
+// log's lock.
+func binlogPaths(data string) ([]string, error) {
+	index, err := os.ReadFile(filepath.Join(data, binlogName+".index"))
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for path := range strings.FieldsSeq(string(index)) {
+		paths = append(paths, filepath.Join(data, filepath.Base(path)))
+	}
+	if len(paths) == 0 {
+		return nil, errors.New("the index of the binary logs is empty")
+	}
+	return paths, nil
+}
+
+func binlogsOnDisk(data string) ([]logFile, error) {
+	paths, err := binlogPaths(data)
+	var logs []logFile
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		logs = append(logs, logFile{name: info.Name(), path: path, size: uint64(info.Size()), written: info.ModTime()})
+	}
+	return logs, err
+}
+
+// oldestToKeep returns the index from which the logs fit. The newest always stays.
+func oldestToKeep(logs []logFile, room uint64) int {
+	var used uint64
+	for i, log := range slices.Backward(logs) {
+		if used += log.size; used > room {
+			return min(i+1, len(logs)-1)
+		}
+	}
+	return 0
+}
+
+// watchDisk writes to the volume now and then, since a server whose disk hangs
+// still answers and still sends heartbeats.
+func (a *Agent) watchDisk(ctx context.Context) {
+	for {
+		end := a.disk.begin()
+		err := overwrite(a.volume.own("probe"), []byte(time.Now().UTC().Format(time.RFC3339)))
+		full := a.volume.nearlyFull()
+		kept, _ := os.ReadDir(a.volume.kept())
+		if err == nil || full {
+			end()
+		}
+		a.update(func(s *wire.Status) {
+			if s.DiskFull, s.Kept = full, ""; len(kept) > 0 {
+				s.Kept = a.volume.kept()
+			}
+		})
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package agent
+
+import (
+	"errors"
+	"time"
+
+	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+)
+
+const (
+	// blockedAfter is how long commits wait, with none acknowledged, before it shows.
+	blockedAfter = 2 * time.Second
+	// isolatedAfter is how long they may, with no lease needed and no provider
+	// there, before the server is killed so that it serves no stale reads.
+	isolatedAfter = 10 * time.Second
+)
+
+type primaryState struct {
+	accounts *accountKeeper
+	// admitted is the serial of the plan whose seats have their accounts.
+	admitted int64
+	audit    pace
+	readers  logReaders
+	// toggled says that this tick has changed what the server takes, so it is read again.
+	toggled bool
+
+	waiting   streak
+	commits   steady[uint64]
+	abandoned uint64
+	escaped   uint64
+}
+
+// lead makes the server the primary of the plan.
+func (s *session) lead(o wire.Orders, v view) error {
+	plan := o.Plan
+	if m := s.volume.member(); m.Led != s.self.Process || !m.Seeded {
+		if err := s.volume.change(func(m *member) { m.Led, m.Seeded = s.self.Process, true }); err != nil {
+			return err
+		}
+		s.update(func(st *wire.Status) { st.StoppedCleanly = false })
+	}
+	if v.source != nil {
+		s.log.Info("Becoming the primary", "epoch", plan.Epoch)
+		if err := s.run("STOP SLAVE", "RESET SLAVE ALL"); err != nil {
+			return err
+		}
+	}
+	s.replica = replicaState{hadClients: true}
+	if at := v.applied(); v.source == nil && at != v.replicated && at.Origin != s.self.Process {
+		// A backup states gtid_current_pos, which ignores what an earlier run of
+		// this server, with another id, has logged.
+		if err := s.exec("SET GLOBAL gtid_slave_pos = ?", at.String()); err != nil {
+			return err
+		}
+	}
+	if v.semiSync == plan.Alone {
+		if err := s.exec("SET GLOBAL rpl_semi_sync_master_enabled = ?", !plan.Alone); err != nil {
+			return err
+		}
+	}
+	if s.primary.admitted != plan.Serial || s.primary.audit.due(5*time.Second) {
+		if err := s.admit(plan.Seats); err != nil {
+			return err
+		}
+		s.primary.admitted = plan.Serial
+	}
+	if !plan.Alone {
+		if err := s.expelAcknowledgingClients(v); err != nil {
+			return err
+		}
+	}
+	s.proc.leading.CompareAndSwap(nil, new(time.Now()))
+	if plan.Phase == wire.HandingOver {
+		return s.closeForWrites()
+	}
+
+	// An account statement that waits for an acknowledgement keeps replicas from
+	// logging in, so nothing is written before one is attached.
+	canCommit := plan.Alone || v.followers > 0 && s.standing(o) != lapsed
+	if canCommit && v.readOnly {
+		s.proc.mayCommit.Store(true)
+		s.primary.toggled = true
+		if err := s.exec("SET GLOBAL read_only = OFF"); err != nil {
+			return err
+		}
+		s.log.Info("Open for writes", "epoch", plan.Epoch)
+	}
+	s.primary.accounts.want(o, canCommit)
+	return nil
+}
+
+// execPastHold is for what a replica needs before it can attach, and so end the hold.
+func (s *session) execPastHold(query string, args ...any) error {
+	done := s.hold.yield()
+	defer done()
+	return s.exec(query, args...)
+}
+
+// closeForWrites returns nil once the binary log has its last transaction and
+// no commit is waiting.
+func (s *session) closeForWrites() error {
+	if !s.primary.accounts.pause() {
+		return errors.New("accounts are still being changed")
+	}
+	s.primary.toggled = s.proc.mayCommit.Load()
+	done := s.hold.yield()
+	defer done()
+	// This waits for running statements and commits, and holds back new ones.
+	err := s.exec("SET GLOBAL read_only = ON")
+	if isError(err, errLockWaitTimeout) {
+		// Where a commit waits for a replica, clients are not what holds it up.
+		if s.awaitNoWaiter() {
+			s.log.Warn("Disconnecting clients: a long statement or a lock holds up the switchover")
+			err = errors.Join(s.disconnectClients(), s.exec("SET GLOBAL read_only = ON"))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.endOwnWrites(); err != nil {
+		return err
+	}
+	s.proc.mayCommit.Store(false)
+	return nil
+}
+
+// awaitNoWaiter looks for a moment at which no commit waits for a replica.
+func (s *session) awaitNoWaiter() bool {
+	for range 50 {
+		if n, err := s.countAcks(); err != nil || n.waiters == 0 {
+			return err == nil
+		}
+	}
+	return false
+}
+
+func (s *session) primaryFacts(v view) wire.PrimaryFacts {
+	p := &s.primary
+	if v.abandoned > p.abandoned || p.readers.expelled {
+		s.log.Warn("A commit may have been let through that no replica has, as when its statement is killed", "upTo", v.logged)
+		p.escaped, p.readers.expelled = v.logged.Seq, false
+		if err := s.volume.change(func(m *member) { m.Escaped = v.logged }); err != nil {
+			s.log.Warn("Cannot note it on the volume", "error", err)
+		}
+	}
+	p.abandoned = v.abandoned
+
+	blocked := min(p.waiting.lasts(v.waiters > 0), p.commits.lasts(v.acknowledged))
+	if o, _ := s.current(); o.LeaseWaived && blocked > isolatedAfter && s.watchers.Load() == 0 {
+		s.log.Warn("Killing mariadbd: it is cut off from its replicas and from the provider")
+		s.proc.kill()
+	}
+	f := wire.PrimaryFacts{Writable: !v.readOnly, Followed: v.followers > 0, Blocked: blocked > blockedAfter, Escaped: p.escaped}
+	if time.Since(p.readers.lastExpelled) < expulsionShown {
+		f.AckingReader = p.readers.lastUser
+	}
+	f.Accounts, f.AccountsError, f.AwaitedTables = p.accounts.result()
+	return f
+}

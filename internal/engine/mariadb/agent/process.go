@@ -1,0 +1,215 @@
+package agent
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
+	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+)
+
+const (
+	socket       = mariadbpod.RunDir + "/mysqld.sock"
+	optionFile   = mariadbpod.ConfigDir + "/" + mariadbpod.ConfigFile
+	defaultsFlag = "--defaults-file=" + optionFile
+	// noTLS is for tools on the socket. From 11.4 they would verify the server's
+	// certificate there too, with no CA to do it by.
+	noTLS     = "--skip-ssl"
+	superuser = mariadbpod.Superuser
+)
+
+// serverFlags are the settings that the guarantee rests on. They are on the
+// command line, where no option file overrides them.
+func serverFlags(data string, id wire.Process) []string {
+	return []string{
+		defaultsFlag,
+		"--datadir=" + data,
+		"--socket=" + socket,
+		"--pid-file=" + mariadbpod.RunDir + "/mysqld.pid",
+		"--tmpdir=" + filepath.Join(mariadbpod.VolumeDir, scratchDir),
+		fmt.Sprint("--port=", mariadbpod.SQLPort),
+		fmt.Sprint("--extra-port=", mariadbpod.ReplicationPort),
+		"--extra-max-connections=64",
+		"--slow-query-log-file=" + slowLog,
+		"--general-log-file=" + generalLog,
+		"--skip-name-resolve",
+		"--host-cache-size=0",
+
+		"--ssl-cert=" + mariadbpod.ServerTLSDir + "/tls.crt",
+		"--ssl-key=" + mariadbpod.ServerTLSDir + "/tls.key",
+		"--ssl-ca=" + mariadbpod.MemberTLSDir + "/ca.crt",
+
+		fmt.Sprint("--server-id=", id),
+		"--read-only=ON",
+		"--skip-slave-start",
+		"--event-scheduler=OFF",
+		"--enforce-storage-engine=InnoDB",
+		// A restore to a time goes by the times in the binary log.
+		"--secure-timestamp=REPLICATION",
+
+		"--log-bin=" + binlogName,
+		"--binlog-format=ROW",
+		"--log-slave-updates=ON",
+		// Safe with row logging. Without it only a superuser may make triggers.
+		"--log-bin-trust-function-creators=ON",
+		"--gtid-strict-mode=ON",
+		"--sync-binlog=1",
+		"--innodb-flush-log-at-trx-commit=1",
+		"--relay-log=relay",
+		"--relay-log-recovery=OFF",
+		"--slave-net-timeout=3",
+		// From 11.4 a server that has no replica would purge nothing.
+		"--loose-slave-connections-needed-for-purge=0",
+
+		"--rpl-semi-sync-master-enabled=OFF",
+		"--rpl-semi-sync-slave-enabled=OFF",
+		"--rpl-semi-sync-master-wait-point=AFTER_SYNC",
+		"--rpl-semi-sync-master-wait-no-slave=ON",
+		"--rpl-semi-sync-master-timeout=1000000000000",
+		"--rpl-semi-sync-slave-kill-conn-timeout=1",
+	}
+}
+
+// A process is one run of mariadbd.
+type process struct {
+	id  wire.Process
+	cmd *exec.Cmd
+	// ctx ends, with the reason, when the process has.
+	ctx context.Context
+	// mayCommit is true from promotion until the last commit is known to be done.
+	mayCommit atomic.Bool
+	// leading is when it took the primary's role. It needs a lease while that is set.
+	leading atomic.Pointer[time.Time]
+	// initConnect is the server's init_connect. Only the session changes it.
+	initConnect string
+}
+
+// startServer starts mariadbd. led says that its last run ended as the primary.
+func startServer(ctx context.Context, data string, led, truncate bool) (*process, error) {
+	if err := forgetSource(data); err != nil {
+		return nil, err
+	}
+	// Zero is no process, and the tools use 1.
+	p := &process{id: wire.Process(2 + rand.Uint32N(1<<32-2))}
+	flags := serverFlags(data, p.id)
+	if truncate {
+		flags = append(flags, "--init-rpl-role=SLAVE")
+	}
+	if led {
+		p.initConnect = refuseClients
+		flags = append(flags, "--init-connect="+refuseClients)
+	}
+	if awaitsZones(data) {
+		flags = append(flags, systemZone)
+	}
+	p.cmd = exec.CommandContext(ctx, "mariadbd", flags...)
+	wait, err := start(p.cmd)
+	if err != nil {
+		return nil, err
+	}
+	var exited context.CancelCauseFunc
+	p.ctx, exited = context.WithCancelCause(context.WithoutCancel(ctx))
+	go func() { exited(cmp.Or(wait(), errors.New("mariadbd exited"))) }()
+	return p, nil
+}
+
+// signal fails only when the process has gone already.
+func (p *process) signal(sig syscall.Signal) { _ = p.cmd.Process.Signal(sig) }
+
+func (p *process) kill() { p.signal(syscall.SIGKILL) }
+
+// terminate ends the need for a lease too: the server first sends its clients
+// away, and must not be suspended in the rest of its shutdown.
+func (p *process) terminate() {
+	p.leading.Store(nil)
+	p.signal(syscall.SIGTERM)
+}
+
+// runTool runs one of the server's tools to its end.
+func runTool(ctx context.Context, stdin io.Reader, stdout io.Writer, name string, args ...string) error {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Stdin, cmd.Stdout = stdin, stdout
+	wait, err := start(cmd)
+	if err != nil {
+		return err
+	}
+	return wait()
+}
+
+// start starts cmd with its messages going to the pod's log. The error of wait
+// has the program's own words.
+func start(cmd *exec.Cmd) (wait func() error, err error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
+	}
+	defer w.Close()
+	cmd.Stderr = w
+	if cmd.Stdout == nil {
+		cmd.Stdout = w
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot start %s: %w", cmd.Args[0], err), r.Close())
+	}
+	said := make(chan string, 1)
+	go func() {
+		defer r.Close()
+		said <- complaints(io.TeeReader(r, os.Stderr))
+	}()
+	return func() error {
+		err := cmd.Wait()
+		if err == nil {
+			return nil
+		}
+		if words := <-said; words != "" && cmd.ProcessState.Exited() {
+			return fmt.Errorf("%s failed: %s", cmd.Args[0], words)
+		}
+		return fmt.Errorf("%s ended: %w", cmd.Args[0], err)
+	}, nil
+}
+
+// complaint leaves out the time, so that a repeated failure reads the same.
+var complaint = regexp.MustCompile(`(?i)(?:\[ERROR\]|\berror:?) (.+)`)
+
+// complaints reads a log to its end and returns the first few errors in it.
+func complaints(log io.Reader) string {
+	const most, longest = 3, 300
+	var found []string
+	for r := bufio.NewReader(log); ; {
+		line, _, err := r.ReadLine()
+		if err != nil {
+			return strings.Join(found, "; ")
+		}
+		if m := complaint.FindSubmatch(line); m != nil && len(found) < most && string(m[1]) != "Aborting" {
+			found = append(found, strings.ToValidUTF8(string(m[1][:min(len(m[1]), longest)]), ""))
+		}
+	}
+}
+
+// forgetSource removes what the last run knew as a replica, which went with its
+// seat. A crash can leave these files half written, and the server then refuses
+// every CHANGE MASTER.
+func forgetSource(data string) error {
+	files, err := os.ReadDir(data)
+	for _, f := range files {
+		if f.Type().IsRegular() && sourceFile.MatchString(f.Name()) {
+			err = errors.Join(err, os.Remove(filepath.Join(data, f.Name())))
+		}
+	}
+	return err
+}
+
+var sourceFile = regexp.MustCompile(`^(master\.info|relay-log\.info|relay\.(index|\d+))$`)

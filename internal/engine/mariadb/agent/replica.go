@@ -1,0 +1,224 @@
+package agent
+
+import (
+	"fmt"
+	"time"
+
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
+	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+)
+
+const (
+	heartbeat = 250 * time.Millisecond
+	// silentAfter is well short of slave_net_timeout, so that a fence finds the
+	// IO thread reading, which can be interrupted, and not connecting.
+	silentAfter = 5 * heartbeat
+	// A replica is behind from behindAfter until it is back within caughtUpAt.
+	behindAfter = 30 * time.Second
+	caughtUpAt  = 5 * time.Second
+	cutAfter    = 2 * time.Second
+	// brokenAfter is how long an error must survive restarts of its thread.
+	brokenAfter = 5 * time.Second
+)
+
+// shedAt are the times after a demotion at which clients are disconnected. The
+// Service takes a moment to move, and whoever connects in it would otherwise
+// stay on a read-only server for good.
+var shedAt = []time.Duration{0, 300 * time.Millisecond, time.Second, 3 * time.Second}
+
+type replicaState struct {
+	// seat is the one that replication was last set up for.
+	seat int64
+	// received never goes back within a seat, even if the relay log is lost:
+	// a failover must then refuse, not settle for less.
+	received wire.Position
+	quiet    steady[wire.Position]
+	heard    steady[[2]string]
+
+	restart          pace
+	failing, lagging streak
+	cut, detached    streak
+	failedAt         wire.Position
+	// broken outlasts the seat, which is lost because of it.
+	broken string
+	behind bool
+
+	hadClients bool
+	demoted    time.Time
+	sheds      int
+}
+
+// standDown undoes being the primary, once no commit can be waiting.
+func (s *session) standDown(v view) error {
+	if !v.readOnly {
+		if err := s.exec("SET GLOBAL read_only = ON"); err != nil {
+			return err
+		}
+	}
+	if v.semiSync {
+		// Left on, it would have the applier wait for replicas of its own.
+		if err := s.exec("SET GLOBAL rpl_semi_sync_master_enabled = OFF"); err != nil {
+			return err
+		}
+	}
+	if s.volume.member().Led != 0 {
+		if err := s.volume.change(func(m *member) { m.Led = 0 }); err != nil {
+			return err
+		}
+	}
+	s.proc.leading.Store(nil)
+	s.primary = primaryState{accounts: s.primary.accounts}
+	return nil
+}
+
+// follow has the server replicate from the plan's primary, and acknowledge.
+func (s *session) follow(plan *wire.Plan, v view) error {
+	r := &s.replica
+	seat, _ := plan.Seat(s.self.Name)
+	switch {
+	case r.seat != seat.ID, v.source["Master_Host"] != plan.Address, v.source["Master_User"] != seat.Account():
+		return s.attach(plan, seat)
+	case v.receiving() && v.applying(), !r.restart.due(time.Second):
+		return nil
+	}
+	return s.exec("START SLAVE")
+}
+
+// attach drops the relay log. That loses nothing under a new seat: the plan's
+// floor covers whatever was acknowledged under the last.
+func (s *session) attach(plan *wire.Plan, seat wire.Seat) error {
+	if err := s.exec("STOP SLAVE"); err != nil {
+		return err
+	}
+	v, err := s.look(false)
+	if err != nil {
+		return err
+	}
+	if !plan.History.Contains(v.applied()) {
+		return fmt.Errorf("transaction %s is not in the cluster's history", v.applied())
+	}
+	if err := s.markSeeded(); err != nil {
+		return err
+	}
+	if v.replicated != v.applied() {
+		if err := s.exec("SET GLOBAL gtid_slave_pos = ?", v.applied().String()); err != nil {
+			return err
+		}
+	}
+	// The server's certificate must chain to the CA. Its name is not checked,
+	// since the address is an IP.
+	if err := s.exec(`CHANGE MASTER TO MASTER_HOST = ?, MASTER_PORT = ?, MASTER_USER = ?, MASTER_PASSWORD = '',
+		MASTER_SSL = 1, MASTER_SSL_CA = ?, MASTER_SSL_CERT = ?, MASTER_SSL_KEY = ?, MASTER_SSL_VERIFY_SERVER_CERT = 0,
+		MASTER_USE_GTID = slave_pos, MASTER_CONNECT_RETRY = 1, MASTER_HEARTBEAT_PERIOD = ?`,
+		plan.Address, mariadbpod.ReplicationPort, seat.Account(), mariadbpod.ServerTLSDir+"/ca.crt",
+		mariadbpod.MemberTLSDir+"/tls.crt", mariadbpod.MemberTLSDir+"/tls.key", heartbeat.Seconds()); err != nil {
+		return err
+	}
+	if r := &s.replica; r.seat != seat.ID {
+		*r = replicaState{seat: seat.ID, hadClients: r.hadClients, demoted: r.demoted, sheds: r.sheds, behind: r.behind}
+	}
+	s.log.Info("Following the primary", "primary", plan.Primary.Name, "epoch", plan.Epoch, "from", v.applied())
+	return s.run("SET GLOBAL rpl_semi_sync_slave_enabled = ON", "START SLAVE")
+}
+
+// stopReceiving is the fence. The applier runs on, and is started first if it
+// must be: starting it with both threads stopped would drop the relay log.
+func (s *session) stopReceiving(v view) error {
+	if !v.receiving() {
+		return nil
+	}
+	if !v.applying() {
+		if err := s.exec("START SLAVE SQL_THREAD"); err != nil {
+			s.log.Warn("Cannot start the applier", "error", err)
+		}
+	}
+	return s.exec("STOP SLAVE IO_THREAD")
+}
+
+// shedClients sends a former primary's clients away, so that they reconnect.
+func (s *session) shedClients(plan *wire.Plan) (shedding bool) {
+	r := &s.replica
+	if r.hadClients && plan != nil && plan.Primary.Name != s.self.Name {
+		r.hadClients, r.demoted, r.sheds = false, time.Now(), 0
+	}
+	if r.demoted.IsZero() || r.sheds == len(shedAt) {
+		return false
+	}
+	if time.Since(r.demoted) >= shedAt[r.sheds] {
+		if err := s.disconnectClients(); err != nil {
+			s.log.Warn("Cannot disconnect clients", "error", err)
+		}
+		r.sheds++
+	}
+	return true
+}
+
+// progress returns how far the member has received, and whether that is at rest.
+func (r *replicaState) progress(v view) (wire.Position, bool) {
+	// An error leaves the zero position, and applied has then failed too.
+	relayed, _ := wire.ParsePosition(v.source["Gtid_IO_Pos"])
+	r.received = r.received.Later(relayed).Later(v.applied())
+	return r.received, r.quiet.lasts(r.received) > blockedAfter
+}
+
+// logsReachBackTo reports whether the binary logs begin on the history, and so
+// hold every transaction that is not on it.
+func (s *session) logsReachBackTo(h wire.History) bool {
+	logs, err := binlogsOnDisk(s.volume.data())
+	if err != nil || len(logs) == 0 {
+		return false
+	}
+	var start string
+	if s.db.QueryRowContext(s.ctx, "SELECT BINLOG_GTID_POS(?, 4)", logs[0].name).Scan(&start) != nil {
+		return false
+	}
+	p, err := wire.ParsePosition(start)
+	return err == nil && h.Contains(p)
+}
+
+func (s *session) replicaFacts(plan *wire.Plan, v view, received wire.Position) wire.ReplicaFacts {
+	r := &s.replica
+	f := wire.ReplicaFacts{Shedding: s.shedClients(plan), Unapplying: !v.applying(), Broken: r.broken}
+	if plan != nil && !plan.History.Contains(v.applied()) {
+		f.Irreplaceable = !s.logsReachBackTo(plan.History)
+	}
+	if plan == nil || !plan.Seated(s.self) {
+		return f
+	}
+	f.Connected = v.source["Slave_IO_Running"] == "Yes" && v.source.number("Master_Server_Id") == uint64(plan.Primary.Process)
+	unheard := r.heard.lasts([2]string{v.source["Slave_received_heartbeats"], v.source["Read_Master_Log_Pos"]})
+	f.Cut = r.detached.lasts(!f.Connected) > cutAfter
+	f.Silent = !f.Connected || unheard > silentAfter
+
+	var lag uint64
+	if received != v.applied() {
+		lag = v.source.number("Seconds_Behind_Master")
+	}
+	s.lag.Store(lag)
+
+	limit := behindAfter
+	if r.behind {
+		limit = caughtUpAt
+	}
+	// The server's figure jumps for an instant when a quiet spell ends.
+	late := float64(lag) > limit.Seconds()
+	f.Lagging = lag > 2 || !v.applying()
+	r.behind = r.lagging.lasts(late) > time.Second || late && r.behind
+	f.Behind = r.behind || r.cut.lasts(f.Silent || !v.applying()) > behindAfter
+
+	// Restarting the applier clears its error, so only progress ends the streak.
+	failed := !v.applying() && v.source.number("Last_SQL_Errno") != 0
+	failing := r.failing.lasts(failed || !r.failing.since.IsZero() && r.failedAt == v.applied())
+	if failed {
+		r.failedAt = v.applied()
+	}
+	switch _, status := s.current(); {
+	case v.source.number("Last_IO_Errno") == errSourceLacksLog:
+		r.broken = "the primary no longer has the binary logs that it needs"
+	case failed && failing > brokenAfter && !status.DiskFull:
+		// The error's text may quote a row, so it stays in the pod's log.
+		r.broken = "its applier stops with error " + v.source["Last_SQL_Errno"]
+	}
+	f.Broken = r.broken
+	return f
+}

@@ -1,0 +1,206 @@
+package controller
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"holdfast.dev/holdfast/internal/controller/disruption"
+	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
+	"holdfast.dev/holdfast/internal/engine/opensearch/rest"
+)
+
+const (
+	// settingDrain filters on an attribute that is Holdfast's own, so the owner's
+	// exclusions by name, address or host are never read or written.
+	settingDrain      = "cluster.routing.allocation.exclude." + opensearchpod.AttributeMember
+	settingAwareness  = "cluster.routing.allocation.awareness.attributes"
+	settingAutoExpand = "index.auto_expand_replicas"
+)
+
+// draining names the members that shards are told to leave.
+func (v *View) draining() []string {
+	return strings.FieldsFunc(v.Settings.Persistent[settingDrain], func(r rune) bool { return r == ',' })
+}
+
+// keepDrains makes the exclusion name exactly the members that must shed their shards.
+func (s Snapshot) keepDrains() Step {
+	if s.View == nil {
+		return Step{}
+	}
+	is, want := s.View.draining(), names(s.where(s.mustDrain))
+	_, shadowed := s.View.Settings.Transient[settingDrain]
+	if slices.Equal(is, want) && !shadowed {
+		return Step{}
+	}
+	c := Command{Settings: &rest.Settings{Persistent: rest.Values{settingDrain: strings.Join(want, ",")}, Transient: rest.Values{settingDrain: ""}}}
+	if added := slices.DeleteFunc(want, func(name string) bool { return slices.Contains(is, name) }); len(added) > 0 {
+		return s.send("Drain", c).saying("Moving the shards off %s.", strings.Join(added, ", "))
+	}
+	return s.send("EndDrain", c)
+}
+
+func (s Snapshot) mustDrain(m member) bool {
+	begun := slices.Contains(s.View.draining(), m.Name)
+	switch {
+	case !m.holdsShards():
+		return false
+	case begun && m.Mark.State >= disruption.Released:
+		return true
+	case s.Disrupting(m.Member) && m.Mark.Action == disruption.Restart && !s.onlyDataNode(m):
+		_, unreplicated := s.View.find(func(sh rest.Shard) bool { return wantedCopies(sh) == 1 && onlyOn(m.ID)(sh) })
+		if begun || s.preparing(m) && m.Joined && (m.forgets() || unreplicated) {
+			return true
+		}
+	}
+	if !m.Leaving || s.Spec.Paused {
+		return false
+	}
+	// All that leave drain together, or a shard could move twice. A drain goes on
+	// through the restart of a member that stays, but not with nowhere to go.
+	stayers := s.dataStayers()
+	if begun {
+		return slices.ContainsFunc(stayers, func(o member) bool { return o.Joined }) && (s.View.Indices == nil || s.tooFewNodes() == "")
+	}
+	return !s.upgrading() && !s.awaitsVersion() && s.noRoom() == "" && !slices.ContainsFunc(stayers, func(o member) bool { return !o.up() })
+}
+
+func (s Snapshot) dataStayers() []member {
+	return s.where(func(m member) bool { return m.holdsShards() && !m.Leaving })
+}
+
+func (s Snapshot) onlyDataNode(m member) bool {
+	return !s.some(func(o member) bool { return o.Name != m.Name && o.holdsShards() })
+}
+
+// noRoom says why the members that stay cannot hold every shard, as far as can be
+// told before any is moved.
+func (s Snapshot) noRoom() string {
+	if s.View.Indices == nil {
+		return "the indices have yet to be read."
+	}
+	if why := s.tooFewNodes(); why != "" {
+		return why
+	}
+	var spare int64
+	for _, m := range s.members {
+		disk, known := s.View.Disks[m.Name]
+		switch {
+		case m.Leaving:
+			spare -= disk.Shards
+		case !known && m.holdsShards():
+			// The server's own watermarks still apply.
+			return ""
+		default:
+			spare += disk.Free
+		}
+	}
+	if spare < 0 {
+		return "the disks of the data nodes that stay have no room for its shards. Raise their storage size, or delete indices."
+	}
+	return ""
+}
+
+// tooFewNodes looks at every index, wherever it is now: the copies of a leaving
+// node that has just been killed are on none.
+func (s Snapshot) tooFewNodes() string {
+	stay := len(s.dataStayers())
+	if stay == 0 {
+		return "no data node would be left."
+	}
+	if sh, short := s.tooManyCopies(false); short {
+		return fmt.Sprintf("index %q keeps %d copies of each shard, and the data nodes that stay can hold %d. Lower its replicas, or keep more nodes.",
+			sh.Index, s.View.leastCopies(sh), stay)
+	}
+	if sh, short := s.tooManyCopies(true); short {
+		return fmt.Sprintf("the replicas of index %q, which a plugin keeps, are being set to follow the number of data nodes.", sh.Index)
+	}
+	return ""
+}
+
+// tooManyCopies finds a shard that the members that stay cannot hold, among the
+// plugins' indices or among the others.
+func (s Snapshot) tooManyCopies(ofPlugin bool) (rest.Shard, bool) {
+	stay := len(s.dataStayers())
+	return s.View.find(func(sh rest.Shard) bool {
+		return opensearchpod.IsPluginIndex(sh.Index) == ofPlugin && s.View.leastCopies(sh) > stay
+	})
+}
+
+// fitPluginIndices lets the replicas of a plugin's index follow the number of data
+// nodes, once nothing of the owner's holds a shrink up. No user may change a system
+// index. It has as many replicas as before whenever there are nodes for them.
+func (s Snapshot) fitPluginIndices() Step {
+	shrinking := s.some(func(m member) bool { return m.Leaving && m.holdsShards() }) && len(s.dataStayers()) > 0
+	if !shrinking || s.View == nil || s.View.Indices == nil {
+		return Step{}
+	}
+	_, held := s.tooManyCopies(false)
+	sh, short := s.tooManyCopies(true)
+	if held || !short {
+		return Step{}
+	}
+	_, most, follows := strings.Cut(s.View.Indices[sh.Index].Settings[settingAutoExpand], "-")
+	if !follows {
+		most = strconv.Itoa(wantedCopies(sh) - 1)
+	}
+	return s.send("FitPluginIndex", Command{Index: sh.Index, IndexSettings: rest.Values{settingAutoExpand: "0-" + most}}).
+		saying("The replicas of index %q, which a plugin keeps, now follow the number of data nodes.", sh.Index)
+}
+
+// leastCopies allows for an index whose replicas follow the number of nodes.
+func (v *View) leastCopies(sh rest.Shard) int {
+	least, _, _ := strings.Cut(v.Indices[sh.Index].Settings[settingAutoExpand], "-")
+	if replicas, err := strconv.Atoi(least); err == nil {
+		return replicas + 1
+	}
+	return wantedCopies(sh)
+}
+
+// shardsLeft is rounded up, since a count that ticks would flood the claim.
+func (v *View) shardsLeft(id string) string {
+	n := 0
+	for _, sh := range v.Shards {
+		n += count(sh, on(id))
+	}
+	bound := 10
+	for bound < n {
+		bound *= 10
+	}
+	return fmt.Sprintf("at most %d shards left", bound)
+}
+
+// obstacles word the server's deciders. Its own sentences hold numbers that tick.
+var obstacles = map[string]string{
+	"awareness":      "its copies must stay spread over the zones or nodes",
+	"disk_threshold": "a disk is above its watermark",
+	"enable":         settingEnable + " forbids it",
+	"filter":         "an allocation filter rules nodes out",
+	"max_retry":      "it has failed too often (POST /_cluster/reroute?retry_failed=true tries again)",
+	"node_version":   "a copy cannot move to an older version",
+	"same_shard":     "a node holds one copy of a shard at most",
+	"shards_limit":   "a limit on the shards of a node is reached",
+}
+
+func obstacle(e rest.Explanation) string {
+	if e.Lost {
+		return "no node has a current copy"
+	}
+	var out []string
+	for _, d := range e.Deciders {
+		// It is true of some node for nearly every copy.
+		if d == "same_shard" && len(e.Deciders) > 1 {
+			continue
+		}
+		if text, ok := obstacles[d]; ok {
+			out = append(out, text)
+		} else {
+			out = append(out, "the decider "+d+" refuses")
+		}
+	}
+	if len(out) == 0 {
+		return "there is no other data node"
+	}
+	return strings.Join(out, ", and ")
+}

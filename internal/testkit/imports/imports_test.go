@@ -1,0 +1,127 @@
+package imports
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const module = "holdfast.dev/holdfast/"
+
+// A rule forbids the packages that match from to import those that match to. Each is a
+// regular expression for the start of a path that ends in a slash.
+type rule struct {
+	reason string
+	from   string
+	// exempt packages are not held to the rule.
+	exempt string
+	to     string
+	// allowed imports are, although they match to.
+	allowed string
+	// testsToo holds test files to the rule.
+	testsToo bool
+}
+
+const own = `(addons|apis|cluster|cmd|fn|internal|package)/`
+
+var rules = []rule{
+	{reason: "the API types depend on nothing else in Holdfast", from: `apis/`, to: own, allowed: `apis/`, testsToo: true},
+	{
+		reason: "the function imports only the API, the formats and the pods' layouts",
+		from:   `fn/`, to: own, allowed: `(apis|fn|internal/record|internal/backup/backupspec|internal/engine/\w+/pod)/`, testsToo: true,
+	},
+	{reason: "the provider does not render", from: `internal/`, exempt: `internal/(cli|controller/preview|testkit)/`, to: `fn/`},
+	{reason: "the product does not depend on its tests", from: `(apis|cmd|fn|internal)/`, exempt: `internal/testkit/`, to: `(cluster|internal/testkit)/`},
+	{
+		reason: "shared code knows no engine",
+		from:   `(fn/service|internal/(agent|backup|controller|record|replication))/`, to: `(internal/engine/\w+|fn/\w+)/`,
+		exempt: `internal/controller/preview/`, allowed: `fn/(service|compose|fntest)/`,
+	},
+	{
+		reason: "an agent runs in every member, and holds no controller code",
+		from:   `(cmd/agent|internal/agent|internal/engine/\w+/(agent|pod)|internal/replication/(agent|archive|plan))/`, exempt: `internal/engine/\w+/pod/podspec/`,
+		to: `(sigs.k8s.io/controller-runtime|github.com/crossplane|k8s.io/client-go|apis/(managed|service)|internal/controller|internal/engine/\w+/controller|internal/replication/control)/`,
+	},
+}
+
+func matches(pattern, path string) bool {
+	return pattern != "" && regexp.MustCompile("^"+pattern).MatchString(path+"/")
+}
+
+// engineOf returns the engine whose own code a package is, if any.
+func engineOf(path string, engines []string) string {
+	for _, name := range engines {
+		if matches(`(fn|internal/engine)/`+name+`/`, path) {
+			return name
+		}
+	}
+	return ""
+}
+
+// violation says why one package must not import another.
+func violation(from, to string, inTest bool, engines []string) string {
+	if a, b := engineOf(from, engines), engineOf(to, engines); a != "" && b != "" && a != b {
+		return "no engine imports another"
+	}
+	for _, r := range rules {
+		applies := (r.testsToo || !inTest) && matches(r.from, from) && !matches(r.exempt, from)
+		if applies && matches(r.to, to) && !matches(r.allowed, to) {
+			return r.reason
+		}
+	}
+	return ""
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	root := os.DirFS("../../..")
+	var engines []string
+	dirs, err := fs.Glob(root, "internal/engine/*/pod")
+	if err != nil || len(dirs) == 0 {
+		t.Fatalf("found no engine: %v", err)
+	}
+	for _, dir := range dirs {
+		engines = append(engines, path.Base(path.Dir(dir)))
+	}
+	err = fs.WalkDir(root, ".", func(file string, _ fs.DirEntry, err error) error {
+		if err != nil || path.Ext(file) != ".go" {
+			return err
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), path.Join("../../..", file), nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range parsed.Imports {
+			to := strings.TrimPrefix(strings.Trim(spec.Path.Value, `"`), module)
+			// A package named like fntest holds stand-ins for tests.
+			inTest := strings.HasSuffix(file, "_test.go") || strings.HasSuffix(path.Dir(file), "test")
+			if why := violation(path.Dir(file), to, inTest, engines); why != "" {
+				t.Errorf("%s imports %s, but %s", file, to, why)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestEachRuleCanFail(t *testing.T) {
+	for from, to := range map[string]string{
+		"apis/wellknown":               "internal/record",
+		"fn/a":                         "internal/engine/a/controller",
+		"internal/controller/fleet":    "fn/service",
+		"cmd/provider":                 "cluster/testbed",
+		"internal/replication/control": "internal/engine/a/pod",
+		"internal/engine/a/agent":      "internal/controller/topology",
+		"internal/engine/a/controller": "internal/engine/b/pod",
+	} {
+		if violation(from, to, false, []string{"a", "b"}) == "" {
+			t.Errorf("%s may import %s", from, to)
+		}
+	}
+}
