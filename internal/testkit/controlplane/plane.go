@@ -148,6 +148,8 @@ func (p *Plane) start(assets string) error {
 		// Without these the API server looks for a default route to advertise.
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").
+		// A sweep makes Services by the hundred.
+		Set("service-cluster-ip-range", "10.0.0.0/16").
 		Set("enable-priority-and-fairness", "false")
 	// The servers inherit this. Their small heaps are otherwise collected so
 	// often that it takes a good part of a sweep's time.

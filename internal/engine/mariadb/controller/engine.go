@@ -23,16 +23,23 @@ import (
 )
 
 // Setup adds the MariaDBTopology controller to mgr.
-func Setup(mgr ctrl.Manager, o adapter.Options) error { return setup(mgr, o, dialAgent) }
-
-func setup(mgr ctrl.Manager, o adapter.Options, dial dialer) error {
-	hub, err := topology.NewHub(mgr, dial.listen)
+func Setup(mgr ctrl.Manager, o adapter.Options) error {
+	hub, err := topology.NewHub(mgr, dialer(dialAgent).listen)
 	if err != nil {
 		return err
 	}
-	return adapter.Setup(mgr, o, topology.Kind[*v1alpha1.MariaDBTopology]{
+	return adapter.Setup(mgr, o, kind(engine{func(key client.ObjectKey) agents { return hub.Of(key) }, hub.Forget, &backup.Secrets{}}, &hub.Waker).Controller(mgr.GetCache()))
+}
+
+type agents interface {
+	contacts(members []topology.Member, certificate map[string][]byte) map[string]Contact
+	send(names []string, o wire.Orders) (wait func())
+}
+
+func kind(e topology.Engine[*v1alpha1.MariaDBTopology], waker *topology.Waker) topology.Kind[*v1alpha1.MariaDBTopology] {
+	return topology.Kind[*v1alpha1.MariaDBTopology]{
 		Name: v1alpha1.MariaDBTopologyKind, Object: &v1alpha1.MariaDBTopology{}, List: &v1alpha1.MariaDBTopologyList{},
-		Engine: engine{hub, &backup.Secrets{}}, Waker: &hub.Waker,
+		Engine: e, Waker: waker,
 		Secrets: func(mg *v1alpha1.MariaDBTopology) []string {
 			names := []string{mg.Spec.ForProvider.MemberSecretName}
 			for _, a := range mg.Spec.ForProvider.Accounts {
@@ -40,16 +47,17 @@ func setup(mgr ctrl.Manager, o adapter.Options, dial dialer) error {
 			}
 			return names
 		},
-	}.Controller(mgr.GetCache()))
+	}
 }
 
 type engine struct {
-	hub     *topology.Hub[*group]
+	agents  func(client.ObjectKey) agents
+	forget  func(client.ObjectKey)
 	secrets *backup.Secrets
 }
 
 func (e engine) Forget(key client.ObjectKey) {
-	e.hub.Forget(key)
+	e.forget(key)
 	backup.Forget(v1alpha1.MariaDBTopologyKind, key)
 }
 
@@ -100,7 +108,7 @@ func (e engine) snapshot(ctx context.Context, p v1alpha1.MariaDBTopologyParamete
 	if err != nil {
 		return s, err
 	}
-	s.Agents = e.hub.Of(c.Key).contacts(c.Members, certificate)
+	s.Agents = e.agents(c.Key).contacts(c.Members, certificate)
 
 	accounts, err := wantedAccounts(ctx, p, c)
 	if err != nil {
@@ -159,7 +167,7 @@ func (e engine) act(ctx context.Context, p v1alpha1.MariaDBTopologyParameters, c
 	}
 
 	// The Service moves while the agents work.
-	defer e.hub.Of(c.Key).send(st.Deliver, o)()
+	defer e.agents(c.Key).send(st.Deliver, o)()
 	var errs []error
 	if st.Routes != nil {
 		for _, r := range services(p, *st.Routes) {
