@@ -134,10 +134,10 @@ func TestTheArchiveHasNoGapUnderAPrimaryThatWasJustCloned(t *testing.T) {
 	m.insert(2)
 	_, replicas, err := m.Roles(ctx)
 	Must(t, err)
-	seats := Got(m.Plan(ctx))(t).LastSeat
+	seats := Got(m.Plan(ctx))(t).LastID
 	Must(t, LoseVolume.Do(ctx, m.MariaDB, &replicas[0]))
 	Must(t, Eventually(ctx, func() error {
-		if plan, err := m.Plan(ctx); err != nil || plan.LastSeat < seats+2 {
+		if plan, err := m.Plan(ctx); err != nil || plan.LastID < seats+2 {
 			return fmt.Errorf("no clone and new seat yet: %w", err)
 		}
 		return m.Whole(ctx)

@@ -55,7 +55,7 @@ func TestACancelledCommitIsNeverAcknowledgedAlone(t *testing.T) {
 	Must(t, load.Verify(ctx))
 	Must(t, Eventually(ctx, func() error {
 		plan, err := m.Plan(ctx)
-		if plan.Vouched != 0 {
+		if plan.LeaseExemption != 0 {
 			return fmt.Errorf("the primary has not gone back to its lease: %+v", plan)
 		}
 		return err

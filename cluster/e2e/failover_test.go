@@ -31,7 +31,7 @@ func TestARestartedLoneMemberIsClonedAtItsPosition(t *testing.T) {
 
 	Must(t, m.Change(ctx, `{"replicas": 2, "durability": "Strict"}`))
 	reads(t, owner, "read-host", "SELECT COUNT(*), @@hostname FROM keyless", "1\torders-mariadb-1")
-	if plan := Got(m.Plan(ctx))(t); plan.LastSeat != 2 {
+	if plan := Got(m.Plan(ctx))(t); plan.LastID != 2 {
 		t.Errorf("want one clone and one seat, got the plan %+v", plan)
 	}
 }

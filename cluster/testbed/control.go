@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
 	"holdfast.dev/holdfast/internal/record"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // Plan returns the plan in the cluster's record.

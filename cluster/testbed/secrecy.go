@@ -21,7 +21,7 @@ import (
 
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/agent/redact"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
 )
 
 // shortestSecret leaves out what could occur anywhere by chance.
@@ -64,7 +64,7 @@ func (s Secrets) learn(secret, key, value string) {
 		password, _ := u.User.Password()
 		texts = append(texts, password)
 	case key == wellknown.KeyPassword && len(value) >= shortestSecret:
-		texts = append(texts, value, wire.HashPassword([]byte(value)))
+		texts = append(texts, value, protocol.HashPassword([]byte(value)))
 	default:
 		texts = append(texts, value)
 	}

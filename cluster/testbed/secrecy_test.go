@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
 )
 
 func TestSecretsAreFoundInEveryForm(t *testing.T) {
@@ -33,7 +33,7 @@ func TestSecretsAreFoundInEveryForm(t *testing.T) {
 		password:                                            "password",
 		fmt.Sprintf("%q", password):                         "password",
 		"//me:sword%22fish%2F1@db":                          "password",
-		wire.HashPassword([]byte(password)):                 "password",
+		protocol.HashPassword([]byte(password)):             "password",
 		base64.StdEncoding.EncodeToString([]byte(password)): "password",
 		"only-in-the-uri":                                   "uri",
 		"key=bucket-key;":                                   "AWS_SECRET_ACCESS_KEY",

@@ -181,7 +181,10 @@ const (
 
 // A Stage is a group of targets, with the gates before and after it.
 // +kubebuilder:validation:XValidation:rule="!has(self.order) || has(self.soak) && has(self.approvalAfter) && self.approvalAfter",message="order has no effect without both soak and approvalAfter"
+// +kubebuilder:validation:XValidation:rule="!has(self.maxConcurrency) || (type(self.maxConcurrency) == int ? self.maxConcurrency >= 1 : self.maxConcurrency.endsWith('%'))",fieldPath=".maxConcurrency",message="write a number without quotes, such as 2, or a percentage from 1% to 100%"
 type Stage struct {
+	// The rule for maxConcurrency is on the stage. On the field, Kubernetes before 1.34 finds it too costly.
+
 	// Name of the stage.
 	// +kubebuilder:validation:MaxLength=40
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
@@ -199,7 +202,6 @@ type Stage struct {
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=4
 	// +kubebuilder:validation:Pattern=`^(100|[1-9][0-9]?)%$`
-	// +kubebuilder:validation:XValidation:rule="type(self) != int || self >= 1",message="write a number without quotes, such as 2, or a percentage from 1% to 100%"
 	// +optional
 	MaxConcurrency *intstr.IntOrString `json:"maxConcurrency,omitempty"`
 

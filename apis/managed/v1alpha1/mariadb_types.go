@@ -205,16 +205,9 @@ type MariaDBLimits struct {
 
 // MariaDBTopologyObservation is the state of a replicated MariaDB.
 type MariaDBTopologyObservation struct {
-	TopologyObservation `json:",inline"`
-	BackupObservation   `json:",inline"`
-
-	// Primary names the pod that takes writes.
-	// +optional
-	Primary string `json:"primary,omitempty"`
-
-	// Epoch rises whenever the primary is replaced or restarted.
-	// +optional
-	Epoch int64 `json:"epoch,omitempty"`
+	TopologyObservation    `json:",inline"`
+	BackupObservation      `json:",inline"`
+	ReplicationObservation `json:",inline"`
 }
 
 // MariaDBTopologySpec is the desired state of a MariaDBTopology.

@@ -14,12 +14,13 @@ const module = "holdfast.dev/"
 // A census notes which stored fields are set in some value.
 type census struct {
 	apart    []reflect.Type
+	renamed  map[string]string
 	set      map[string]bool
 	misnamed map[string]string
 }
 
-func newCensus(apart []any) *census {
-	c := &census{set: map[string]bool{}, misnamed: map[string]string{}}
+func newCensus(apart []any, renamed map[string]string) *census {
+	c := &census{renamed: renamed, set: map[string]bool{}, misnamed: map[string]string{}}
 	for _, v := range apart {
 		c.apart = append(c.apart, reflect.TypeOf(v))
 	}
@@ -51,7 +52,8 @@ func (c *census) countFields(v reflect.Value) {
 		empty := value.IsZero() || (value.Kind() == reflect.Slice || value.Kind() == reflect.Map) && value.Len() == 0
 		c.set[name] = c.set[name] || !empty
 		// One true is like another, so only their names show that two flags have changed places.
-		if value.Kind() == reflect.Bool && key != "" && !strings.EqualFold(key, field.Name) {
+		namedAsKey := key == "" || strings.EqualFold(key, field.Name) || c.renamed[key] == field.Name
+		if value.Kind() == reflect.Bool && !namedAsKey {
 			c.misnamed[name] = key
 		}
 		c.count(value)
@@ -64,7 +66,7 @@ func (c *census) problems() (errs []error) {
 			errs = append(errs, fmt.Errorf("no fixture sets %s: add one that does, and leave the others as they are", name))
 		}
 		if key, ok := c.misnamed[name]; ok {
-			errs = append(errs, fmt.Errorf("the flag %s is stored as %q: give the field the name of its key", name, key))
+			errs = append(errs, fmt.Errorf("the flag %s is stored as %q: give the field the name of its key, or list it in Renamed", name, key))
 		}
 	}
 	return errs

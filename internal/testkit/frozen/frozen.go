@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,6 +27,10 @@ type Format[T any] struct {
 	Write func(T) ([]byte, error)
 	// Apart has a value of each type in T that is a Format of its own.
 	Apart []any
+	// Renamed maps the key of a flag to its field, where the two have different names.
+	Renamed map[string]string
+	// Retired has the paths, such as $.name, of fields that are sent but no longer read.
+	Retired []string
 }
 
 // Check requires that each fixture reads as the meaning in its place, that none of
@@ -45,7 +50,7 @@ func (f Format[T]) check(files [][]byte, meanings []T) error {
 	if len(files) > len(meanings) {
 		errs = append(errs, fmt.Errorf("%d.json is opened by no test", len(meanings)+1))
 	}
-	fields := newCensus(f.Apart)
+	fields := newCensus(f.Apart, f.Renamed)
 	for i, want := range meanings {
 		fields.count(reflect.ValueOf(want))
 		if i >= len(files) {
@@ -70,7 +75,8 @@ func (f Format[T]) open(stored []byte, want T) error {
 	if err != nil {
 		return fmt.Errorf("cannot be written again: %w", err)
 	}
-	if lost := Lost(stored, written); len(lost) > 0 {
+	lost := slices.DeleteFunc(Lost(stored, written), func(path string) bool { return slices.Contains(f.Retired, path) })
+	if len(lost) > 0 {
 		return fmt.Errorf("is written again without %s", strings.Join(lost, ", "))
 	}
 	return nil

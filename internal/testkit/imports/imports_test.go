@@ -44,7 +44,7 @@ var rules = []rule{
 	},
 	{
 		reason: "an agent runs in every member, and holds no controller code",
-		from:   `(cmd/agent|internal/agent|internal/engine/\w+/(agent|pod)|internal/replication/(agent|archive|plan))/`, exempt: `internal/engine/\w+/pod/podspec/`,
+		from:   `(cmd/agent|internal/agent|internal/engine/\w+/(agent|pod)|internal/replication/(shell|archive|wire))/`, exempt: `internal/engine/\w+/pod/podspec/`,
 		to: `(sigs.k8s.io/controller-runtime|github.com/crossplane|k8s.io/client-go|apis/(managed|service)|internal/controller|internal/engine/\w+/controller|internal/replication/control)/`,
 	},
 }

@@ -119,14 +119,6 @@ func (f *flow) recordArguments(call *ast.CallExpr) {
 			}
 		}
 	}
-	// The name of a MariaDB step is a reason only in a call like record("Name", ...).noticed(...).
-	if method, ok := call.Fun.(*ast.SelectorExpr); ok && method.Sel.Name == "noticed" {
-		name := method.X
-		if step, ok := name.(*ast.CallExpr); ok {
-			name = step.Args[0]
-		}
-		f.trace(name)
-	}
 }
 
 func (f *flow) recordFields(lit *ast.CompositeLit) {
@@ -176,9 +168,6 @@ func (f *flow) trace(e ast.Expr) {
 			f.found[s] = append(f.found[s], f.fset.Position(e.Pos()))
 		}
 		return
-	}
-	if field, ok := e.(*ast.SelectorExpr); ok && field.Sel.Name == "Name" && strings.HasSuffix(f.TypeOf(field.X).String(), "/mariadb.Step") {
-		return // recordArguments has taken those that count
 	}
 	call, isCall := e.(*ast.CallExpr)
 	switch o := f.object(e); {

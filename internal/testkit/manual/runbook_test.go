@@ -21,13 +21,14 @@ const (
 // by the first directory in its path that is listed. All other parts have sharedRunbook. One
 // word can mean different things in two parts, and then needs two entries.
 var runbooks = map[string][]string{
-	"mariadb":    {"docs/runbook-mariadb.md", backupsRunbook},
-	"opensearch": {"docs/runbook-opensearch.md", backupsRunbook},
-	"logstash":   {"docs/runbook-logstash.md"},
-	"fabric":     {"docs/runbook-fabric.md"},
-	"backup":     {backupsRunbook},
-	"workload":   {"docs/runbook-resources.md"},
-	"fleet":      {"docs/runbook-fleet.md"},
+	"mariadb":     {"docs/runbook-mariadb.md", backupsRunbook},
+	"replication": {"docs/runbook-mariadb.md", backupsRunbook},
+	"opensearch":  {"docs/runbook-opensearch.md", backupsRunbook},
+	"logstash":    {"docs/runbook-logstash.md"},
+	"fabric":      {"docs/runbook-fabric.md"},
+	"backup":      {backupsRunbook},
+	"workload":    {"docs/runbook-resources.md"},
+	"fleet":       {"docs/runbook-fleet.md"},
 }
 
 func runbooksOf(file string) []string {

@@ -164,10 +164,6 @@ spec:
                       minimum: -2147483648
                       pattern: ^(100|[1-9][0-9]?)%$
                       x-kubernetes-int-or-string: true
-                      x-kubernetes-validations:
-                      - message: write a number without quotes, such as 2, or a percentage
-                          from 1% to 100%
-                        rule: type(self) != int || self >= 1
                     name:
                       description: Name of the stage.
                       maxLength: 40
@@ -342,6 +338,11 @@ spec:
                   - message: order has no effect without both soak and approvalAfter
                     rule: '!has(self.order) || has(self.soak) && has(self.approvalAfter)
                       && self.approvalAfter'
+                  - fieldPath: .maxConcurrency
+                    message: write a number without quotes, such as 2, or a percentage
+                      from 1% to 100%
+                    rule: '!has(self.maxConcurrency) || (type(self.maxConcurrency)
+                      == int ? self.maxConcurrency >= 1 : self.maxConcurrency.endsWith(''%''))'
                 maxItems: 32
                 minItems: 1
                 type: array

@@ -855,6 +855,13 @@ spec:
                     - backup
                     - time
                     type: object
+                  unreachable:
+                    description: Unreachable names the members that Degraded reports
+                      as not answering.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
                   version:
                     description: |-
                       Version is the engine version that all members run. It is empty while

@@ -11,7 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // An accountKeeper applies accounts on the primary. It has a goroutine of its
@@ -22,7 +23,7 @@ type accountKeeper struct {
 	wake chan struct{}
 
 	mu            sync.Mutex
-	orders        wire.Orders
+	orders        protocol.Orders
 	allowed, busy bool
 	tried         string
 	again         time.Time
@@ -31,7 +32,7 @@ type accountKeeper struct {
 }
 
 func newAccountKeeper(a *Agent, p *process) (*accountKeeper, error) {
-	ctx, stop := context.WithCancel(p.ctx)
+	ctx, stop := context.WithCancel(p.Life)
 	c, err := connect(ctx, true)
 	if err != nil {
 		stop()
@@ -45,7 +46,7 @@ func newAccountKeeper(a *Agent, p *process) (*accountKeeper, error) {
 				return
 			case <-k.wake:
 				k.pass()
-				a.wake()
+				a.Wake()
 			}
 		}
 	}()
@@ -53,18 +54,18 @@ func newAccountKeeper(a *Agent, p *process) (*accountKeeper, error) {
 }
 
 // want starts a pass when the accounts are new, and now and then against drift.
-func (k *accountKeeper) want(o wire.Orders, allowed bool) {
+func (k *accountKeeper) want(o protocol.Orders, allowed bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.orders, k.allowed = o, allowed
-	if allowed && !k.busy && o.Accounts != nil && (k.tried != o.AccountsDigest || time.Now().After(k.again)) {
+	if allowed && !k.busy && o.Engine.Accounts != nil && (k.tried != o.AccountsDigest || time.Now().After(k.again)) {
 		k.busy, k.tried = true, o.AccountsDigest
 		k.wake <- struct{}{}
 	}
 }
 
 // pause reports whether no pass is running, and has none start until want.
-// The superuser is exempt from read_only, so a handover must wait for this.
+// The superuser is exempt from read_only, so a switchover must wait for this.
 func (k *accountKeeper) pause() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -83,7 +84,7 @@ func (k *accountKeeper) pass() {
 	o := k.orders
 	k.mu.Unlock()
 
-	awaited, err := applyAccounts(k.conn, cmp.Or(o.Accounts, &wire.Accounts{}))
+	awaited, err := applyAccounts(k.conn, cmp.Or(o.Engine.Accounts, &protocol.Accounts{}))
 
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -96,7 +97,7 @@ func (k *accountKeeper) pass() {
 
 // applyAccounts writes only what differs. One bad entry holds up no other. It
 // returns the tables that a grant waits for.
-func applyAccounts(c conn, want *wire.Accounts) (awaited []string, err error) {
+func applyAccounts(c conn, want *protocol.Accounts) (awaited []string, err error) {
 	schemas, err := c.rows("SELECT SCHEMA_NAME, @@lower_case_table_names AS folds FROM information_schema.SCHEMATA")
 	if err != nil {
 		return nil, err
@@ -117,8 +118,8 @@ func applyAccounts(c conn, want *wire.Accounts) (awaited []string, err error) {
 
 // inLowerCase spells databases as a server that folds their names stores them.
 // Otherwise each pass would revoke what the last had granted.
-func inLowerCase(in *wire.Accounts) *wire.Accounts {
-	out := &wire.Accounts{}
+func inLowerCase(in *protocol.Accounts) *protocol.Accounts {
+	out := &protocol.Accounts{}
 	for _, d := range in.Databases {
 		d.Name = strings.ToLower(d.Name)
 		out.Databases = append(out.Databases, d)
@@ -144,7 +145,7 @@ func about(kind, name string, err error) error {
 	return fmt.Errorf("%s %q: %w", kind, name, err)
 }
 
-func createDatabase(c conn, d wire.Database) error {
+func createDatabase(c conn, d protocol.Database) error {
 	statement := "CREATE DATABASE IF NOT EXISTS " + identifier(d.Name)
 	if d.CharacterSet != "" {
 		statement += " CHARACTER SET " + identifier(d.CharacterSet)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
 )
 
 // quoting is a stand-in for a server that refuses every statement, and quotes it
@@ -33,11 +33,11 @@ func TestARefusedStatementShowsNoPasswordHash(t *testing.T) {
 	t.Parallel()
 	db := sql.OpenDB(quoting{})
 	defer db.Close()
-	hash := wire.HashPassword([]byte("secret"))
+	hash := protocol.HashPassword([]byte("secret"))
 	for statement, have := range map[string]storedUser{"CREATE USER": {}, "ALTER USER": {exists: true, hash: "*OLD"}} {
 		// After the longer name, the quotation ends inside the hash.
 		for _, name := range []string{"a", "reporting_nightly"} {
-			got := fmt.Sprint(setPassword(conn{ctx: t.Context(), db: db}, wire.User{Name: name, PasswordHash: hash}, have, server{}))
+			got := fmt.Sprint(setPassword(conn{ctx: t.Context(), db: db}, protocol.User{Name: name, PasswordHash: hash}, have, server{}))
 			if strings.Contains(got, hash[1:9]) || !strings.HasPrefix(got, statement+": Error 1064") {
 				t.Errorf("got %q", got)
 			}

@@ -10,27 +10,33 @@ import (
 
 	"holdfast.dev/holdfast/internal/agent/membertls/membertlstest"
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
-var guardedRoutes = []string{"GET " + wire.StatusPath, "PUT " + wire.OrdersPath, "GET " + wire.BackupPath, "GET " + wire.BinlogPath, "POST " + wire.LeasePath}
+var guardedRoutes = []string{"GET " + wire.StatusPath, "PUT " + wire.OrdersPath, "GET " + wire.BackupPath, "GET " + protocol.BinlogPath, "POST " + wire.LeasePath}
 
 func TestTheAPIIsForMembersOnly(t *testing.T) {
 	t.Parallel()
-	a, err := open(slog.New(slog.DiscardHandler), "m-0", t.TempDir())
-	must(t, err)
 	dir, cluster := t.TempDir(), membertlstest.New(t, mariadbpod.MemberName)
+	a, err := open(slog.New(slog.DiscardHandler), "m-0", t.TempDir(), dir)
+	must(t, err)
 	cluster.Mount(dir)
-	cluster.WantMembersOnly(cluster.Serve(a.apiServer(dir)), guardedRoutes...)
+	cluster.WantMembersOnly(cluster.Serve(a.APIServer(a.ownAPI())), guardedRoutes...)
 }
 
 func TestTheOpenPortChangesNothingAndTellsNoSecret(t *testing.T) {
 	t.Parallel()
 	const secret = "*THE-HASH"
-	a, err := open(slog.New(slog.DiscardHandler), "m-0", t.TempDir())
+	a, err := open(slog.New(slog.DiscardHandler), "m-0", t.TempDir(), "")
 	must(t, err)
-	must(t, a.take(wire.Orders{Digest: "first", Accounts: &wire.Accounts{Users: []wire.User{{Name: "app", PasswordHash: secret}}}}))
-	orders, status := a.current()
+	taken := httptest.NewRecorder()
+	body := `{"digest":"first","accounts":{"users":[{"name":"app","passwordHash":"` + secret + `"}]}}`
+	a.APIServer(a.ownAPI()).Handler.ServeHTTP(taken, httptest.NewRequestWithContext(t.Context(), http.MethodPut, wire.OrdersPath, strings.NewReader(body)))
+	if taken.Code != http.StatusOK {
+		t.Fatal(taken.Body)
+	}
+	orders, status := a.Current()
 
 	call := func(route string) int {
 		method, path, _ := strings.Cut(route, " ")
@@ -53,7 +59,7 @@ func TestTheOpenPortChangesNothingAndTellsNoSecret(t *testing.T) {
 			t.Errorf("%s is served with no certificate: %d", route, got)
 		}
 	}
-	if o, s := a.current(); !reflect.DeepEqual(o, orders) || s != status {
+	if o, s := a.Current(); !reflect.DeepEqual(o, orders) || s != status {
 		t.Errorf("the agent has changed: %+v, %+v", o, s)
 	}
 }

@@ -10,9 +10,12 @@ import (
 	"time"
 
 	"holdfast.dev/holdfast/internal/backup/store"
-	"holdfast.dev/holdfast/internal/engine/mariadb/archive"
 	"holdfast.dev/holdfast/internal/engine/mariadb/binlog"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/binlog/binlogarchive"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/archive"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 const (
@@ -29,7 +32,7 @@ const (
 // while that is the primary. The destination is its only state.
 type archiver struct {
 	*Agent
-	witness
+	self wire.Identity
 
 	to       store.Location
 	store    store.Store
@@ -43,39 +46,35 @@ type archiver struct {
 	last     time.Time
 	lastLog  string
 	failures int
-	gap      streak
+	gap      shell.Streak
 	told     wire.ArchiveReport
 }
 
 func (a *Agent) archive(ctx context.Context, self wire.Identity) {
-	r := &archiver{Agent: a, witness: witness{a, self}}
+	r := &archiver{Agent: a, self: self}
 	defer r.turnTo(store.Location{})
-	for ; ctx.Err() == nil; pause(ctx, calmPoll) {
-		o, _ := a.current()
+	for ; ctx.Err() == nil; shell.Pause(ctx, shell.CalmPoll) {
+		o, _ := a.Current()
 		want := o.Backup.Archive
-		if want == nil || want.To.Path == "" || o.Plan == nil || !o.Plan.Leads(self) {
+		hasDestination := want != nil && want.To.Path != ""
+		isPrimary := o.Plan != nil && o.Plan.IsPrimary(self)
+		if !hasDestination || !isPrimary {
 			r.turnTo(store.Location{})
 			continue
 		}
-		if r.turnTo(want.To); o.Plan.Phase != wire.Serving || !r.due(want) {
+		r.turnTo(want.To)
+		if o.Plan.Phase != wire.Serving || !r.due(want) {
 			continue
 		}
 		// A round at a destination that hangs must not outlast its orders.
-		round, cancel := a.while(ctx, func(o wire.Orders, _ wire.Status) bool {
-			return o.Backup.Archive != nil && o.Backup.Archive.To == want.To && o.Plan.Leads(self)
+		round, cancel := a.While(ctx, func(o wire.Orders, _ wire.Status) bool {
+			return o.Backup.Archive != nil && o.Backup.Archive.To == want.To && o.Plan.IsPrimary(self)
 		})
 		err := r.round(round, want)
 		if round.Err() == nil {
 			r.tell(err)
 		}
 		cancel()
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
 	}
 }
 
@@ -86,8 +85,8 @@ func (r *archiver) turnTo(to store.Location) {
 	if r.store != nil {
 		r.store.Close()
 	}
-	*r = archiver{Agent: r.Agent, witness: r.witness, to: to, told: wire.ArchiveReport{Path: to.Path}}
-	r.update(func(s *wire.Status) { s.Archive = nil })
+	*r = archiver{Agent: r.Agent, self: r.self, to: to, told: wire.ArchiveReport{Path: to.Path}}
+	r.Update(func(s *wire.Status) { s.Archive = nil })
 }
 
 func (r *archiver) due(want *wire.Archive) bool {
@@ -101,18 +100,22 @@ func (r *archiver) due(want *wire.Archive) bool {
 	// A new backup can be restored to a time only once the archive has passed it,
 	// and logs that fill fast must not wait to be purged.
 	behind := len(r.told.Backups) > 0 && r.told.Through.Before(r.told.Backups[0].Finished)
-	return since > time.Second && (behind || r.newestLog() != r.lastLog)
+	if since <= time.Second {
+		return false
+	}
+	return behind || r.newestLog() != r.lastLog
 }
 
 func (r *archiver) newestLog() string {
-	if paths, _ := binlogPaths(r.volume.data()); len(paths) > 0 {
+	if paths, _ := binlogPaths(r.Volume.Data()); len(paths) > 0 {
 		return filepath.Base(paths[len(paths)-1])
 	}
 	return ""
 }
 
 func (r *archiver) round(ctx context.Context, want *wire.Archive) (err error) {
-	survey := r.catalog == nil || want.Ended != r.ended || want.Retention != r.keep || time.Since(r.surveyed) > surveyEvery
+	ordersChanged := want.Ended != r.ended || want.Retention != r.keep
+	survey := r.catalog == nil || ordersChanged || time.Since(r.surveyed) > surveyEvery
 	r.last, r.lastLog, r.ended, r.keep = time.Now(), r.newestLog(), want.Ended, want.Retention
 	defer func() {
 		if err != nil {
@@ -126,16 +129,18 @@ func (r *archiver) round(ctx context.Context, want *wire.Archive) (err error) {
 		}
 	}
 	if survey {
-		if r.catalog, err = (archive.History{Store: r.store}).Load(ctx); err != nil {
+		if r.catalog, err = binlogarchive.In(r.store).History("").Load(ctx); err != nil {
 			return err
 		}
 		r.surveyed = time.Now()
 	}
-	now, at, plan, err := r.certify(ctx)
+	confirmed, err := r.ConfirmPosition(ctx, r.self)
 	if err != nil {
 		return err
 	}
-	if r.told.Forked = !r.catalog.Within(plan.History); r.told.Forked {
+	now, at := confirmed.Time, confirmed.Position
+	r.told.Forked = !r.catalog.Within(confirmed.Plan.Terms)
+	if r.told.Forked {
 		return nil
 	}
 
@@ -154,7 +159,7 @@ func (r *archiver) extend(ctx context.Context, s archive.Segment, peers map[stri
 	if ok {
 		s.After = head.Last
 	}
-	paths, err := binlogPaths(r.volume.data())
+	paths, err := binlogPaths(r.Volume.Data())
 	if err != nil {
 		return err
 	}
@@ -164,7 +169,7 @@ func (r *archiver) extend(ctx context.Context, s archive.Segment, peers map[stri
 	}
 	// A member that was cloned not long ago lacks what came before.
 	borrow := own.Seq > s.After.Seq
-	err = r.catalog.Append(ctx, s, func(w *binlog.Writer) error {
+	err = binlogarchive.Append(ctx, r.catalog, s, func(w *binlog.Writer) error {
 		if borrow {
 			if err := r.borrow(ctx, w, own, peers); err != nil {
 				return err
@@ -173,12 +178,12 @@ func (r *archiver) extend(ctx context.Context, s archive.Segment, peers map[stri
 		return r.cursor.Copy(w, paths, s.Last)
 	})
 	lacking := errors.Is(err, errNoLender)
-	if waited := r.gap.lasts(lacking); !errors.Is(err, binlog.ErrPurged) && waited < gapPatience {
+	if waited := r.gap.Lasts(lacking); !errors.Is(err, binlog.ErrPurged) && waited < gapPatience {
 		return err
 	}
-	r.log.Warn("No member has the binary logs that the archive needs, so it has a gap", "after", s.After, "upTo", own)
+	r.Log.Warn("No member has the binary logs that the archive needs, so it has a gap", "after", protocol.GTID(s.After), "upTo", protocol.GTID(own))
 	s.After = own
-	return r.catalog.Append(ctx, s, func(w *binlog.Writer) error { return r.cursor.Copy(w, paths, s.Last) })
+	return binlogarchive.Append(ctx, r.catalog, s, func(w *binlog.Writer) error { return r.cursor.Copy(w, paths, s.Last) })
 }
 
 func (r *archiver) summarise(ended string) {
@@ -196,14 +201,17 @@ func (r *archiver) summarise(ended string) {
 // tell reports a failure only when it repeats, as a restart makes one.
 func (r *archiver) tell(err error) {
 	was := r.told.Error
-	if r.failures++; err == nil {
+	if err == nil {
 		r.failures, r.told.Error = 0, ""
-	} else if r.last = time.Now(); r.failures > 1 {
+	} else {
+		r.failures, r.last = r.failures+1, time.Now()
+	}
+	if r.failures > 1 {
 		r.told.Error = fmt.Sprint(err)
 	}
 	if err != nil && err.Error() != was {
-		r.log.Warn("Cannot archive transactions", "error", err)
+		r.Log.Warn("Cannot archive transactions", "error", err)
 	}
 	told := r.told
-	r.update(func(s *wire.Status) { s.Archive, s.Reports = &told, s.Reports+1 })
+	r.Update(func(s *wire.Status) { s.Archive, s.Reports = &told, s.Reports+1 })
 }

@@ -3,144 +3,111 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"time"
+	"os"
+	"path/filepath"
+	"regexp"
 
-	"holdfast.dev/holdfast/internal/backup/store"
-	"holdfast.dev/holdfast/internal/engine/mariadb/archive"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
-// searchRetry spaces searches, whose answer changes when the destination does.
-const searchRetry = 5 * time.Second
-
-// runErrands takes the backups and makes the searches that this member is given.
-func (a *Agent) runErrands(ctx context.Context) {
-	var searched pace
-	for {
-		s, changed := a.report()
-		o, _ := a.current()
-		switch want, search := o.Backup.Archive, o.Backup.Search; {
-		case want != nil && want.Job.Run == s.Run && want.Job.Name != s.Job.ID && want.To.Path != "":
-			err := a.takeBackup(ctx, want, o.Plan.Epoch)
-			a.log.Info("A backup has ended", "name", want.Job.Name, "error", err)
-			a.update(func(s *wire.Status) { s.Job = outcome(want.Job.Name, err) })
-		case search != nil && search.Member == s.Name && (searched.due(searchRetry) || search.ID != s.Search.ID):
-			found, err := a.findPredecessor(ctx, search)
-			a.update(func(s *wire.Status) { s.Search, s.Found = outcome(search.ID, err), found })
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-changed:
-		case <-time.After(time.Second):
-		}
+// Unpack implements shell.Driver.
+func (a *Agent) Unpack(ctx context.Context, backup io.Reader) (wire.Position, error) {
+	if err := a.extract(ctx, backup); err != nil {
+		return wire.Position{}, err
 	}
+	return a.prepare(ctx)
 }
 
-func outcome(id string, err error) wire.Outcome {
+// LogFiles implements shell.Driver.
+func (a *Agent) LogFiles() ([]string, error) {
+	return filepath.Glob(filepath.Join(a.Volume.Data(), binlogName+".*[0-9]"))
+}
+
+// backupPosition finds the GTID in mariadb-backup's "file offset gtid".
+var backupPosition = regexp.MustCompile(`^\S+\s+\d+\s*(\S*)`)
+
+func (a *Agent) extract(ctx context.Context, stream io.Reader) error {
+	return runTool(ctx, stream, nil, "mbstream", "-x", "-C", a.Volume.Staging())
+}
+
+// prepare turns the backup in staging into a data directory, and returns the
+// position that the backup states.
+func (a *Agent) prepare(ctx context.Context) (wire.Position, error) {
+	dir := a.Volume.Staging()
+	// The backup's own file has the page size and the undo layout.
+	if err := runTool(ctx, nil, nil, "mariadb-backup", "--defaults-file="+filepath.Join(dir, "backup-my.cnf"), "--prepare", "--target-dir="+dir); err != nil {
+		return wire.Position{}, err
+	}
+	if err := rollBackPrepared(ctx, dir); err != nil {
+		return wire.Position{}, err
+	}
+	// The file's prefix differs between versions.
+	infos, err := filepath.Glob(filepath.Join(dir, "*_binlog_info"))
+	if err != nil || len(infos) != 1 {
+		return wire.Position{}, errors.New("the backup does not say where in the binary log it stands")
+	}
+	info, err := os.ReadFile(infos[0])
 	if err != nil {
-		return wire.Outcome{ID: id, Error: err.Error()}
+		return wire.Position{}, err
 	}
-	return wire.Outcome{ID: id}
+	m := backupPosition.FindSubmatch(info)
+	if m == nil {
+		return wire.Position{}, fmt.Errorf("the backup's position %q is not understood", info)
+	}
+	// Left there, it would be a second answer in a backup of this member.
+	if err := os.Remove(infos[0]); err != nil {
+		return wire.Position{}, err
+	}
+	return protocol.ParseGTID(string(m[1]))
 }
 
-func (a *Agent) findPredecessor(ctx context.Context, search *wire.Search) (string, error) {
-	s, err := store.Open(search.In)
-	if err != nil {
-		return "", err
+// rollBackPrepared ends any transaction that a backup caught half committed, for
+// its lock does not hold a parallel applier. The server would refuse to start
+// on one without its binary log.
+func rollBackPrepared(ctx context.Context, dir string) error {
+	flags := []string{defaultsFlag, "--datadir=" + dir, "--tmpdir=" + mariadbpod.TempDir, systemZone, "--bootstrap"}
+	if runTool(ctx, nil, nil, "mariadbd", append(flags, "--tc-heuristic-recover=ROLLBACK")...) == nil {
+		return nil
 	}
-	defer s.Close()
-	return archive.Predecessor(ctx, s)
+	// 11.8 exits with an error when it has done so. A plain start tells whether it has.
+	return runTool(ctx, nil, nil, "mariadbd", flags...)
 }
 
-// takeBackup streams the running server's data to the destination.
-func (a *Agent) takeBackup(ctx context.Context, want *wire.Archive, epoch int64) error {
-	a.log.Info("Taking a backup", "name", want.Job.Name)
-	s, err := store.Open(want.To)
+// Backup implements shell.Driver.
+func (a *Agent) Backup(ctx context.Context, w io.Writer) error {
+	scratch, err := os.MkdirTemp(mariadbpod.TempDir, "backup")
 	if err != nil {
 		return err
 	}
-	defer s.Close()
-	ctx, stop := a.while(ctx, func(o wire.Orders, _ wire.Status) bool {
-		return o.Backup.Archive != nil && o.Backup.Archive.Job == want.Job
-	})
-	defer stop()
-
-	_, began := a.current()
-	// A backup's locks must not hold up a change of primary. And only what a
-	// replica applies under its seat is sure to outlive a failover.
-	inRole := func(o wire.Orders, s wire.Status) bool {
-		return s.Identity == began.Identity && !s.Terminating && o.Plan.Epoch == epoch && o.Plan.Phase == wire.Serving &&
-			(o.Plan.Leads(s.Identity) || o.Plan.Seated(s.Identity) && o.Plan.History.Contains(s.Applied))
-	}
-	return archive.History{Store: s}.WriteBackup(ctx, want.Job.Name, func(ctx context.Context, w io.Writer) (archive.Manifest, error) {
-		ctx, stop := a.while(ctx, inRole)
-		defer stop()
-		m, err := a.copyData(ctx, w, want.Archived)
-		if !inRole(a.current()) {
-			return m, errors.New("the member stopped, or its role changed")
-		}
-		return m, err
-	})
+	defer os.RemoveAll(scratch)
+	done := a.hold.yield()
+	defer done()
+	return runTool(ctx, nil, w, "mariadb-backup", "--no-defaults", noTLS, "--backup", "--stream=xbstream",
+		"--socket="+socket, "--user="+superuser, "--datadir="+a.Volume.Data(), "--target-dir="+scratch, "--tmpdir="+scratch,
+		// Commits are held until the log copy has caught up, which it looks at this often.
+		"--log-copy-interval=20")
 }
 
-func (a *Agent) copyData(ctx context.Context, w io.Writer, archived uint64) (archive.Manifest, error) {
-	if err := a.catchUp(ctx, archived); err != nil {
-		return archive.Manifest{}, err
+// land tells a server that has just been cloned where it stands.
+func (s *session) land(stated wire.Position) error {
+	v, err := s.look(false)
+	if err != nil {
+		return err
 	}
-	o, s := a.current()
-	m := archive.Manifest{Version: s.Version, Started: time.Now().UTC().Truncate(time.Second), After: s.Applied}
-	var err error
-	if m.Settings, err = replaySettings(ctx); err != nil {
-		return m, err
+	// A replica's backup may hold more than it states. Its table of positions is
+	// written with each transaction, and so is exact.
+	at := protocol.GTID(stated.Later(v.replicated))
+	if err := s.exec("RESET MASTER"); err != nil {
+		return err
 	}
-	if err := a.backup(ctx, w); err != nil {
-		return m, err
+	if err := s.exec("SET GLOBAL gtid_slave_pos = ?", at); err != nil {
+		return err
 	}
-	m.Finished = time.Now().UTC().Truncate(time.Second).Add(time.Second)
-	if o.Plan.Leads(s.Identity) {
-		_, _, _, err := witness{a, s.Identity}.certify(ctx)
-		return m, err
-	}
-	return m, nil
-}
-
-// catchUp waits until the member has applied all that it has received, so that a
-// backup has what was written before it was asked for. It also waits for what is
-// archived, since a backup from before the archive began would lead nowhere.
-func (a *Agent) catchUp(ctx context.Context, archived uint64) error {
-	_, s := a.current()
-	need := archived
-	// A primary that was promoted with loss never applies the rest.
-	if !s.Writable {
-		need = max(need, s.Received.Seq)
-	}
-	waiting, stop := a.while(ctx, func(_ wire.Orders, s wire.Status) bool { return s.Applied.Seq < need })
-	defer stop()
-	pause(waiting, behindAfter)
-	if _, s = a.current(); s.Applied.Seq < need {
-		return errors.New("the member is far behind the primary")
-	}
-	return nil
-}
-
-// while returns a context that ends when something no longer holds.
-func (a *Agent) while(ctx context.Context, holds func(wire.Orders, wire.Status) bool) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	go func() {
-		defer cancel()
-		for {
-			_, changed := a.report()
-			if !holds(a.current()) {
-				return
-			}
-			select {
-			case <-ctx.Done():
-				return
-			case <-changed:
-			}
-		}
-	}()
-	return ctx, cancel
+	// The binary log starts there too, or this member, as a primary, would let
+	// a replica skip all that came before.
+	return s.exec("SET GLOBAL gtid_binlog_state = ?", at)
 }

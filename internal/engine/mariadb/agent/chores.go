@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"os"
@@ -13,7 +12,9 @@ import (
 
 	"holdfast.dev/holdfast/internal/engine/mariadb/binlog"
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // Files in the data directory.
@@ -25,36 +26,37 @@ const (
 
 // chores are what a running server needs whatever its role.
 type chores struct {
-	pace         pace
+	pace         shell.Pace
 	certificates [sha256.Size]byte
 	settings     map[string]string
 }
 
-func (s *session) doChores(o wire.Orders) {
+func (s *session) Maintain(o protocol.Orders) {
 	if o.Plan != nil && o.Plan.Phase != wire.Serving {
 		return
 	}
-	if !s.chores.pace.due(2 * time.Second) {
+	if !s.chores.pace.Due(2 * time.Second) {
 		return
 	}
 	if err := s.reloadCertificates(); err != nil {
-		s.log.Warn("Cannot reload the certificates", "error", err)
+		s.Log.Warn("Cannot reload the certificates", "error", err)
 	}
 	// On a full disk these would wait for room. A member without a role may hold
 	// what a person will want.
-	_, status := s.current()
-	hasRole := o.Plan != nil && (o.Plan.Leads(s.self) || o.Plan.Seated(s.self))
-	if hasRole && o.BinlogBytes > 0 && !status.DiskFull && !status.Blocked {
-		share := o.BinlogBytes / 16
-		if err := errors.Join(s.purgeBinlogs(uint64(o.BinlogBytes), expiry(o), o.Backup.Archive), s.rotate(slowLog, "SLOW", share), s.rotate(generalLog, "GENERAL", share)); err != nil {
-			s.log.Warn("Cannot drop old logs", "error", err)
+	_, status := s.Current()
+	hasRole := o.Plan != nil && o.Plan.HasRole(s.self)
+	wouldWait := status.DiskFull || status.CommitsBlocked
+	if hasRole && o.Engine.BinlogBytes > 0 && !wouldWait {
+		share := o.Engine.BinlogBytes / 16
+		if err := errors.Join(s.purgeBinlogs(uint64(o.Engine.BinlogBytes), expiry(o), o.Backup.Archive), s.rotate(slowLog, "SLOW", share), s.rotate(generalLog, "GENERAL", share)); err != nil {
+			s.Log.Warn("Cannot drop old logs", "error", err)
 		}
 	}
 }
 
 // rotate keeps a text log, and one predecessor, within a size.
 func (s *session) rotate(name, kind string, size int64) error {
-	path := filepath.Join(s.volume.data(), name)
+	path := filepath.Join(s.Volume.Data(), name)
 	if info, err := os.Stat(path); err != nil || info.Size() < size {
 		return nil //nolint:nilerr // The log is off.
 	}
@@ -84,7 +86,7 @@ func (s *session) reloadCertificates() error {
 }
 
 // expiry returns the time before which the owner wants no log kept, or zero.
-func expiry(o wire.Orders) time.Time {
+func expiry(o protocol.Orders) time.Time {
 	if age, _ := strconv.Atoi(o.Settings[mariadbpod.SettingLogAge]); age > 0 {
 		return time.Now().Add(-time.Duration(age) * time.Second)
 	}
@@ -94,7 +96,7 @@ func expiry(o wire.Orders) time.Time {
 // purgeBinlogs drops the logs that have expired or are beyond the room for them, with
 // backups only once archived. The server keeps any that an attached replica still reads.
 func (s *session) purgeBinlogs(room uint64, expiry time.Time, archive *wire.Archive) error {
-	logs, err := binlogsOnDisk(s.volume.data())
+	logs, err := binlogsOnDisk(s.Volume.Data())
 	if err != nil {
 		return err
 	}
@@ -108,7 +110,7 @@ func (s *session) purgeBinlogs(room uint64, expiry time.Time, archive *wire.Arch
 			return err
 		}
 	}
-	s.update(func(status *wire.Status) { status.Backlog = keep < fits })
+	s.Update(func(status *wire.Status) { status.Backlog = keep < fits })
 	if keep > 0 {
 		return s.exec("PURGE BINARY LOGS TO ?", logs[keep].name)
 	}
@@ -166,33 +168,10 @@ func binlogsOnDisk(data string) ([]logFile, error) {
 func oldestToKeep(logs []logFile, room uint64) int {
 	var used uint64
 	for i, log := range slices.Backward(logs) {
-		if used += log.size; used > room {
+		used += log.size
+		if used > room {
 			return min(i+1, len(logs)-1)
 		}
 	}
 	return 0
-}
-
-// watchDisk writes to the volume now and then, since a server whose disk hangs
-// still answers and still sends heartbeats.
-func (a *Agent) watchDisk(ctx context.Context) {
-	for {
-		end := a.disk.begin()
-		err := overwrite(a.volume.own("probe"), []byte(time.Now().UTC().Format(time.RFC3339)))
-		full := a.volume.nearlyFull()
-		kept, _ := os.ReadDir(a.volume.kept())
-		if err == nil || full {
-			end()
-		}
-		a.update(func(s *wire.Status) {
-			if s.DiskFull, s.Kept = full, ""; len(kept) > 0 {
-				s.Kept = a.volume.kept()
-			}
-		})
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Second):
-		}
-	}
 }

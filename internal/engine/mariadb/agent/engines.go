@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 const (
@@ -115,11 +116,11 @@ func (s *session) emptyMemoryTables() error {
 // enforceInnoDB has the server refuse or replace other engines, unless a member
 // has an agent that does not. All must do alike: the log has the engine that
 // was asked for, and not the one that was used.
-func (s *session) enforceInnoDB(o wire.Orders, v view) error {
-	if s.upkeep.unenforced == o.OlderAgents {
+func (s *session) enforceInnoDB(o protocol.Orders, v view) error {
+	if s.upkeep.unenforced == o.Engine.OlderAgents {
 		return nil
 	}
-	err := s.holdToInnoDB(!o.OlderAgents)
+	err := s.holdToInnoDB(!o.Engine.OlderAgents)
 	// A session keeps the value that it began with, and so does the applier.
 	switch {
 	case err != nil:
@@ -130,7 +131,7 @@ func (s *session) enforceInnoDB(o wire.Orders, v view) error {
 		err = s.run("STOP SLAVE SQL_THREAD", "START SLAVE SQL_THREAD")
 	}
 	if err == nil {
-		s.upkeep.unenforced = o.OlderAgents
+		s.upkeep.unenforced = o.Engine.OlderAgents
 	}
 	return err
 }
@@ -160,7 +161,7 @@ func (s *session) survey(c conn) ([]table, error) {
 		names = append(names, t.String())
 	}
 	s.upkeep.others.Store(&others)
-	s.update(func(st *wire.Status) { st.OtherEngines, st.RestoredDatabases = wire.ShortList(names), restored })
+	s.UpdateEngine(func(f *protocol.Facts) { f.OtherEngines, f.RestoredDatabases = wire.ShortList(names), restored })
 	return others, nil
 }
 

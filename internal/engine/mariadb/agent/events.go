@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // eventRecord says which events their users have enabled. A replica cannot tell
@@ -210,7 +210,7 @@ func endRunningEvents(c conn) error {
 		if n, err := c.disconnect("COMMAND IN ('Connect', 'Killed') AND DB IS NOT NULL AND HOST NOT REGEXP ':[0-9]+$' AND USER <> 'system user'"); n == 0 {
 			return err
 		}
-		time.Sleep(eagerPoll)
+		time.Sleep(briefPause)
 	}
 	return errors.New("an event is still running")
 }

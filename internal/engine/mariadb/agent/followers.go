@@ -6,20 +6,22 @@ import (
 	"time"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
-// admit leaves a replication account for each seat, and no session of another.
+// admit leaves a replication account for each synchronous replica, and no session of another.
 // When it returns, no other member can acknowledge.
-func (s *session) admit(seats []wire.Seat) error {
+func (s *session) admit(replicas []wire.SyncReplica) error {
 	var want []string
-	for _, seat := range seats {
-		if !seat.Leaving {
-			want = append(want, seat.Account())
+	for _, replica := range replicas {
+		if !replica.Leaving {
+			want = append(want, protocol.ReplicaAccount(replica))
 		}
 	}
 	have, err := s.rows(`SELECT User, JSON_VALUE(Priv, '$.access') > 0 AS granted FROM mysql.global_priv
-		WHERE Host = '%' AND LOCATE(?, User) = 1`, wire.SeatAccountPrefix)
+		WHERE Host = '%' AND LOCATE(?, User) = 1`, protocol.ReplicaAccountPrefix)
 	if err != nil {
 		return err
 	}
@@ -34,14 +36,14 @@ func (s *session) admit(seats []wire.Seat) error {
 		if slices.ContainsFunc(have, func(r row) bool { return r["User"] == account && r["granted"] == "1" }) {
 			continue
 		}
-		if err := s.createSeatAccount(account); err != nil {
+		if err := s.createReplicaAccount(account); err != nil {
 			return err
 		}
 		if err := s.execPastHold("GRANT REPLICATION SLAVE ON *.* TO ?@'%'", account); err != nil {
 			return err
 		}
 	}
-	strays, args := "LOCATE(?, USER) = 1", []any{wire.SeatAccountPrefix}
+	strays, args := "LOCATE(?, USER) = 1", []any{protocol.ReplicaAccountPrefix}
 	for _, account := range want {
 		strays, args = strays+" AND USER <> ?", append(args, account)
 	}
@@ -49,14 +51,14 @@ func (s *session) admit(seats []wire.Seat) error {
 		if n, err := s.disconnect(strays, args...); n == 0 {
 			return err
 		}
-		time.Sleep(eagerPoll)
+		time.Sleep(briefPause)
 	}
 	return errors.New("a former replica is still attached")
 }
 
-// createSeatAccount gives it no password. The certificate is the credential: only
+// createReplicaAccount gives it no password. The certificate is the credential: only
 // the cluster's CA is trusted.
-func (s *session) createSeatAccount(name string) error {
+func (s *session) createReplicaAccount(name string) error {
 	const subject, requireSubject = "/CN=" + mariadbpod.MemberName, 3
 	err := s.execPastHold("CREATE USER IF NOT EXISTS ?@'%' REQUIRE SUBJECT ?", name, subject)
 	if !isError(err, errWeakPassword) {
@@ -76,7 +78,7 @@ type logReaders struct {
 	// followers is how many could acknowledge at the last look.
 	followers uint64
 	present   bool
-	audit     pace
+	audit     shell.Pace
 	// expelled says that one has acknowledged commits, and the status has yet to show it.
 	expelled bool
 
@@ -92,14 +94,14 @@ const expulsionShown = 5 * time.Minute
 // lost in a failover. The server does not say which reader that is, so the newest goes.
 func (s *session) expelAcknowledgingClients(v view) error {
 	r := &s.primary.readers
-	if v.followers == r.followers && !r.present && !r.audit.due(time.Second) {
+	if v.followers == r.followers && !r.present && !r.audit.Due(time.Second) {
 		return nil
 	}
-	readers, err := s.rows("SELECT ID, USER, LOCATE(?, USER) = 1 AS seat FROM information_schema.PROCESSLIST WHERE COMMAND = 'Binlog Dump' ORDER BY ID DESC", wire.SeatAccountPrefix)
+	readers, err := s.rows("SELECT ID, USER, LOCATE(?, USER) = 1 AS own FROM information_schema.PROCESSLIST WHERE COMMAND = 'Binlog Dump' ORDER BY ID DESC", protocol.ReplicaAccountPrefix)
 	if err != nil {
 		return err
 	}
-	clients := slices.DeleteFunc(slices.Clone(readers), func(r row) bool { return r["seat"] == "1" })
+	clients := slices.DeleteFunc(slices.Clone(readers), func(r row) bool { return r["own"] == "1" })
 	r.followers, r.present = v.followers, len(clients) > 0
 	if !r.present {
 		return nil
@@ -109,7 +111,7 @@ func (s *session) expelAcknowledgingClients(v view) error {
 	if members := uint64(len(readers) - len(clients)); err != nil || min(v.followers, after.followers) <= members { //nolint:gosec // Not negative.
 		return err
 	}
-	s.log.Warn("Disconnecting a reader of the binary log: only members may be semi-synchronous replicas", "user", clients[0]["USER"])
+	s.Log.Warn("Disconnecting a reader of the binary log: only members may be semi-synchronous replicas", "user", clients[0]["USER"])
 	r.expelled, s.primary.toggled = true, true
 	r.lastUser, r.lastExpelled = clients[0]["USER"], time.Now()
 	return s.kill(clients[0].number("ID"))

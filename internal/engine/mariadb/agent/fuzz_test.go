@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
 )
 
 func FuzzNamesStayTextInAGrant(f *testing.F) {
@@ -20,7 +20,7 @@ func FuzzNamesStayTextInAGrant(f *testing.F) {
 		if database == "" {
 			t.Skip("the schema demands a name")
 		}
-		statements := grantStatements(wire.User{Name: user, Grants: map[string]string{database: "ReadOnly"}}, nil, nil)
+		statements := grantStatements(protocol.User{Name: user, Grants: map[string]string{database: "ReadOnly"}}, nil, nil)
 		m := grant.FindStringSubmatch(strings.Join(statements, ";"))
 		if m == nil {
 			t.Fatalf("%q is not one grant", statements)

@@ -7,7 +7,8 @@ import (
 	"time"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // Drivers cancel a statement by KILL QUERY over a new connection. So the gate
@@ -36,12 +37,12 @@ const (
 )
 
 // greetClients sets what the server runs for each new client.
-func (s *session) greetClients(o wire.Orders) error {
+func (s *session) greetClients(o protocol.Orders) error {
 	var statements []string
 	switch plan := o.Plan; {
 	case plan.Phase == wire.Fencing:
 		return nil
-	case plan.Leads(s.self) && !plan.Alone:
+	case plan.IsPrimary(s.self) && !plan.Mode.Async():
 		statements = []string{passGate}
 		if o.Settings["slow_query_log"] != "" {
 			// It uses no index, and would be logged for every connection.
@@ -68,7 +69,7 @@ func forClientsOnly(script string) []string {
 	var out []string
 	for _, s := range statement.FindAllString(script, -1) {
 		if strings.TrimSpace(s) != "" {
-			out = append(out, fmt.Sprintf("EXECUTE IMMEDIATE CASE WHEN LOCATE('%s', USER()) = 1 THEN 'DO 0' ELSE _utf8mb4 X'%x' END", wire.SeatAccountPrefix, s))
+			out = append(out, fmt.Sprintf("EXECUTE IMMEDIATE CASE WHEN LOCATE('%s', USER()) = 1 THEN 'DO 0' ELSE _utf8mb4 X'%x' END", protocol.ReplicaAccountPrefix, s))
 		}
 	}
 	return out

@@ -5,13 +5,15 @@ import (
 	"math"
 	"time"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 const (
 	// unbackedAfter is how long no replica may say that it is receiving, before
 	// the guard looks at the commits itself.
-	unbackedAfter = 2 * renewEvery
+	unbackedAfter = 2 * shell.RenewEvery
 	// The guard waits ackLooks times ackPoll for an acknowledgement. It counts
 	// looks and not time, so that a pause of its own does not read as silence.
 	ackLooks, ackPoll = 20, 2 * time.Millisecond
@@ -42,8 +44,8 @@ type guard struct {
 	engaged         bool
 	acks            ackCounts
 	// sweep admits a connection that found the bell taken and then missed its turn.
-	sweep       pace
-	shut, holds streak
+	sweep       shell.Pace
+	shut, holds shell.Streak
 	// disconnected are the sessions that have had their soft kill.
 	disconnected map[uint64]bool
 }
@@ -51,22 +53,22 @@ type guard struct {
 func (a *Agent) guardCommits(c conn, p *process, self wire.Identity) {
 	g := &guard{Agent: a, gate: gate{c}, proc: p, self: self, disconnected: map[uint64]bool{}}
 	defer a.hold.release()
-	var complaints pace
-	for p.ctx.Err() == nil {
+	var complaints shell.Pace
+	for p.Life.Err() == nil {
 		err := g.step()
-		if err == nil || p.ctx.Err() != nil {
+		if err == nil || p.Life.Err() != nil {
 			continue
 		}
-		if complaints.due(time.Minute) {
-			a.log.Warn("Cannot guard commits", "error", err)
+		if complaints.Due(time.Minute) {
+			a.Log.Warn("Cannot guard commits", "error", err)
 		}
-		time.Sleep(leasePoll)
+		time.Sleep(shell.RenewEvery / 2)
 	}
 }
 
 func (g *guard) step() error {
-	_, changed := g.report()
-	o, _ := g.current()
+	_, changed := g.Report()
+	o, _ := g.Current()
 	if !g.waitsForReplicas(o.Plan) {
 		return g.standBy(changed)
 	}
@@ -82,9 +84,9 @@ func (g *guard) step() error {
 			return err
 		}
 	}
-	due := rung || g.engaged || g.sweep.due(time.Second)
+	due := rung || g.engaged || g.sweep.Due(time.Second)
 	if !due && g.backed(o) {
-		g.shut.lasts(false)
+		g.shut.Lasts(false)
 		return nil
 	}
 
@@ -98,7 +100,7 @@ func (g *guard) step() error {
 			g.admitted = time.Now()
 		}
 		return g.admit()
-	case !g.engaged && g.backed(o) && g.shut.lasts(rung) < gatePatience:
+	case !g.engaged && g.backed(o) && g.shut.Lasts(rung) < gatePatience:
 		// A large transaction is on its way to a replica.
 		return nil
 	}
@@ -106,18 +108,18 @@ func (g *guard) step() error {
 }
 
 // patrol returns how long the guard may wait for the bell before it looks around.
-func (g *guard) patrol(o wire.Orders) time.Duration {
+func (g *guard) patrol(o protocol.Orders) time.Duration {
 	switch {
 	case g.engaged:
-		return renewEvery / 2
+		return shell.RenewEvery / 2
 	case !g.backed(o), time.Since(g.admitted) < cancelsWithin:
 		return 2 * bellPoll
 	}
-	return renewEvery
+	return shell.RenewEvery
 }
 
 func (g *guard) waitsForReplicas(plan *wire.Plan) bool {
-	return g.proc.mayCommit.Load() && plan.Leads(g.self) && !plan.Alone
+	return g.proc.MayCommit.Load() && plan.IsPrimary(g.self) && !plan.Mode.Async()
 }
 
 func (g *guard) standBy(changed <-chan struct{}) error {
@@ -136,14 +138,13 @@ func (g *guard) standBy(changed <-chan struct{}) error {
 }
 
 // backed reports whether a replica has lately said that it is receiving.
-func (g *guard) backed(o wire.Orders) bool {
-	newest, _ := g.lease.newest(o.Plan)
-	return o.LeaseWaived || time.Since(later(newest.receiving, g.armed)) < unbackedAfter
+func (g *guard) backed(o protocol.Orders) bool {
+	return o.LeaseWaived || min(time.Since(g.LastAbleToAck(o.Plan)), time.Since(g.armed)) < unbackedAfter
 }
 
 // commitsAreAcknowledged looks for proof that holds at this very moment: an
 // acknowledgement, or no commit that waits and a replica's word.
-func (g *guard) commitsAreAcknowledged(o wire.Orders) (bool, error) {
+func (g *guard) commitsAreAcknowledged(o protocol.Orders) (bool, error) {
 	looks, before := ackLooks, uint64(math.MaxUint64)
 	if g.engaged {
 		// The last look was a moment ago, and an outage may be long.
@@ -159,7 +160,7 @@ func (g *guard) commitsAreAcknowledged(o wire.Orders) (bool, error) {
 		case now.acknowledged > before:
 			return true, nil
 		case now.waiters == 0 && g.backed(o):
-			return o.LeaseWaived || g.lease.confirm(o.Plan), nil
+			return o.LeaseWaived || g.AbleToAckNow(o.Plan), nil
 		}
 		before = now.acknowledged
 		time.Sleep(ackPoll)
@@ -176,10 +177,10 @@ func (g *guard) engage() error {
 		return errors.Join(err, holdErr)
 	}
 	// Held commits come and go as they are cancelled.
-	holding := g.holds.lasts(found.held || !g.holds.since.IsZero()) > blockedAfter
-	g.update(func(s *wire.Status) { s.Holding = holding })
+	holding := g.holds.Lasts(found.held || g.holds.Holds()) > blockedAfter
+	g.Update(func(s *wire.Status) { s.CommitsHeld = holding })
 	// Neither may come about, as during a backup, and reads must go on.
-	if protected := found.waiting || held; g.shut.lasts(!protected) > gatePatience || protected {
+	if protected := found.waiting || held; g.shut.Lasts(!protected) > gatePatience || protected {
 		return errors.Join(g.admit(), holdErr)
 	}
 	return holdErr
@@ -203,12 +204,14 @@ func (g *guard) disconnectCommits() (found commits, err error) {
 		FROM information_schema.PROCESSLIST WHERE STATE IN (?, ?) OR COMMAND = 'Killed'`, stateAwaitsAck, stateAwaitsHold)
 	for _, s := range sessions {
 		found.waiting = found.waiting || s["STATE"] == stateAwaitsAck
-		found.held = found.held || s["STATE"] == stateAwaitsHold && s["USER"] != superuser
+		clientIsHeld := s["STATE"] == stateAwaitsHold && s["USER"] != superuser
+		found.held = found.held || clientIsHeld
 	}
 	done := g.disconnected
 	g.disconnected = map[uint64]bool{}
+	allAtRisk := g.engaged && found.waiting
 	for _, s := range sessions {
-		atRisk := g.engaged && found.waiting || s["cancelled"] == "1"
+		atRisk := allAtRisk || s["cancelled"] == "1"
 		// A held commit fails honestly, and no client can kill the agent's own.
 		safe := s["STATE"] == stateAwaitsHold || s["USER"] == superuser
 		if !atRisk || safe {
@@ -219,7 +222,7 @@ func (g *guard) disconnectCommits() (found commits, err error) {
 			if err := g.kill(id); err != nil {
 				return found, err
 			}
-			go g.log.Warn("Disconnected a client whose commit no replica has acknowledged", "user", s["USER"])
+			go g.Log.Warn("Disconnected a client whose commit no replica has acknowledged", "user", s["USER"])
 		}
 		g.disconnected[id] = true
 	}
@@ -227,11 +230,11 @@ func (g *guard) disconnectCommits() (found commits, err error) {
 }
 
 func (g *guard) disengage() {
-	g.shut.lasts(false)
+	g.shut.Lasts(false)
 	if !g.engaged {
 		return
 	}
 	g.hold.release()
-	g.engaged, g.holds = false, streak{}
-	g.update(func(s *wire.Status) { s.Holding = false })
+	g.engaged, g.holds = false, shell.Streak{}
+	g.Update(func(s *wire.Status) { s.CommitsHeld = false })
 }

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 const (
@@ -21,8 +22,8 @@ const (
 // settleLineage notes a crash with tables that are not crash-safe: they may have
 // lost or kept changes that the log does not tell of.
 func (s *session) settleLineage(unsafeTables bool) error {
-	data := s.volume.data()
-	if unsafeTables && exists(note(data, runningNote)) {
+	data := s.Volume.Data()
+	if unsafeTables && shell.Exists(note(data, runningNote)) {
 		if err := os.Rename(note(data, runningNote), note(data, crashedNote)); err != nil {
 			return err
 		}
@@ -31,9 +32,9 @@ func (s *session) settleLineage(unsafeTables bool) error {
 	if err != nil {
 		return err
 	}
-	s.update(func(st *wire.Status) { st.Lineage = lineage })
+	s.Update(func(st *wire.Status) { st.Lineage = lineage })
 	// A full disk must not keep the server from starting.
-	if err := errors.Join(overwrite(note(data, runningNote), nil), syncPath(data), s.renewLineage(s.conn)); err != nil && !s.volume.nearlyFull() {
+	if err := errors.Join(shell.Overwrite(note(data, runningNote), nil), shell.SyncPath(data), s.renewLineage(s.conn)); err != nil && !s.Volume.NearlyFull() {
 		return err
 	}
 	return nil
@@ -42,14 +43,14 @@ func (s *session) settleLineage(unsafeTables bool) error {
 // renewLineage starts a new lineage if such a crash has been noted. It is reported
 // only once it is stored, or no clone could ever match it.
 func (s *session) renewLineage(c conn) error {
-	crashed := note(s.volume.data(), crashedNote)
-	if !exists(crashed) || s.volume.nearlyFull() {
+	crashed := note(s.Volume.Data(), crashedNote)
+	if !shell.Exists(crashed) || s.Volume.NearlyFull() {
 		return nil
 	}
 	if err := c.exec(fmt.Sprintf("CREATE OR REPLACE TABLE %s ENGINE=InnoDB SELECT %d AS id", lineageRecord, s.self.Process)); err != nil {
 		return err
 	}
-	s.update(func(st *wire.Status) { st.Lineage = s.self.Process })
+	s.Update(func(st *wire.Status) { st.Lineage = s.self.Process })
 	return os.Remove(crashed)
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"holdfast.dev/holdfast/internal/agent/volumestats"
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 var lagDesc = prometheus.NewDesc(mariadbpod.MetricLag, "How old the oldest transaction is that this replica has received and not applied.", nil, nil)
@@ -16,9 +16,11 @@ var lagDesc = prometheus.NewDesc(mariadbpod.MetricLag, "How old the oldest trans
 // metrics has the numbers that tick, and so are in no status.
 func (a *Agent) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(volumestats.Collector(a.volume.dir), prometheus.CollectorFunc(a.collectServer), prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+	registry.MustRegister(volumestats.Collector(a.Volume.Dir), prometheus.CollectorFunc(a.collectServer), prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
 		// A replica that hears nothing cannot tell how far behind it is.
-		if _, s := a.current(); s.State == wire.Running && s.Connected && !s.Silent && !s.Unapplying && !s.Unresponsive {
+		_, s := a.Current()
+		applies := s.State == wire.Running && !s.ApplierStopped && !s.Unresponsive
+		if applies && s.Connected && !s.NoHeartbeat {
 			out <- prometheus.MustNewConstMetric(lagDesc, prometheus.GaugeValue, float64(a.lag.Load()))
 		}
 	}))

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"time"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 const (
@@ -17,30 +19,29 @@ const (
 
 type primaryState struct {
 	accounts *accountKeeper
-	// admitted is the serial of the plan whose seats have their accounts.
+	// admitted is the serial of the plan whose replicas have their accounts.
 	admitted int64
-	audit    pace
+	audit    shell.Pace
 	readers  logReaders
-	// toggled says that this tick has changed what the server takes, so it is read again.
+	// toggled says that this turn has changed what the server takes, so it is read again.
 	toggled bool
 
-	waiting   streak
-	commits   steady[uint64]
+	waiting   shell.Streak
+	commits   shell.Steady[uint64]
 	abandoned uint64
-	escaped   uint64
+	unacked   uint64
 }
 
-// lead makes the server the primary of the plan.
-func (s *session) lead(o wire.Orders, v view) error {
+func (s *session) Lead(o protocol.Orders) (changed bool, err error) {
+	s.primary.toggled = false
+	err = s.lead(o, s.seen)
+	return s.primary.toggled, err
+}
+
+func (s *session) lead(o protocol.Orders, v view) error {
 	plan := o.Plan
-	if m := s.volume.member(); m.Led != s.self.Process || !m.Seeded {
-		if err := s.volume.change(func(m *member) { m.Led, m.Seeded = s.self.Process, true }); err != nil {
-			return err
-		}
-		s.update(func(st *wire.Status) { st.StoppedCleanly = false })
-	}
 	if v.source != nil {
-		s.log.Info("Becoming the primary", "epoch", plan.Epoch)
+		s.Log.Info("Becoming the primary", "epoch", plan.Epoch)
 		if err := s.run("STOP SLAVE", "RESET SLAVE ALL"); err != nil {
 			return err
 		}
@@ -49,41 +50,42 @@ func (s *session) lead(o wire.Orders, v view) error {
 	if at := v.applied(); v.source == nil && at != v.replicated && at.Origin != s.self.Process {
 		// A backup states gtid_current_pos, which ignores what an earlier run of
 		// this server, with another id, has logged.
-		if err := s.exec("SET GLOBAL gtid_slave_pos = ?", at.String()); err != nil {
+		if err := s.exec("SET GLOBAL gtid_slave_pos = ?", protocol.GTID(at)); err != nil {
 			return err
 		}
 	}
-	if v.semiSync == plan.Alone {
-		if err := s.exec("SET GLOBAL rpl_semi_sync_master_enabled = ?", !plan.Alone); err != nil {
+	if v.semiSync == plan.Mode.Async() {
+		if err := s.exec("SET GLOBAL rpl_semi_sync_master_enabled = ?", !plan.Mode.Async()); err != nil {
 			return err
 		}
 	}
-	if s.primary.admitted != plan.Serial || s.primary.audit.due(5*time.Second) {
-		if err := s.admit(plan.Seats); err != nil {
+	if s.primary.admitted != plan.Serial || s.primary.audit.Due(5*time.Second) {
+		if err := s.admit(plan.SyncReplicas); err != nil {
 			return err
 		}
 		s.primary.admitted = plan.Serial
 	}
-	if !plan.Alone {
+	if !plan.Mode.Async() {
 		if err := s.expelAcknowledgingClients(v); err != nil {
 			return err
 		}
 	}
-	s.proc.leading.CompareAndSwap(nil, new(time.Now()))
-	if plan.Phase == wire.HandingOver {
+	s.proc.NeedLease()
+	if plan.Phase == wire.SwitchingOver {
 		return s.closeForWrites()
 	}
 
 	// An account statement that waits for an acknowledgement keeps replicas from
 	// logging in, so nothing is written before one is attached.
-	canCommit := plan.Alone || v.followers > 0 && s.standing(o) != lapsed
+	hasReplica := v.followers > 0 && s.MayAnswer(o.Orders)
+	canCommit := plan.Mode.Async() || hasReplica
 	if canCommit && v.readOnly {
-		s.proc.mayCommit.Store(true)
+		s.proc.MayCommit.Store(true)
 		s.primary.toggled = true
 		if err := s.exec("SET GLOBAL read_only = OFF"); err != nil {
 			return err
 		}
-		s.log.Info("Open for writes", "epoch", plan.Epoch)
+		s.Log.Info("Open for writes", "epoch", plan.Epoch)
 	}
 	s.primary.accounts.want(o, canCommit)
 	return nil
@@ -102,7 +104,7 @@ func (s *session) closeForWrites() error {
 	if !s.primary.accounts.pause() {
 		return errors.New("accounts are still being changed")
 	}
-	s.primary.toggled = s.proc.mayCommit.Load()
+	s.primary.toggled = s.proc.MayCommit.Load()
 	done := s.hold.yield()
 	defer done()
 	// This waits for running statements and commits, and holds back new ones.
@@ -110,7 +112,7 @@ func (s *session) closeForWrites() error {
 	if isError(err, errLockWaitTimeout) {
 		// Where a commit waits for a replica, clients are not what holds it up.
 		if s.awaitNoWaiter() {
-			s.log.Warn("Disconnecting clients: a long statement or a lock holds up the switchover")
+			s.Log.Warn("Disconnecting clients: a long statement or a lock holds up the switchover")
 			err = errors.Join(s.disconnectClients(), s.exec("SET GLOBAL read_only = ON"))
 		}
 	}
@@ -120,7 +122,7 @@ func (s *session) closeForWrites() error {
 	if err := s.endOwnWrites(); err != nil {
 		return err
 	}
-	s.proc.mayCommit.Store(false)
+	s.proc.MayCommit.Store(false)
 	return nil
 }
 
@@ -137,20 +139,20 @@ func (s *session) awaitNoWaiter() bool {
 func (s *session) primaryFacts(v view) wire.PrimaryFacts {
 	p := &s.primary
 	if v.abandoned > p.abandoned || p.readers.expelled {
-		s.log.Warn("A commit may have been let through that no replica has, as when its statement is killed", "upTo", v.logged)
-		p.escaped, p.readers.expelled = v.logged.Seq, false
-		if err := s.volume.change(func(m *member) { m.Escaped = v.logged }); err != nil {
-			s.log.Warn("Cannot note it on the volume", "error", err)
+		s.Log.Warn("A commit may have been let through that no replica has, as when its statement is killed", "upTo", protocol.GTID(v.logged))
+		p.unacked, p.readers.expelled = v.logged.Seq, false
+		if err := s.Volume.Change(func(m *shell.State) { m.Unacked = v.logged }); err != nil {
+			s.Log.Warn("Cannot note it on the volume", "error", err)
 		}
 	}
 	p.abandoned = v.abandoned
 
-	blocked := min(p.waiting.lasts(v.waiters > 0), p.commits.lasts(v.acknowledged))
-	if o, _ := s.current(); o.LeaseWaived && blocked > isolatedAfter && s.watchers.Load() == 0 {
-		s.log.Warn("Killing mariadbd: it is cut off from its replicas and from the provider")
-		s.proc.kill()
+	blocked := min(p.waiting.Lasts(v.waiters > 0), p.commits.Lasts(v.acknowledged))
+	if o, _ := s.Current(); o.LeaseWaived && blocked > isolatedAfter && !s.ProviderListens() {
+		s.Log.Warn("Killing mariadbd: it is cut off from its replicas and from the provider")
+		s.proc.Kill()
 	}
-	f := wire.PrimaryFacts{Writable: !v.readOnly, Followed: v.followers > 0, Blocked: blocked > blockedAfter, Escaped: p.escaped}
+	f := wire.PrimaryFacts{Writable: !v.readOnly, HasReplica: v.followers > 0, CommitsBlocked: blocked > blockedAfter, Unacked: p.unacked}
 	if time.Since(p.readers.lastExpelled) < expulsionShown {
 		f.AckingReader = p.readers.lastUser
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
 )
 
 // showRoutines is new in 11.3. Without it, GRANT ALL on a database is beyond an admin.
@@ -22,7 +22,7 @@ func ownerExtras(c conn) ([]string, error) {
 }
 
 // globalPrivileges checks the orders again, since a topology need not come from a claim.
-func globalPrivileges(u wire.User, extras []string) []string {
+func globalPrivileges(u protocol.User, extras []string) []string {
 	allowed := mariadbpod.GlobalPrivileges()
 	if u.Admin {
 		// SET USER lets a dump keep its definers.
@@ -31,14 +31,14 @@ func globalPrivileges(u wire.User, extras []string) []string {
 	return slices.DeleteFunc(allowed, func(p string) bool { return !slices.Contains(u.Privileges, p) })
 }
 
-func mayReload(u wire.User) bool { return slices.Contains(globalPrivileges(u, nil), reload) }
+func mayReload(u protocol.User) bool { return slices.Contains(globalPrivileges(u, nil), reload) }
 
 func account(user string) string { return identifier(user) + "@'%'" }
 
 // grantee is a user as information_schema has it.
 func grantee(user string) string { return "'" + user + "'@'%'" }
 
-func applyPrivileges(c conn, u wire.User, extras []string) error {
+func applyPrivileges(c conn, u protocol.User, extras []string) error {
 	held, err := c.rows(`SELECT TABLE_SCHEMA AS pattern, PRIVILEGE_TYPE AS name FROM information_schema.SCHEMA_PRIVILEGES WHERE BINARY GRANTEE = ?
 		UNION ALL SELECT '', PRIVILEGE_TYPE FROM information_schema.USER_PRIVILEGES WHERE BINARY GRANTEE = ?`, grantee(u.Name), grantee(u.Name))
 	if err != nil {
@@ -48,12 +48,12 @@ func applyPrivileges(c conn, u wire.User, extras []string) error {
 }
 
 // grantStatements turn the privileges held on the server and on databases into those wanted.
-func grantStatements(u wire.User, held []row, extras []string) []string {
+func grantStatements(u protocol.User, held []row, extras []string) []string {
 	const global = ""
 	want, have := map[string][]string{global: globalPrivileges(u, extras)}, map[string][]string{}
 	for database, access := range u.Grants {
 		privileges := mariadbpod.DatabasePrivileges(access)
-		if access == wire.AccessOwner {
+		if access == protocol.AccessOwner {
 			privileges = append(privileges, extras...)
 		}
 		if pattern := mariadbpod.GrantPattern(database); pattern != global {

@@ -13,12 +13,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"syscall"
-	"time"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 const (
@@ -85,30 +84,25 @@ func serverFlags(data string, id wire.Process) []string {
 
 // A process is one run of mariadbd.
 type process struct {
-	id  wire.Process
+	*shell.Process
 	cmd *exec.Cmd
-	// ctx ends, with the reason, when the process has.
-	ctx context.Context
-	// mayCommit is true from promotion until the last commit is known to be done.
-	mayCommit atomic.Bool
-	// leading is when it took the primary's role. It needs a lease while that is set.
-	leading atomic.Pointer[time.Time]
 	// initConnect is the server's init_connect. Only the session changes it.
 	initConnect string
 }
 
-// startServer starts mariadbd. led says that its last run ended as the primary.
-func startServer(ctx context.Context, data string, led, truncate bool) (*process, error) {
+// startServer starts mariadbd.
+func startServer(ctx context.Context, data string, how shell.Recovery) (*process, error) {
 	if err := forgetSource(data); err != nil {
 		return nil, err
 	}
 	// Zero is no process, and the tools use 1.
-	p := &process{id: wire.Process(2 + rand.Uint32N(1<<32-2))}
-	flags := serverFlags(data, p.id)
-	if truncate {
+	p := &process{Process: &shell.Process{ID: wire.Process(2 + rand.Uint32N(1<<32-2))}}
+	flags := serverFlags(data, p.ID)
+	if how.DropTail {
+		// This truncates the binary log, but cannot cut through DDL.
 		flags = append(flags, "--init-rpl-role=SLAVE")
 	}
-	if led {
+	if how.WasPrimary {
 		p.initConnect = refuseClients
 		flags = append(flags, "--init-connect="+refuseClients)
 	}
@@ -120,22 +114,19 @@ func startServer(ctx context.Context, data string, led, truncate bool) (*process
 	if err != nil {
 		return nil, err
 	}
+	// It fails only when the process has gone already.
+	p.Signal = func(sig syscall.Signal) { _ = p.cmd.Process.Signal(sig) }
 	var exited context.CancelCauseFunc
-	p.ctx, exited = context.WithCancelCause(context.WithoutCancel(ctx))
+	p.Life, exited = context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() { exited(cmp.Or(wait(), errors.New("mariadbd exited"))) }()
 	return p, nil
 }
 
-// signal fails only when the process has gone already.
-func (p *process) signal(sig syscall.Signal) { _ = p.cmd.Process.Signal(sig) }
-
-func (p *process) kill() { p.signal(syscall.SIGKILL) }
-
-// terminate ends the need for a lease too: the server first sends its clients
+// Terminate ends the need for a lease too: the server first sends its clients
 // away, and must not be suspended in the rest of its shutdown.
-func (p *process) terminate() {
-	p.leading.Store(nil)
-	p.signal(syscall.SIGTERM)
+func (p *process) Terminate() {
+	p.NeedNoLease()
+	p.Signal(syscall.SIGTERM)
 }
 
 // runTool runs one of the server's tools to its end.
@@ -199,8 +190,8 @@ func complaints(log io.Reader) string {
 	}
 }
 
-// forgetSource removes what the last run knew as a replica, which went with its
-// seat. A crash can leave these files half written, and the server then refuses
+// forgetSource removes what the last run knew as a replica, which ended with that
+// run. A crash can leave these files half written, and the server then refuses
 // every CHANGE MASTER.
 func forgetSource(data string) error {
 	files, err := os.ReadDir(data)

@@ -17,9 +17,11 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"golang.org/x/sync/errgroup"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/archive"
+	"holdfast.dev/holdfast/internal/engine/mariadb/binlog/binlogarchive"
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/replication/archive"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // A refusalError is the server's, of a transaction by the first writer after a position.
@@ -34,7 +36,7 @@ func (e refusalError) Error() string {
 
 // A replayJob applies archived transactions to the prepared backup in dir.
 type replayJob struct {
-	plan *archive.Plan
+	plan *archive.RestorePlan
 	dir  string
 	// options is the text of the member's option file.
 	options string
@@ -82,7 +84,7 @@ func (j replayJob) run(ctx context.Context, stated wire.Position) (wire.Position
 		if _, refused := errors.AsType[*mysql.MySQLError](err); refused {
 			return stated, fmt.Errorf("the agent cannot log in: %w", err)
 		}
-		pause(ctx, 20*time.Millisecond)
+		shell.Pause(ctx, 20*time.Millisecond)
 	}
 	v, err := c.look(false)
 	if err != nil {
@@ -141,7 +143,7 @@ func keepReplayedRows(c conn, before []table) error {
 }
 
 // feed applies the transactions that one writer made after from, and returns the last.
-func feed(ctx context.Context, plan *archive.Plan, from wire.Position) (wire.Position, error) {
+func feed(ctx context.Context, plan *archive.RestorePlan, from wire.Position) (wire.Position, error) {
 	var at wire.Position
 	// Each stage's error ends the others before they see a pipe close, so the
 	// first is the cause.
@@ -150,7 +152,7 @@ func feed(ctx context.Context, plan *archive.Plan, from wire.Position) (wire.Pos
 	sqlIn, sqlOut := io.Pipe()
 	defer context.AfterFunc(ctx, func() { _, _ = logOut.CloseWithError(ctx.Err()), sqlOut.CloseWithError(ctx.Err()) })()
 	g.Go(func() (err error) {
-		if at, err = plan.Replay(ctx, logOut, from); err != nil {
+		if at, err = binlogarchive.Replay(ctx, plan, logOut, from); err != nil {
 			return err
 		}
 		return logOut.Close()

@@ -7,8 +7,9 @@ import (
 	"regexp"
 	"strings"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/archive"
+	"holdfast.dev/holdfast/internal/engine/mariadb/binlog/binlogarchive"
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
+	"holdfast.dev/holdfast/internal/replication/archive"
 )
 
 // storageOption matches the options that say how data is stored and indexed.
@@ -37,25 +38,25 @@ func (j replayJob) flags(options string) []string {
 		// The destination may be slow.
 		"--wait-timeout=31536000", "--net-read-timeout=31536000",
 	}
-	if theirs := j.plan.Backup.Settings; theirs != (archive.Settings{}) {
-		flags = append(flags, "--old-mode="+theirs.OldMode)
+	if theirs, ok := j.plan.Backup.Settings[binlogarchive.SettingOldMode]; ok {
+		flags = append(flags, "--old-mode="+theirs)
 	}
 	return flags
 }
 
-// replaySettings reads the running server's.
-func replaySettings(ctx context.Context) (archive.Settings, error) {
+// BackupSettings implements shell.Driver.
+func (*Agent) BackupSettings(ctx context.Context) (map[string]string, error) {
 	ctx, done := context.WithCancel(ctx)
 	defer done()
-	var s archive.Settings
 	c, err := connect(ctx, false)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
-	if err := c.db.QueryRowContext(ctx, "SELECT @@global.lower_case_table_names, @@global.old_mode").Scan(&s.LowerCaseTableNames, &s.OldMode); err != nil {
-		return s, fmt.Errorf("cannot read the server's settings: %w", err)
+	var nameCase, oldMode string
+	if err := c.db.QueryRowContext(ctx, "SELECT @@global.lower_case_table_names, @@global.old_mode").Scan(&nameCase, &oldMode); err != nil {
+		return nil, fmt.Errorf("cannot read the server's settings: %w", err)
 	}
-	return s, nil
+	return map[string]string{binlogarchive.SettingLowerCaseTableNames: nameCase, binlogarchive.SettingOldMode: oldMode}, nil
 }
 
 // checkNameCase refuses a restore in which tables would be there and not be found.
@@ -64,7 +65,7 @@ func checkNameCase(options string, backup archive.Manifest) error {
 	if strings.Contains(options, "\nlower_case_table_names=\"1\"\n") {
 		ours = "1"
 	}
-	if theirs := backup.Settings.LowerCaseTableNames; theirs != "" && theirs != ours {
+	if theirs := backup.Settings[binlogarchive.SettingLowerCaseTableNames]; theirs != "" && theirs != ours {
 		return fmt.Errorf("backup %s has its names stored with lower_case_table_names: %s, so write that in config", backup.Name, theirs)
 	}
 	return nil

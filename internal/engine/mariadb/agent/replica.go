@@ -5,7 +5,9 @@ import (
 	"time"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 const (
@@ -14,7 +16,7 @@ const (
 	// IO thread reading, which can be interrupted, and not connecting.
 	silentAfter = 5 * heartbeat
 	// A replica is behind from behindAfter until it is back within caughtUpAt.
-	behindAfter = 30 * time.Second
+	behindAfter = shell.FarBehindAfter
 	caughtUpAt  = 5 * time.Second
 	cutAfter    = 2 * time.Second
 	// brokenAfter is how long an error must survive restarts of its thread.
@@ -27,19 +29,19 @@ const (
 var shedAt = []time.Duration{0, 300 * time.Millisecond, time.Second, 3 * time.Second}
 
 type replicaState struct {
-	// seat is the one that replication was last set up for.
-	seat int64
-	// received never goes back within a seat, even if the relay log is lost:
+	// listing is the ID of the wire.SyncReplica that replication was last set up for.
+	listing int64
+	// received never goes back within a listing, even if the relay log is lost:
 	// a failover must then refuse, not settle for less.
 	received wire.Position
-	quiet    steady[wire.Position]
-	heard    steady[[2]string]
+	quiet    shell.Steady[wire.Position]
+	heard    shell.Steady[[2]string]
 
-	restart          pace
-	failing, lagging streak
-	cut, detached    streak
+	restart          shell.Pace
+	failing, lagging shell.Streak
+	cut, detached    shell.Streak
 	failedAt         wire.Position
-	// broken outlasts the seat, which is lost because of it.
+	// broken outlasts the listing, which is lost because of it.
 	broken string
 	behind bool
 
@@ -48,8 +50,8 @@ type replicaState struct {
 	sheds      int
 }
 
-// standDown undoes being the primary, once no commit can be waiting.
-func (s *session) standDown(v view) error {
+func (s *session) Demote() error {
+	v := s.seen
 	if !v.readOnly {
 		if err := s.exec("SET GLOBAL read_only = ON"); err != nil {
 			return err
@@ -61,32 +63,25 @@ func (s *session) standDown(v view) error {
 			return err
 		}
 	}
-	if s.volume.member().Led != 0 {
-		if err := s.volume.change(func(m *member) { m.Led = 0 }); err != nil {
-			return err
-		}
-	}
-	s.proc.leading.Store(nil)
 	s.primary = primaryState{accounts: s.primary.accounts}
 	return nil
 }
 
-// follow has the server replicate from the plan's primary, and acknowledge.
-func (s *session) follow(plan *wire.Plan, v view) error {
-	r := &s.replica
-	seat, _ := plan.Seat(s.self.Name)
+func (s *session) Follow(plan *wire.Plan) error {
+	r, v := &s.replica, s.seen
+	listing, _ := plan.SyncReplica(s.self.Name)
 	switch {
-	case r.seat != seat.ID, v.source["Master_Host"] != plan.Address, v.source["Master_User"] != seat.Account():
-		return s.attach(plan, seat)
-	case v.receiving() && v.applying(), !r.restart.due(time.Second):
+	case r.listing != listing.ID, v.source["Master_Host"] != plan.Address, v.source["Master_User"] != protocol.ReplicaAccount(listing):
+		return s.attach(plan, listing)
+	case v.receiving() && v.applying(), !r.restart.Due(time.Second):
 		return nil
 	}
 	return s.exec("START SLAVE")
 }
 
-// attach drops the relay log. That loses nothing under a new seat: the plan's
-// floor covers whatever was acknowledged under the last.
-func (s *session) attach(plan *wire.Plan, seat wire.Seat) error {
+// attach drops the relay log. That loses nothing under a new listing: the plan's
+// MinPromotable covers whatever was acknowledged under the last.
+func (s *session) attach(plan *wire.Plan, listing wire.SyncReplica) error {
 	if err := s.exec("STOP SLAVE"); err != nil {
 		return err
 	}
@@ -94,14 +89,14 @@ func (s *session) attach(plan *wire.Plan, seat wire.Seat) error {
 	if err != nil {
 		return err
 	}
-	if !plan.History.Contains(v.applied()) {
-		return fmt.Errorf("transaction %s is not in the cluster's history", v.applied())
+	if !plan.Terms.Contains(v.applied()) {
+		return fmt.Errorf("transaction %s is not in the cluster's history", protocol.GTID(v.applied()))
 	}
 	if err := s.markSeeded(); err != nil {
 		return err
 	}
 	if v.replicated != v.applied() {
-		if err := s.exec("SET GLOBAL gtid_slave_pos = ?", v.applied().String()); err != nil {
+		if err := s.exec("SET GLOBAL gtid_slave_pos = ?", protocol.GTID(v.applied())); err != nil {
 			return err
 		}
 	}
@@ -110,26 +105,27 @@ func (s *session) attach(plan *wire.Plan, seat wire.Seat) error {
 	if err := s.exec(`CHANGE MASTER TO MASTER_HOST = ?, MASTER_PORT = ?, MASTER_USER = ?, MASTER_PASSWORD = '',
 		MASTER_SSL = 1, MASTER_SSL_CA = ?, MASTER_SSL_CERT = ?, MASTER_SSL_KEY = ?, MASTER_SSL_VERIFY_SERVER_CERT = 0,
 		MASTER_USE_GTID = slave_pos, MASTER_CONNECT_RETRY = 1, MASTER_HEARTBEAT_PERIOD = ?`,
-		plan.Address, mariadbpod.ReplicationPort, seat.Account(), mariadbpod.ServerTLSDir+"/ca.crt",
+		plan.Address, mariadbpod.ReplicationPort, protocol.ReplicaAccount(listing), mariadbpod.ServerTLSDir+"/ca.crt",
 		mariadbpod.MemberTLSDir+"/tls.crt", mariadbpod.MemberTLSDir+"/tls.key", heartbeat.Seconds()); err != nil {
 		return err
 	}
-	if r := &s.replica; r.seat != seat.ID {
-		*r = replicaState{seat: seat.ID, hadClients: r.hadClients, demoted: r.demoted, sheds: r.sheds, behind: r.behind}
+	if r := &s.replica; r.listing != listing.ID {
+		*r = replicaState{listing: listing.ID, hadClients: r.hadClients, demoted: r.demoted, sheds: r.sheds, behind: r.behind}
 	}
-	s.log.Info("Following the primary", "primary", plan.Primary.Name, "epoch", plan.Epoch, "from", v.applied())
+	s.Log.Info("Following the primary", "primary", plan.Primary.Name, "epoch", plan.Epoch, "from", protocol.GTID(v.applied()))
 	return s.run("SET GLOBAL rpl_semi_sync_slave_enabled = ON", "START SLAVE")
 }
 
-// stopReceiving is the fence. The applier runs on, and is started first if it
+// Fence stops the IO thread. The applier runs on, and is started first if it
 // must be: starting it with both threads stopped would drop the relay log.
-func (s *session) stopReceiving(v view) error {
+func (s *session) Fence() error {
+	v := s.seen
 	if !v.receiving() {
 		return nil
 	}
 	if !v.applying() {
 		if err := s.exec("START SLAVE SQL_THREAD"); err != nil {
-			s.log.Warn("Cannot start the applier", "error", err)
+			s.Log.Warn("Cannot start the applier", "error", err)
 		}
 	}
 	return s.exec("STOP SLAVE IO_THREAD")
@@ -146,7 +142,7 @@ func (s *session) shedClients(plan *wire.Plan) (shedding bool) {
 	}
 	if time.Since(r.demoted) >= shedAt[r.sheds] {
 		if err := s.disconnectClients(); err != nil {
-			s.log.Warn("Cannot disconnect clients", "error", err)
+			s.Log.Warn("Cannot disconnect clients", "error", err)
 		}
 		r.sheds++
 	}
@@ -156,15 +152,15 @@ func (s *session) shedClients(plan *wire.Plan) (shedding bool) {
 // progress returns how far the member has received, and whether that is at rest.
 func (r *replicaState) progress(v view) (wire.Position, bool) {
 	// An error leaves the zero position, and applied has then failed too.
-	relayed, _ := wire.ParsePosition(v.source["Gtid_IO_Pos"])
+	relayed, _ := protocol.ParseGTID(v.source["Gtid_IO_Pos"])
 	r.received = r.received.Later(relayed).Later(v.applied())
-	return r.received, r.quiet.lasts(r.received) > blockedAfter
+	return r.received, r.quiet.Lasts(r.received) > blockedAfter
 }
 
 // logsReachBackTo reports whether the binary logs begin on the history, and so
 // hold every transaction that is not on it.
-func (s *session) logsReachBackTo(h wire.History) bool {
-	logs, err := binlogsOnDisk(s.volume.data())
+func (s *session) logsReachBackTo(h wire.Terms) bool {
+	logs, err := binlogsOnDisk(s.Volume.Data())
 	if err != nil || len(logs) == 0 {
 		return false
 	}
@@ -172,23 +168,23 @@ func (s *session) logsReachBackTo(h wire.History) bool {
 	if s.db.QueryRowContext(s.ctx, "SELECT BINLOG_GTID_POS(?, 4)", logs[0].name).Scan(&start) != nil {
 		return false
 	}
-	p, err := wire.ParsePosition(start)
+	p, err := protocol.ParseGTID(start)
 	return err == nil && h.Contains(p)
 }
 
 func (s *session) replicaFacts(plan *wire.Plan, v view, received wire.Position) wire.ReplicaFacts {
 	r := &s.replica
-	f := wire.ReplicaFacts{Shedding: s.shedClients(plan), Unapplying: !v.applying(), Broken: r.broken}
-	if plan != nil && !plan.History.Contains(v.applied()) {
-		f.Irreplaceable = !s.logsReachBackTo(plan.History)
+	f := wire.ReplicaFacts{DroppingClients: s.shedClients(plan), ApplierStopped: !v.applying(), Broken: r.broken}
+	if plan != nil && !plan.Terms.Contains(v.applied()) {
+		f.Irreplaceable = !s.logsReachBackTo(plan.Terms)
 	}
-	if plan == nil || !plan.Seated(s.self) {
+	if plan == nil || !plan.IsSyncReplica(s.self) {
 		return f
 	}
 	f.Connected = v.source["Slave_IO_Running"] == "Yes" && v.source.number("Master_Server_Id") == uint64(plan.Primary.Process)
-	unheard := r.heard.lasts([2]string{v.source["Slave_received_heartbeats"], v.source["Read_Master_Log_Pos"]})
-	f.Cut = r.detached.lasts(!f.Connected) > cutAfter
-	f.Silent = !f.Connected || unheard > silentAfter
+	unheard := r.heard.Lasts([2]string{v.source["Slave_received_heartbeats"], v.source["Read_Master_Log_Pos"]})
+	f.Detached = r.detached.Lasts(!f.Connected) > cutAfter
+	f.NoHeartbeat = !f.Connected || unheard > silentAfter
 
 	var lag uint64
 	if received != v.applied() {
@@ -203,16 +199,18 @@ func (s *session) replicaFacts(plan *wire.Plan, v view, received wire.Position) 
 	// The server's figure jumps for an instant when a quiet spell ends.
 	late := float64(lag) > limit.Seconds()
 	f.Lagging = lag > 2 || !v.applying()
-	r.behind = r.lagging.lasts(late) > time.Second || late && r.behind
-	f.Behind = r.behind || r.cut.lasts(f.Silent || !v.applying()) > behindAfter
+	stillBehind := late && r.behind
+	r.behind = r.lagging.Lasts(late) > time.Second || stillBehind
+	f.FarBehind = r.behind || r.cut.Lasts(f.NoHeartbeat || !v.applying()) > behindAfter
 
 	// Restarting the applier clears its error, so only progress ends the streak.
 	failed := !v.applying() && v.source.number("Last_SQL_Errno") != 0
-	failing := r.failing.lasts(failed || !r.failing.since.IsZero() && r.failedAt == v.applied())
+	stillAtFailure := r.failing.Holds() && r.failedAt == v.applied()
+	failing := r.failing.Lasts(failed || stillAtFailure)
 	if failed {
 		r.failedAt = v.applied()
 	}
-	switch _, status := s.current(); {
+	switch _, status := s.Current(); {
 	case v.source.number("Last_IO_Errno") == errSourceLacksLog:
 		r.broken = "the primary no longer has the binary logs that it needs"
 	case failed && failing > brokenAfter && !status.DiskFull:

@@ -7,106 +7,35 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"golang.org/x/mod/semver"
 
-	"holdfast.dev/holdfast/internal/backup/store"
-	"holdfast.dev/holdfast/internal/engine/mariadb/archive"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/archive"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
-// A failed restore is tried again after a pause that doubles between these, and
-// at once when its orders change.
-const (
-	firstRestoreRetry = 5 * time.Second
-	lastRestoreRetry  = 10 * time.Minute
-)
-
-// A setback is the last restore that failed. Only the supervisor uses it.
-type setback struct {
-	restore wire.Restore
-	at      time.Time
-	pause   time.Duration
-}
-
-// restoreOrdered returns the restore to do now. A volume that has been in a
-// cluster is never restored over, whatever the orders say.
-func (a *Agent) restoreOrdered() (wire.Restore, bool) {
-	orders, status := a.current()
-	r, m := orders.Backup.Restore, a.volume.member()
-	if r == nil || r.Member != status.Name || m.Plan != nil || m.Seeded || m.Restored.ID == r.ID && exists(a.volume.data()) {
-		return wire.Restore{}, false
-	}
-	return *r, *r != a.setback.restore || time.Since(a.setback.at) > a.setback.pause
-}
-
-// restore reports its own failure. The member then runs empty, and no cluster
-// is formed.
-func (a *Agent) restore(ctx context.Context, r wire.Restore) {
-	a.log.Info("Restoring", "from", r.From.Path)
-	a.update(func(s *wire.Status) { s.State, s.Restored = wire.Restoring, wire.Restored{} })
-	ctx, cancel := a.while(ctx, func(o wire.Orders, s wire.Status) bool {
-		return o.Backup.Restore != nil && o.Backup.Restore.ID == r.ID && !s.Terminating
-	})
-	defer cancel()
-
-	err := a.restoreData(ctx, r)
-	if err == nil {
-		a.log.Info("Restored", "backup", a.volume.member().Restored.Backup)
-		a.update(func(s *wire.Status) { s.RestoreFailure = wire.Outcome{} })
-		return
-	}
-	if ctx.Err() != nil {
-		return
-	}
-	a.log.Warn("Cannot restore", "error", err)
-	if a.setback.restore != r {
-		a.setback = setback{restore: r}
-	}
-	a.setback.at, a.setback.pause = time.Now(), min(max(2*a.setback.pause, firstRestoreRetry), lastRestoreRetry)
-	a.update(func(s *wire.Status) { s.RestoreFailure = outcome(r.ID, err) })
-}
-
-func (a *Agent) restoreData(ctx context.Context, r wire.Restore) error {
-	s, err := store.Open(r.From)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	plan, err := archive.Choose(ctx, s, r.Target)
-	if err != nil {
-		return err
-	}
-	_, status := a.current()
-	if theirs, ours := "v"+plan.Backup.Version, "v"+status.Version; semver.MajorMinor(theirs) != semver.MajorMinor(ours) || semver.Compare(theirs, ours) > 0 {
+// CheckRestore implements shell.Driver.
+func (a *Agent) CheckRestore(backup archive.Manifest) error {
+	_, status := a.Current()
+	if protocol.Series(backup.Version) != protocol.Series(status.Version) || semver.Compare("v"+backup.Version, "v"+status.Version) > 0 {
 		return fmt.Errorf("backup %s is of MariaDB %s, which %s cannot restore: create the service with that version, or a later one of its series",
-			plan.Backup.Name, plan.Backup.Version, status.Version)
+			backup.Name, backup.Version, status.Version)
 	}
-
 	options, err := os.ReadFile(optionFile)
 	if err != nil {
 		return err
 	}
-	if err := checkNameCase(string(options), plan.Backup); err != nil {
-		return err
-	}
+	return checkNameCase(string(options), backup)
+}
 
-	if err := a.discardData(wire.Clone{}); err != nil {
-		return err
-	}
-	position, err := a.rebuildAsWritten(ctx, replayJob{plan: plan, dir: a.volume.staging(), options: string(options)})
+// Restore implements shell.Driver.
+func (a *Agent) Restore(ctx context.Context, plan *archive.RestorePlan) (wire.Position, error) {
+	options, err := os.ReadFile(optionFile)
 	if err != nil {
-		return errors.Join(err, os.RemoveAll(a.volume.staging()))
+		return wire.Position{}, err
 	}
-	// Noted first: with no data directory it counts for nothing.
-	if err := a.volume.change(func(m *member) {
-		m.Landing, m.Version, m.Upgraded = &position, status.Version, plan.Backup.Version
-		m.Restored = wire.Restored{ID: r.ID, Target: wire.Target{History: plan.Name, Backup: plan.Backup.Name, Time: plan.Time.UTC()}}
-	}); err != nil {
-		return err
-	}
-	return a.volume.install()
+	return a.rebuildAsWritten(ctx, replayJob{plan: plan, dir: a.Volume.Staging(), options: string(options)})
 }
 
 // rebuildAsWritten finds out which writers held their tables to InnoDB. The log
@@ -119,7 +48,7 @@ func (a *Agent) rebuildAsWritten(ctx context.Context, job replayJob) (wire.Posit
 		if !refused || refusal.after.Seq < job.innoDBFrom {
 			return position, err
 		}
-		a.log.Warn("Restoring again, with the engines that this writer's clients asked for", "after", refusal.after, "error", err)
+		a.Log.Warn("Restoring again, with the engines that this writer's clients asked for", "after", protocol.GTID(refusal.after), "error", err)
 		job.innoDBFrom = refusal.after.Seq + 1
 	}
 }
@@ -127,7 +56,7 @@ func (a *Agent) rebuildAsWritten(ctx context.Context, job replayJob) (wire.Posit
 // rebuild makes the data in staging, and returns its position.
 func (a *Agent) rebuild(ctx context.Context, job replayJob) (wire.Position, error) {
 	plan := job.plan
-	if err := a.volume.stage(); err != nil {
+	if err := a.Volume.Stage(); err != nil {
 		return wire.Position{}, err
 	}
 	if err := plan.ReadBackup(ctx, plan.Backup, func(ctx context.Context, stream io.Reader) error { return a.extract(ctx, stream) }); err != nil {
@@ -143,7 +72,7 @@ func (a *Agent) rebuild(ctx context.Context, job replayJob) (wire.Position, erro
 
 // blameDisk names the cause, which the tools' own words leave to be guessed.
 func (a *Agent) blameDisk(err error) error {
-	if err != nil && a.volume.nearlyFull() {
+	if err != nil && a.Volume.NearlyFull() {
 		return errors.New("the data does not fit on the volume: raise storage.size")
 	}
 	return err
@@ -187,6 +116,6 @@ func (s *session) listDatabases() error {
 		return err
 	}
 	rows, err := s.rows("SELECT DISTINCT BINARY TABLE_SCHEMA AS name FROM information_schema.TABLES WHERE BINARY TABLE_SCHEMA " + userSchemas + " ORDER BY name")
-	s.update(func(st *wire.Status) { st.Databases = lines(rows) })
+	s.Update(func(st *wire.Status) { st.Databases = lines(rows) })
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
 )
 
 // reload is the privilege that FLUSH needs. A user has it on the primary
@@ -29,7 +29,7 @@ func reloadGrant(user string) string {
 
 // grantReload comes before clients do, for a session has the global privileges
 // that it logged in with. A user that does not exist yet gets it when it is made.
-func grantReload(c conn, accounts *wire.Accounts) error {
+func grantReload(c conn, accounts *protocol.Accounts) error {
 	if accounts == nil {
 		return nil
 	}

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // settingsFor returns the ordered settings as a member is to have them.
-func settingsFor(o wire.Orders, name, startingMode string) map[string]string {
+func settingsFor(o protocol.Orders, name, startingMode string) map[string]string {
 	settings := map[string]string{"sql_mode": startingMode}
 	maps.Copy(settings, o.Settings)
 	maps.DeleteFunc(settings, func(name, _ string) bool { return mariadbpod.IsAgents(name) })
@@ -29,7 +30,7 @@ func settingsFor(o wire.Orders, name, startingMode string) map[string]string {
 
 // applySettings sets the variables that need no restart, before the server is
 // given a role and whenever they change.
-func (s *session) applySettings(o wire.Orders) {
+func (s *session) applySettings(o protocol.Orders) {
 	settings := settingsFor(o, s.self.Name, s.upkeep.sqlMode)
 	if maps.Equal(s.chores.settings, settings) {
 		return
@@ -48,7 +49,7 @@ func (s *session) applySettings(o wire.Orders) {
 		errs = append(errs, about("setting", name, s.exec("SET GLOBAL "+identifier(name)+" = ?", sqlValue(settings[name]))))
 	}
 	s.chores.settings = settings
-	s.update(func(status *wire.Status) {
+	s.Update(func(status *wire.Status) {
 		if status.SettingsError = ""; errors.Join(errs...) != nil {
 			status.SettingsError = errors.Join(errs...).Error()
 		}

@@ -10,7 +10,8 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // A conn is one superuser connection over the socket.
@@ -193,10 +194,10 @@ func (c conn) look(primary bool) (view, error) {
 		@@global.gtid_binlog_pos, @@global.gtid_slave_pos`).Scan(&v.readOnly, &v.semiSync, &logged, &replicated); err != nil {
 		return v, fmt.Errorf("cannot read the server's position: %w", err)
 	}
-	if v.logged, err = wire.ParsePosition(logged); err != nil {
+	if v.logged, err = protocol.ParseGTID(logged); err != nil {
 		return v, err
 	}
-	v.replicated, err = wire.ParsePosition(replicated)
+	v.replicated, err = protocol.ParseGTID(replicated)
 	return v, err
 }
 
@@ -228,6 +229,6 @@ func (c conn) disconnect(where string, args ...any) (int, error) {
 // a replica's, unless its commit is waiting for one.
 func (c conn) disconnectClients() error {
 	_, err := c.disconnect("HOST NOT IN ('', 'localhost') AND USER NOT IN ('system user', 'unauthenticated user') "+
-		"AND LOCATE(?, USER) <> 1 AND COALESCE(STATE, '') NOT LIKE '%semi-sync%'", wire.SeatAccountPrefix)
+		"AND LOCATE(?, USER) <> 1 AND COALESCE(STATE, '') NOT LIKE '%semi-sync%'", protocol.ReplicaAccountPrefix)
 	return err
 }

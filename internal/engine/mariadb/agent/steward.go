@@ -5,7 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/shell"
 )
 
 // A steward's duties.
@@ -29,7 +30,7 @@ type steward struct {
 	events      eventRecorder
 	converter   converter
 	shared      bool
-	retry       pace
+	retry       shell.Pace
 	lastFailure error
 }
 
@@ -49,7 +50,7 @@ func (k *steward) start(s *session, c conn) {
 			case <-c.ctx.Done():
 				return
 			case <-k.wake:
-			case <-time.After(calmPoll):
+			case <-time.After(shell.CalmPoll):
 			}
 		}
 	}()
@@ -57,18 +58,18 @@ func (k *steward) start(s *session, c conn) {
 
 func (k *steward) pass(s *session, c conn, last bool) {
 	held, err := k.events.record(c, last)
-	if !last && k.retry.due(upkeepRetry) {
+	if !last && k.retry.Due(upkeepRetry) {
 		k.lastFailure = errors.Join(k.converter.convert(s, c), k.shareZones(s, c))
 	}
 	err = errors.Join(err, k.lastFailure)
 	// A lock passes, and the next pass tries again.
 	if c.ctx.Err() == nil && !isError(err, errLockWaitTimeout) {
-		s.update(func(st *wire.Status) { st.HeldEvents, st.UpkeepError = held, errorText(err) })
+		s.UpdateEngine(func(f *protocol.Facts) { f.HeldEvents, f.UpkeepError = held, errorText(err) })
 	}
 }
 
 func (k *steward) shareZones(s *session, c conn) error {
-	if o, status := s.current(); k.shared || !o.OlderAgents || status.ZonesError != "" {
+	if o, status := s.Current(); k.shared || !o.Engine.OlderAgents || status.Engine.ZonesError != "" {
 		return nil
 	}
 	err := replicateZones(c)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
 )
 
 // A tableRights has, for each table, its privileges as GRANT lists them.
@@ -25,21 +25,21 @@ func (r tableRights) tables() []table {
 	return slices.SortedFunc(maps.Keys(r), func(a, b table) int { return strings.Compare(a.quoted(), b.quoted()) })
 }
 
-func tablePrivileges(g wire.TableGrant) []string {
+func tablePrivileges(g protocol.TableGrant) []string {
 	read, write, own := []string{"SELECT", "SHOW VIEW"}, []string{"INSERT", "UPDATE", "DELETE"}, []string{"CREATE", "DROP", "ALTER", "INDEX", "REFERENCES", "TRIGGER"}
 	if len(g.Columns) > 0 {
 		read, write, own = []string{"SELECT"}, []string{"INSERT", "UPDATE"}, nil
 	}
 	switch g.Access {
-	case wire.AccessOwner:
+	case protocol.AccessOwner:
 		return slices.Concat(read, write, own)
-	case wire.AccessReadWrite:
+	case protocol.AccessReadWrite:
 		return slices.Concat(read, write)
 	}
 	return read
 }
 
-func wantedTableRights(grants []wire.TableGrant) tableRights {
+func wantedTableRights(grants []protocol.TableGrant) tableRights {
 	want := tableRights{}
 	for _, g := range grants {
 		columns := g.Columns
@@ -69,7 +69,7 @@ func heldTableRights(c conn, user string) (tableRights, error) {
 }
 
 // applyTableGrants returns the tables that do not exist yet, or lack a column.
-func applyTableGrants(c conn, u wire.User) (awaited []string, err error) {
+func applyTableGrants(c conn, u protocol.User) (awaited []string, err error) {
 	want := wantedTableRights(u.Tables)
 	held, err := heldTableRights(c, u.Name)
 	for _, t := range held.tables() {

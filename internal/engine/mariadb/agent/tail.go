@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"holdfast.dev/holdfast/internal/replication/shell"
 )
 
 // auditLog is where the plugin server_audit writes.
@@ -12,9 +14,9 @@ const auditLog = "server_audit.log"
 
 // tailLogs copies what is added to the slow and audit logs to the pod's log.
 func (a *Agent) tailLogs(ctx context.Context) {
-	tails := []*tail{newTail(filepath.Join(a.volume.data(), slowLog)), newTail(filepath.Join(a.volume.data(), auditLog))}
+	tails := []*tail{newTail(filepath.Join(a.Volume.Data(), slowLog)), newTail(filepath.Join(a.Volume.Data(), auditLog))}
 	for ctx.Err() == nil {
-		pause(ctx, calmPoll)
+		shell.Pause(ctx, shell.CalmPoll)
 		for _, t := range tails {
 			t.copyTo(os.Stdout)
 		}

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/shell"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 const (
@@ -36,11 +38,11 @@ type upkeep struct {
 	unenforced bool
 	// fitted says that the server is fit for its role, which is to lead or not.
 	fitted, leads bool
-	retry         pace
+	retry         shell.Pace
 	logged        wire.Position
 
 	scheduling bool
-	writable   streak
+	writable   shell.Streak
 	steward    steward
 }
 
@@ -72,14 +74,14 @@ func (s *session) watch(c conn) {
 	rights := revocations{recent: map[string]revocation{}}
 	var survey surveyor
 	var was string
-	for ; c.ctx.Err() == nil; pause(c.ctx, watchEvery) {
+	for ; c.ctx.Err() == nil; shell.Pause(c.ctx, watchEvery) {
 		err := errors.Join(endLockedSessions(c), rights.endSessions(c), survey.repeat(s, c), s.renewLineage(c))
-		if o, _ := s.current(); o.Plan != nil && o.Plan.Primary.Name != s.self.Name {
+		if o, _ := s.Current(); o.Plan != nil && o.Plan.Primary.Name != s.self.Name {
 			err = errors.Join(err, revokeReload(c))
 		}
 		if err != nil && err.Error() != was && c.ctx.Err() == nil {
 			was = err.Error()
-			s.log.Warn("Cannot look over the sessions and tables", "error", err)
+			s.Log.Warn("Cannot look over the sessions and tables", "error", err)
 		}
 	}
 }
@@ -87,22 +89,22 @@ func (s *session) watch(c conn) {
 // fitForRole comes before the plan is obeyed, so before the applier starts and
 // before the server opens for writes. Its failures are reported, and hold up
 // no failover.
-func (s *session) fitForRole(o wire.Orders, v view) {
+func (s *session) fitForRole(o protocol.Orders, v view) {
 	u := &s.upkeep
-	leads := o.Plan.Leads(s.self)
+	leads := o.Plan.IsPrimary(s.self)
 	if leads && s.lostItsLog(v) {
 		return
 	}
 	if leads != u.leads {
-		u.leads, u.fitted, u.retry = leads, false, pace{}
+		u.leads, u.fitted, u.retry = leads, false, shell.Pace{}
 	}
 	if err := s.enforceInnoDB(o, v); err != nil {
-		s.log.Warn("Cannot change which engines the server takes", "error", err)
+		s.Log.Warn("Cannot change which engines the server takes", "error", err)
 	}
-	if !u.fitted && u.retry.due(upkeepRetry) {
+	if !u.fitted && u.retry.Due(upkeepRetry) {
 		err := s.fitOnce(o)
 		u.fitted = err == nil
-		s.update(func(st *wire.Status) { st.UpkeepError, st.HeldEvents = errorText(err), "" })
+		s.UpdateEngine(func(f *protocol.Facts) { f.UpkeepError, f.HeldEvents = errorText(err), "" })
 	}
 
 	open := leads && o.Plan.Phase == wire.Serving && !v.readOnly
@@ -110,17 +112,17 @@ func (s *session) fitForRole(o wire.Orders, v view) {
 		u.steward.resume()
 	}
 	// The last primary may have run an event in the second in which this one opened.
-	settled := u.writable.lasts(open && u.fitted) > time.Second
+	settled := u.writable.Lasts(open && u.fitted) > time.Second
 	if err := s.schedule(settled && o.Settings[mariadbpod.SettingEvents] == ""); err != nil {
-		s.log.Warn("Cannot start or stop the event scheduler", "error", err)
+		s.Log.Warn("Cannot start or stop the event scheduler", "error", err)
 	}
 }
 
-func (s *session) fitOnce(o wire.Orders) error {
+func (s *session) fitOnce(o protocol.Orders) error {
 	if !s.upkeep.leads {
 		return revokeReload(s.conn)
 	}
-	return errors.Join(s.emptyMemoryTables(), grantReload(s.conn, o.Accounts), adoptEvents(s.conn))
+	return errors.Join(s.emptyMemoryTables(), grantReload(s.conn, o.Engine.Accounts), adoptEvents(s.conn))
 }
 
 // endOwnWrites stops the writers that read_only does not: running events, which
@@ -146,12 +148,12 @@ func (s *session) lostItsLog(v view) bool {
 		s.upkeep.logged = v.logged
 		return false
 	}
-	s.log.Warn("Killing mariadbd: its binary logs have been reset", "after", last)
+	s.Log.Warn("Killing mariadbd: its binary logs have been reset", "after", protocol.GTID(last))
 	ahead := wire.Position{Origin: s.self.Process, Seq: last.Seq + beyondAnyUnseen}
-	if err := s.volume.change(func(m *member) { m.Landing, m.Escaped = &ahead, ahead }); err != nil {
-		s.log.Warn("Cannot note it on the volume", "error", err)
+	if err := s.Volume.Change(func(m *shell.State) { m.StartAt, m.Unacked = &ahead, ahead }); err != nil {
+		s.Log.Warn("Cannot note it on the volume", "error", err)
 	}
-	s.proc.kill()
+	s.proc.Kill()
 	return true
 }
 

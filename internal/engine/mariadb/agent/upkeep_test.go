@@ -8,8 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/archive"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/binlog/binlogarchive"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/archive"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 func sweep(modified uint64, status eventStatus) eventState {
@@ -72,7 +74,7 @@ func TestSettingsFollowTheRole(t *testing.T) {
 		"An applier takes any table.": {"replica", map[string]string{"innodb_strict_mode": "ON"},
 			map[string]string{"sql_mode": "STRICT_TRANS_TABLES", "innodb_strict_mode": "OFF"}},
 	} {
-		o := wire.Orders{Plan: &wire.Plan{Primary: wire.Identity{Name: "primary"}}, Settings: c.ordered}
+		o := protocol.Orders{Orders: wire.Orders{Plan: &wire.Plan{Primary: wire.Identity{Name: "primary"}}, Settings: c.ordered}}
 		if diff := cmp.Diff(c.want, settingsFor(o, c.member, starting)); diff != "" {
 			t.Errorf("%s -want +got:\n%s", reason, diff)
 		}
@@ -84,17 +86,17 @@ func TestSettingsFollowTheRole(t *testing.T) {
 
 func TestOnlyAnAdminGetsReloadAndItIsNeverLogged(t *testing.T) {
 	t.Parallel()
-	mentions := func(u wire.User, held ...row) []string {
+	mentions := func(u protocol.User, held ...row) []string {
 		return slices.DeleteFunc(grantStatements(u, held, nil), func(s string) bool { return !strings.Contains(s, reload) })
 	}
-	admin, has := wire.User{Name: "admin", Admin: true}, row{"name": reload}
+	admin, has := protocol.User{Name: "admin", Admin: true}, row{"name": reload}
 	if got := mentions(admin); len(got) != 1 || !strings.HasPrefix(got[0], "SET STATEMENT sql_log_bin = 0 FOR GRANT") {
 		t.Errorf("a new admin gets %q", got)
 	}
 	if got := mentions(admin, has); len(got) != 0 {
 		t.Errorf("an admin that has it gets %q", got)
 	}
-	if got := mentions(wire.User{Name: "owner"}, has); len(got) != 1 || !strings.HasPrefix(got[0], "REVOKE") {
+	if got := mentions(protocol.User{Name: "owner"}, has); len(got) != 1 || !strings.HasPrefix(got[0], "REVOKE") {
 		t.Errorf("another user that has it gets %q", got)
 	}
 }
@@ -138,7 +140,7 @@ func TestARestoreNeedsTheBackupsCaseOfNames(t *testing.T) {
 		options, theirs string
 		fits            bool
 	}{{ownOptions, "1", true}, {ownOptions, "0", false}, {ownOptions, "", true}, {"[mariadbd]\n", "0", true}, {"[mariadbd]\n", "1", false}} {
-		err := checkNameCase(c.options, archive.Manifest{Settings: archive.Settings{LowerCaseTableNames: c.theirs}})
+		err := checkNameCase(c.options, archive.Manifest{Settings: map[string]string{binlogarchive.SettingLowerCaseTableNames: c.theirs}})
 		if (err == nil) != c.fits {
 			t.Errorf("%q with a backup of %q: got %v", c.options, c.theirs, err)
 		}

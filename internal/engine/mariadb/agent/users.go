@@ -11,7 +11,7 @@ import (
 
 	"holdfast.dev/holdfast/internal/agent/redact"
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
 )
 
 // These roles are marks, with no privileges. Being in the data, they survive
@@ -29,7 +29,7 @@ const (
 type storedUser struct {
 	exists, locked bool
 	hash           string
-	limits         wire.Limits
+	limits         protocol.Limits
 	roles          []string
 }
 
@@ -45,7 +45,7 @@ func storedUsers(c conn) (map[string]storedUser, error) {
 	for _, r := range rows {
 		users[r["User"]] = storedUser{
 			exists: true, locked: r["locked"] == "1", hash: r["hash"], roles: strings.Split(r["roles"], ","),
-			limits: wire.Limits{
+			limits: protocol.Limits{
 				Connections: r.number("connections"), ConnectionsPerHour: r.number("logins"), QueriesPerHour: r.number("queries"),
 				UpdatesPerHour: r.number("updates"), StatementSeconds: r.number("seconds"),
 			},
@@ -63,7 +63,7 @@ type server struct {
 }
 
 // applyUsers returns the tables that a grant waits for.
-func applyUsers(c conn, users []wire.User) (awaited []string, err error) {
+func applyUsers(c conn, users []protocol.User) (awaited []string, err error) {
 	have, err1 := storedUsers(c)
 	extras, err2 := ownerExtras(c)
 	checkers, err3 := c.rows("SELECT 1 FROM information_schema.PLUGINS WHERE PLUGIN_TYPE = 'PASSWORD VALIDATION' AND @@strict_password_validation")
@@ -87,7 +87,7 @@ func applyUsers(c conn, users []wire.User) (awaited []string, err error) {
 	return slices.Compact(slices.Sorted(slices.Values(awaited))), errors.Join(errs...)
 }
 
-func applyUser(c conn, u wire.User, have storedUser, on server) (awaited []string, err error) {
+func applyUser(c conn, u protocol.User, have storedUser, on server) (awaited []string, err error) {
 	if err := setPassword(c, u, have, on); err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func applyUser(c conn, u wire.User, have storedUser, on server) (awaited []strin
 		return nil, err
 	}
 	limitsErr := whileMarked(c, u.Name, have, limitsRole, u.Limits != nil, func() error {
-		return setLimits(c, u.Name, *cmp.Or(u.Limits, &wire.Limits{}), have.limits)
+		return setLimits(c, u.Name, *cmp.Or(u.Limits, &protocol.Limits{}), have.limits)
 	})
 	tablesErr := whileMarked(c, u.Name, have, tablesRole, len(u.Tables) > 0, func() (err error) {
 		awaited, err = applyTableGrants(c, u)
@@ -125,7 +125,7 @@ func whileMarked(c conn, user string, have storedUser, role string, wanted bool,
 // may cut short.
 var quotedHash = regexp.MustCompile(`\*[0-9A-F]+`)
 
-func setPassword(c conn, u wire.User, have storedUser, on server) (err error) {
+func setPassword(c conn, u protocol.User, have storedUser, on server) (err error) {
 	statement := "CREATE USER ?@'%' IDENTIFIED BY PASSWORD ?"
 	if have.exists {
 		statement = "ALTER USER ?@'%' IDENTIFIED BY PASSWORD ? ACCOUNT UNLOCK"
@@ -146,7 +146,7 @@ func setPassword(c conn, u wire.User, have storedUser, on server) (err error) {
 	return nil
 }
 
-func setLimits(c conn, user string, want, have wire.Limits) error {
+func setLimits(c conn, user string, want, have protocol.Limits) error {
 	if want == have {
 		return nil
 	}

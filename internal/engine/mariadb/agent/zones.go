@@ -12,7 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/shell"
 )
 
 const (
@@ -66,19 +67,19 @@ func awaitsZones(data string) bool {
 // settleZones has the time zone tables follow the image. Each member loads its
 // own, before it has a role, since the server keeps every zone that it has used.
 func (s *session) settleZones() error {
-	data := s.volume.data()
+	data := s.Volume.Data()
 	restart := awaitsZones(data)
 	_, err := imageZones()
 	switch {
 	case !zonesAreStale(data):
-	case s.volume.nearlyFull():
+	case s.Volume.NearlyFull():
 		// The load would wait for room.
 		err = errors.New("the volume is full")
 	default:
-		s.log.Info("Loading the time zones")
+		s.Log.Info("Loading the time zones")
 		err = loadZones(s.conn, data)
 	}
-	s.update(func(st *wire.Status) { st.ZonesError = errorText(err) })
+	s.UpdateEngine(func(f *protocol.Facts) { f.ZonesError = errorText(err) })
 	switch {
 	case !restart:
 		return nil
@@ -114,7 +115,7 @@ func loadZones(c conn, data string) error {
 	if err := c.exec("FLUSH LOCAL ENGINE LOGS"); err != nil {
 		return err
 	}
-	return overwrite(note(data, zonesNote), []byte(digest))
+	return shell.Overwrite(note(data, zonesNote), []byte(digest))
 }
 
 // replicateZones gives the primary's zones to replicas whose agents load none.

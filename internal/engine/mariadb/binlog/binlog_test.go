@@ -13,7 +13,8 @@ import (
 	"testing"
 
 	"holdfast.dev/holdfast/internal/engine/mariadb/binlog/binlogtest"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // The files in testdata are from 10.11.19, the second while it was in use. They
@@ -75,7 +76,7 @@ func TestACursorGivesWhatAFreshOneDoes(t *testing.T) {
 			t.Fatal(err)
 		}
 		if !bytes.Equal(got.Bytes(), want.Bytes()) {
-			t.Errorf("after %s it copies %q, want %q", after, words(got.Bytes()), words(want.Bytes()))
+			t.Errorf("after %s it copies %q, want %q", protocol.GTID(after), words(got.Bytes()), words(want.Bytes()))
 		}
 	}
 }

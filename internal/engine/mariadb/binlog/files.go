@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // ErrPurged says that a member's logs begin after the transactions wanted.

@@ -6,7 +6,8 @@ import (
 	"os"
 	"testing"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // sealed gives each event its checksum, without which no change would get far.
@@ -63,10 +64,10 @@ func FuzzCut(f *testing.F) {
 			return
 		}
 		if to != upTo {
-			t.Fatalf("it ends at %q, and not at %q", to, upTo)
+			t.Fatalf("it ends at %q, and not at %q", protocol.GTID(to), protocol.GTID(upTo))
 		}
 		if _, start, end, err := cutFrom(first, upTo, 0); err != nil || start != from || end != upTo {
-			t.Fatalf("%q to %q reads back as %q to %q, %v", from, upTo, start, end, err)
+			t.Fatalf("%q to %q reads back as %q to %q, %v", protocol.GTID(from), protocol.GTID(upTo), protocol.GTID(start), protocol.GTID(end), err)
 		}
 	})
 }

@@ -12,7 +12,7 @@ import (
 	"io"
 	"time"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 const magic = "\xfebin"

@@ -8,7 +8,8 @@ import (
 	"io"
 	"time"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // A Writer writes one log in which each transaction is the successor of the last.
@@ -50,7 +51,7 @@ func (w *Writer) Copy(r *Reader, upTo wire.Position) error {
 		if r.at.Seq >= upTo.Seq && (errors.Is(err, io.EOF) || err == nil && h.betweenTransactions()) {
 			// The next header's checksum is beyond, so its type may be damaged.
 			if last.needsMore() {
-				return fmt.Errorf("its transaction %q is cut short", r.at)
+				return fmt.Errorf("its transaction %q is cut short", protocol.GTID(r.at))
 			}
 			return expect(r.at, upTo)
 		}
@@ -114,7 +115,7 @@ func passesOver(before, skipped, next wire.Position) bool {
 
 func expect(got, want wire.Position) error {
 	if got != want {
-		return fmt.Errorf("it has transaction %q where %q belongs", got, want)
+		return fmt.Errorf("it has transaction %q where %q belongs", protocol.GTID(got), protocol.GTID(want))
 	}
 	return nil
 }

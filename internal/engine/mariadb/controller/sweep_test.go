@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"sync"
 	"testing"
-	"time"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	appsv1 "k8s.io/api/apps/v1"
@@ -21,82 +20,65 @@ import (
 	"holdfast.dev/holdfast/internal/controller/adapter"
 	"holdfast.dev/holdfast/internal/controller/disruption"
 	"holdfast.dev/holdfast/internal/controller/topology"
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
-	apirecord "holdfast.dev/holdfast/internal/record"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/record"
+	"holdfast.dev/holdfast/internal/replication/modeltest"
+	"holdfast.dev/holdfast/internal/replication/wire"
 	"holdfast.dev/holdfast/internal/testkit/controlplane"
 	"holdfast.dev/holdfast/internal/testkit/crashsweep"
 )
 
 func TestMain(m *testing.M) { controlplane.Main(m) }
 
-type (
-	run      = crashsweep.Run
-	resource = *v1alpha1.MariaDBTopology
-)
+type run = crashsweep.Run
 
-// standInAgents are the model's members. They take a turn, with a client's write,
-// each time that the controller looks at them.
+// standInAgents are the model's members.
 type standInAgents struct {
 	r *run
-	*world
-	// writing has the client write.
-	writing bool
-	lost    map[string]time.Time
+	*modeltest.Members
 }
 
 var agentsOfRun sync.Map // They outlive the controller of their run.
 
-func agentsOf(r *run) *standInAgents {
-	w := newWorld(0)
-	w.wanted, w.bestEffort = 3, false
-	w.kubernetes()
-	a, _ := agentsOfRun.LoadOrStore(r, &standInAgents{r: r, world: w, lost: map[string]time.Time{}})
-	return a.(*standInAgents)
+func agentsOf(r *run) standInAgents {
+	a, _ := agentsOfRun.LoadOrStore(r, standInAgents{r, modeltest.NewMembers(protocol.Traits)})
+	return a.(standInAgents)
 }
 
-func (a *standInAgents) contacts(members []topology.Member, _ map[string][]byte) map[string]Contact {
-	a.renewLeases()
-	for _, n := range a.nodes[:3] {
-		a.work(n)
-		if a.writing {
-			a.write(n)
-		}
-	}
-	for _, n := range a.nodes[:3] {
-		for a.receive(n); len(n.relay) > 0; a.receive(n) {
-			n.apply()
-		}
-	}
-	heard := map[string]Contact{}
+func (standInAgents) Forget(client.ObjectKey) {}
+
+func (a standInAgents) contacts(_ client.ObjectKey, members []topology.Member, _ map[string][]byte) map[string]contact {
+	heard := map[string]contact{}
 	for _, m := range members {
-		n := a.node(m.Name)
-		if !n.hidden {
-			heard[m.Name], a.lost[m.Name] = Contact{Status: a.report(n)}, a.now
-		} else {
-			heard[m.Name] = Contact{Failure: "unreachable", Since: a.lost[m.Name]}
+		c := a.Contact(m.Name)
+		if c.Status == nil {
+			heard[m.Name] = contact{Failure: c.Failure, Since: c.Since}
+			continue
 		}
+		c.Status.Version = "10.11.19"
+		heard[m.Name] = contact{Status: &protocol.Status{Status: *c.Status}}
 	}
 	return heard
 }
 
 // send fails the run if an agent hears of a plan that a crash could take back.
-func (a *standInAgents) send(names []string, o wire.Orders) func() {
+func (a standInAgents) send(_ client.ObjectKey, names []string, o protocol.Orders) func() {
 	for _, name := range names {
 		if stored := storedPlan(a.r); stored == nil || stored.Precedes(o.Plan) {
 			a.r.Fatalf("%s is sent plan %d, and the record has %+v", name, o.Plan.Serial, stored)
 		}
 		// A dead provider sends nothing.
-		_ = a.r.Write("orders to "+name, func() error { a.node(name).take(o); return nil })
+		_ = a.r.Write("orders to "+name, func() error { a.Give(name, o.Orders); return nil })
 	}
 	return func() {}
 }
 
 func storedPlan(r *run) (stored *wire.Plan) {
-	cm := crashsweep.Get[corev1.ConfigMap](r, apirecord.Name("m"))
+	cm := crashsweep.Get[corev1.ConfigMap](r, record.Name("m"))
 	if cm == nil {
 		return nil
 	}
-	rec, err := apirecord.Decode(cm.Data)
+	rec, err := record.Decode(cm.Data)
 	r.Must(errors.Join(err, rec.DecodeEngine(&stored)))
 	return stored
 }
@@ -104,18 +86,17 @@ func storedPlan(r *run) (stored *wire.Plan) {
 // inModelTime runs the engine on the model's clock, so that a slow machine misses no deadline.
 type inModelTime struct {
 	topology.Engine[resource]
-	agents *standInAgents
+	agents standInAgents
 }
 
 func (e inModelTime) Assess(ctx context.Context, mg resource, c *topology.Cluster) (topology.Verdict, error) {
-	e.agents.now = e.agents.now.Add(200 * time.Millisecond)
-	c.Now = e.agents.now
+	c.Now = e.agents.Turn()
 	return e.Engine.Assess(ctx, mg, c)
 }
 
 var underTest = crashsweep.Controller{Name: "m", New: func(r *run, c adapter.Clients) (crreconcile.Reconciler, error) {
 	a := agentsOf(r)
-	e := engine{func(client.ObjectKey) agents { return a }, func(client.ObjectKey) {}, &backup.Secrets{}}
+	e := engine{a, &backup.Secrets{}}
 	return adapter.NewReconciler(c, adapter.Options{}, kind(inModelTime{e, a}, &topology.Waker{}).Controller(c.Client))
 }}
 
@@ -145,7 +126,6 @@ func createTopology(r *run) {
 	p.Version, p.StatefulSets, p.MemberSecretName = "10.11.19", []v1alpha1.MemberSet{{Name: "m", Replicas: 3}}, "m-tls"
 	p.PrimaryService, p.ReadService = v1alpha1.RoleService{Name: "m-primary", Port: 3306}, v1alpha1.RoleService{Name: "m-read", Port: 3306}
 	r.Must(r.Plane.Client.Create(r.Context(), mg))
-	agentsOf(r).writing = true
 }
 
 func formed(r *run) {
@@ -159,22 +139,21 @@ func formed(r *run) {
 func serves(primary string, replicas ...string) func(*run) error {
 	return func(r *run) error {
 		a, stored := agentsOf(r), storedPlan(r)
-		if a.violation != "" {
-			r.Fatalf("%s", a.violation)
+		if a.Violation() != "" {
+			r.Fatalf("%s", a.Violation())
 		}
 		service := crashsweep.Get[corev1.Service](r, "m-primary")
 		if service == nil || service.Spec.Selector[appsv1.StatefulSetPodNameLabel] != primary {
 			return fmt.Errorf("the Service does not lead to %s, under the plan %+v", primary, stored)
 		}
-		if len(stored.Seats) != len(replicas) || len(stored.Clones) > 0 {
+		if len(stored.SyncReplicas) != len(replicas) || len(stored.Clones) > 0 {
 			return fmt.Errorf("the plan is %+v", stored)
 		}
-		if p := a.node(primary); !p.writable || last(a.acknowledged).Origin != p.process {
+		if !a.Acknowledges(primary) {
 			return fmt.Errorf("%s has acknowledged no write", primary)
 		}
 		for _, name := range replicas {
-			n := a.node(name)
-			if !stored.Seated(n.identity()) || !a.holdsAll(n) || crashsweep.Get[corev1.Pod](r, name).Labels[wellknown.LabelRole] != "replica" {
+			if !a.Follows(name, stored) || crashsweep.Get[corev1.Pod](r, name).Labels[wellknown.LabelRole] != "replica" {
 				return fmt.Errorf("%s is no replica yet, under the plan %+v", name, stored)
 			}
 		}
@@ -194,7 +173,7 @@ func released(name string) func(*run) error {
 // endState shows an operation that has run twice, or left a token to run again.
 func endState(r *run) any {
 	stored, mg := storedPlan(r), crashsweep.Get[v1alpha1.MariaDBTopology](r, "m")
-	return fmt.Sprint("epoch ", stored.Epoch, ", failovers ", len(stored.Failovers), ", clones ", agentsOf(r).count["clone"], ", tokens ", mg.Status.AtProvider.Handled)
+	return fmt.Sprint("epoch ", stored.Epoch, ", failovers ", len(stored.Failovers), ", clones ", agentsOf(r).Clones(), ", tokens ", mg.Status.AtProvider.Handled)
 }
 
 func TestEveryOperationSurvivesACrashAtEveryWrite(t *testing.T) {
@@ -206,11 +185,11 @@ func TestEveryOperationSurvivesACrashAtEveryWrite(t *testing.T) {
 	}{
 		"Bootstrap": {arrange: createPods, begin: createTopology, done: serves("m-0", "m-1", "m-2")},
 		"ThePrimaryCrashes": {
-			arrange: formed, begin: func(r *run) { agentsOf(r).node("m-0").crash() },
+			arrange: formed, begin: func(r *run) { agentsOf(r).Crash("m-0") },
 			done: serves("m-1", "m-0", "m-2"),
 		},
 		"ThePrimarysNodeIsLost": {
-			arrange: formed, begin: func(r *run) { n := agentsOf(r).node("m-0"); n.isolated, n.hidden = true, true },
+			arrange: formed, begin: func(r *run) { agentsOf(r).Isolate("m-0") },
 			done: serves("m-1", "m-2"), short: true,
 		},
 		"Switchover": {
@@ -225,7 +204,7 @@ func TestEveryOperationSurvivesACrashAtEveryWrite(t *testing.T) {
 			done: serves("m-2", "m-0", "m-1"), short: true,
 		},
 		"AReplicaLosesItsVolume": {
-			arrange: formed, begin: func(r *run) { a := agentsOf(r); a.node("m-2").disk = a.newDisk(); a.replacePod(a.node("m-2")) },
+			arrange: formed, begin: func(r *run) { agentsOf(r).ReplaceVolume("m-2") },
 			done: serves("m-0", "m-1", "m-2"),
 		},
 		"ThePrimaryIsToRestart": {

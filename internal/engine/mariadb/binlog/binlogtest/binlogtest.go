@@ -9,7 +9,8 @@ import (
 	"regexp"
 	"time"
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/wire"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/protocol"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // A Transaction is one commit.
@@ -30,7 +31,7 @@ func Log(after wire.Position, transactions ...Transaction) []byte {
 	event(163, Transaction{}, le.AppendUint64(le.AppendUint32(le.AppendUint64(nil, 1), uint32(after.Origin)), after.Seq))
 	for _, t := range transactions {
 		event(162, t, le.AppendUint32(le.AppendUint64(nil, t.Seq), 0))
-		event(2, t, fmt.Appendf(nil, "<write %s>", t.Position))
+		event(2, t, fmt.Appendf(nil, "<write %s>", protocol.GTID(t.Position)))
 	}
 	return log
 }
@@ -41,7 +42,7 @@ var write = regexp.MustCompile(`<write ([-0-9]+)>`)
 func Writes(log []byte) []wire.Position {
 	var out []wire.Position
 	for _, m := range write.FindAllSubmatch(log, -1) {
-		p, _ := wire.ParsePosition(string(m[1])) // Log printed it.
+		p, _ := protocol.ParseGTID(string(m[1])) // Log printed it.
 		out = append(out, p)
 	}
 	return out

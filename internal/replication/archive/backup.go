@@ -1,0 +1,242 @@
+package archive
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sync/errgroup"
+)
+
+// A backup is one zstd stream, cut into parts. Each is an object of its own, so
+// there is no limit to the size, a part can be tried again, and a backup that
+// is killed leaves nothing that a listing does not show.
+const (
+	partSize = 8 << 20
+	// inFlight parts move while another is being filled or read.
+	inFlight = 2
+)
+
+func pack(w io.Writer) (*zstd.Encoder, error) {
+	return zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(2))
+}
+
+// WriteBackup stores what produce writes, and then the manifest that it returns.
+// On failure it removes what it can.
+func (h History) WriteBackup(ctx context.Context, name string, produce func(context.Context, io.Writer) (Manifest, error)) error {
+	err := h.writeBackup(ctx, name, produce)
+	if err == nil {
+		return nil
+	}
+	// What stays is removed by the primary, with what has expired. The manifest
+	// may have arrived although its upload failed.
+	if h.Store.Delete(ctx, h.key(backupKey(name, manifestName))) != nil {
+		return err
+	}
+	files, _ := h.Store.List(ctx, h.key(backupKey(name, "")))
+	for _, o := range files {
+		if h.Store.Delete(ctx, o.Key) != nil {
+			break
+		}
+	}
+	return err
+}
+
+func (h History) writeBackup(ctx context.Context, name string, produce func(context.Context, io.Writer) (Manifest, error)) error {
+	uploads, uploading := errgroup.WithContext(ctx)
+	parts := &partWriter{ctx: uploading, uploads: uploads, free: buffers(), put: func(file string, b []byte) error {
+		return h.Store.Put(uploading, h.key(backupKey(name, file)), bytes.NewReader(b))
+	}}
+	packer, err := pack(parts)
+	if err != nil {
+		return err
+	}
+	m, err := produce(uploading, packer)
+	if err = cmp.Or(err, packer.Close()); err == nil {
+		parts.flush()
+	}
+	// A failed upload ends the producer, whose error is then only the echo.
+	if err := cmp.Or(uploads.Wait(), err); err != nil {
+		return err
+	}
+
+	m.Name, m.Parts, m.Bytes = name, parts.count, parts.bytes
+	var manifest bytes.Buffer
+	packer.Reset(&manifest)
+	if err := errors.Join(json.NewEncoder(packer).Encode(m), packer.Close()); err != nil {
+		return fmt.Errorf("cannot encode the manifest: %w", err)
+	}
+	if err := h.Store.Put(ctx, h.key(backupKey(name, sumsName)), bytes.NewReader(parts.sums)); err != nil {
+		return err
+	}
+	return h.Store.Put(ctx, h.key(backupKey(name, manifestName)), bytes.NewReader(manifest.Bytes()))
+}
+
+// buffers bounds the memory of a transfer. Each is allocated when first used.
+func buffers() chan []byte {
+	free := make(chan []byte, inFlight+1)
+	for range cap(free) {
+		free <- nil
+	}
+	return free
+}
+
+func take(ctx context.Context, free chan []byte, size int64) ([]byte, error) {
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case b := <-free:
+		if b == nil {
+			b = make([]byte, 0, size)
+		}
+		return b[:0], ctx.Err()
+	}
+}
+
+type partWriter struct {
+	ctx     context.Context
+	uploads *errgroup.Group
+	put     func(file string, b []byte) error
+	free    chan []byte
+
+	part  []byte
+	count int
+	bytes int64
+	sums  []byte
+}
+
+func (w *partWriter) Write(b []byte) (n int, err error) {
+	for n < len(b) {
+		if w.part == nil {
+			if w.part, err = take(w.ctx, w.free, partSize); err != nil {
+				return n, err
+			}
+		}
+		fits := min(len(b)-n, partSize-len(w.part))
+		w.part, n = append(w.part, b[n:n+fits]...), n+fits
+		if len(w.part) == partSize {
+			w.flush()
+		}
+	}
+	return n, nil
+}
+
+func (w *partWriter) flush() {
+	part, name := w.part, partName(w.count)
+	if len(part) == 0 {
+		return
+	}
+	w.part, w.count, w.bytes, w.sums = nil, w.count+1, w.bytes+int64(len(part)), append(w.sums, sumLine(name, part)...)
+	w.uploads.Go(func() error {
+		defer func() { w.free <- part }()
+		return w.put(name, part)
+	})
+}
+
+// sumLine is a line as sha256sum writes it.
+func sumLine(name string, part []byte) string {
+	return fmt.Sprintf("%x  %s\n", sha256.Sum256(part), name)
+}
+
+// ReadBackup gives consume the stream that was stored. No part reaches it before
+// its checksum has been checked.
+func (h History) ReadBackup(ctx context.Context, m Manifest, consume func(context.Context, io.Reader) error) error {
+	sums, err := h.read(ctx, backupKey(m.Name, sumsName), int64(m.Parts)*128)
+	if err != nil {
+		return err
+	}
+	lines := strings.SplitAfter(string(sums), "\n")
+	if len(lines) != m.Parts+1 {
+		return damagedBackup(m.Name, sumsName+" does not list its parts")
+	}
+
+	// The first error is the cause, and ends the others.
+	g, ctx := errgroup.WithContext(ctx)
+	free, checked := buffers(), make(chan []byte, inFlight+1)
+	g.Go(func() error {
+		for n := range m.Parts {
+			part, err := take(ctx, free, min(partSize, m.Bytes))
+			if err == nil {
+				part, err = h.readPart(ctx, m.Name, n, part, lines[n])
+			}
+			if err != nil {
+				return err
+			}
+			checked <- part
+		}
+		close(checked)
+		return nil
+	})
+	g.Go(func() error {
+		r, err := unpack(&partReader{ctx: ctx, checked: checked, free: free}, 2)
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		if err := consume(ctx, r); err != nil {
+			return err
+		}
+		_, err = io.Copy(io.Discard, r)
+		return err
+	})
+	return g.Wait()
+}
+
+func (h History) readPart(ctx context.Context, backup string, n int, part []byte, sum string) ([]byte, error) {
+	r, err := h.Store.Get(ctx, h.key(backupKey(backup, partName(n))))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, damagedBackup(backup, partName(n)+" is missing")
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	source := &watchedReader{Reader: r}
+	size, _ := io.ReadFull(source, part[:cap(part)]) // The last part is short.
+	if source.err != nil {
+		return nil, source.err
+	}
+	if sumLine(partName(n), part[:size]) != sum {
+		return nil, damagedBackup(backup, partName(n)+" does not have the checksum in "+sumsName)
+	}
+	return part[:size], nil
+}
+
+func damagedBackup(name, how string) error {
+	return fmt.Errorf("backup %s is damaged: %s. Name an earlier one in restoreFrom.backup, with a time to go on from it", name, how)
+}
+
+type partReader struct {
+	ctx           context.Context
+	checked, free chan []byte
+	part, rest    []byte
+}
+
+func (r *partReader) Read(b []byte) (int, error) {
+	if len(r.rest) == 0 {
+		if r.part != nil {
+			r.free <- r.part
+			r.part = nil
+		}
+		select {
+		case <-r.ctx.Done():
+			return 0, r.ctx.Err()
+		case r.part = <-r.checked:
+		}
+		r.rest = r.part
+		if r.part == nil {
+			return 0, io.EOF
+		}
+	}
+	n := copy(b, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}

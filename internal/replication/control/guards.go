@@ -1,0 +1,89 @@
+package control
+
+import (
+	"fmt"
+
+	"holdfast.dev/holdfast/internal/controller/disruption"
+	"holdfast.dev/holdfast/internal/replication/wire"
+)
+
+// A restart is a member that is marked to go down, in its cluster.
+type restart struct {
+	Snapshot
+
+	it Member
+}
+
+var restartGuards = []disruption.Guard[restart]{
+	{Name: "ItIsNotDowngraded", Holds: itIsNotDowngraded},
+	{Name: "ThePrimaryServes", Holds: thePrimaryServes},
+	{Name: "EveryOtherMemberIsUp", Holds: everyOtherMemberIsUp},
+	{Name: "AReplicaCanTakeOver", Holds: aReplicaCanTakeOver},
+	{Name: "NoCloneDependsOnIt", Holds: noCloneDependsOnIt},
+}
+
+// otherReplicas are those that stay and can work.
+func (r restart) otherReplicas() []Member {
+	return r.membersWhere(func(m Member) bool {
+		isOtherReplica := m.Name != r.it.Name && !r.IsPrimary(m)
+		return isOtherReplica && !m.Leaving && !r.awaitsUpgrade(m)
+	})
+}
+
+// nobodyCanRelieveIt reports whether no other member can take its work before it has gone down.
+// Members that wait for its upgrade cannot. That excuses a restart, and never a removal.
+func (r restart) nobodyCanRelieveIt() bool {
+	return !r.anyMember(func(m Member) bool {
+		if m.Name == r.it.Name {
+			return false
+		}
+		return r.it.Mark.Action == disruption.Remove || !r.awaitsUpgrade(m)
+	})
+}
+
+// itIsNotDowngraded covers a spec and a record that were both restored from
+// before an upgrade, when only the members know of it.
+func itIsNotDowngraded(r restart) (bool, string) {
+	return r.it.Mark.Action == disruption.Remove || !r.specCannotOpen(r.it),
+		fmt.Sprintf("it runs %[1]s %[2]s, and %[3]s cannot open its data. Set version to %[2]s.", r.Driver.Engine, r.it.Version, r.Spec.Version)
+}
+
+func thePrimaryServes(r restart) (bool, string) {
+	mayHavePlan := func(m Member) bool {
+		mayBeWorking := m.Started && !m.Answers
+		return m.storedPlan() != nil || mayBeWorking
+	}
+	// With no plan anywhere there is no data. A member that cannot start must then be
+	// free to restart, since the bootstrap waits for it.
+	neverFormed := r.Plan == nil && !r.anyMember(mayHavePlan)
+	return neverFormed || r.primaryRuns(), "the cluster has no working primary."
+}
+
+func everyOtherMemberIsUp(r restart) (bool, string) {
+	if r.Plan == nil || !r.wouldBeMissed() {
+		return true, ""
+	}
+	for _, m := range r.otherReplicas() {
+		if !r.works(m) || m.Unresponsive || m.stopping() {
+			return false, r.trouble(m)
+		}
+	}
+	return true, ""
+}
+
+func (r restart) wouldBeMissed() bool {
+	couldJoin := r.it.Seeded && r.couldFollow(r.it)
+	return r.IsListed(r.it) || r.IsPrimary(r.it) || couldJoin
+}
+
+func aReplicaCanTakeOver(r restart) (bool, string) {
+	if !r.IsPrimary(r.it) || r.nobodyCanRelieveIt() {
+		return true, ""
+	}
+	return r.Plan.Phase == wire.SwitchingOver || len(r.switchoverTargets()) > 0,
+		"it is the primary, and no replica is attached and close enough behind to take over."
+}
+
+func noCloneDependsOnIt(r restart) (bool, string) {
+	return r.Plan == nil || !r.donatesTo(r.it, func(m Member) bool { return !m.Leaving }), "another member is being cloned from it."
+}

@@ -1,0 +1,77 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"net"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+
+	"holdfast.dev/holdfast/internal/backup"
+	"holdfast.dev/holdfast/internal/controller/agentlink"
+	"holdfast.dev/holdfast/internal/controller/topology"
+	"holdfast.dev/holdfast/internal/replication/wire"
+)
+
+// Observe takes the snapshot of a cluster. Its Orders have no digests: the engine adds its own
+// orders, seals them, and puts the result back.
+func Observe(ctx context.Context, c *topology.Cluster, d Driver, want Spec, agents map[string]Contact, secrets *backup.Secrets) (Snapshot, error) {
+	s := Snapshot{State: c.State, Driver: d, Want: want, Agents: agents}
+	if err := c.Recall(&s.Plan); err != nil {
+		return s, err
+	}
+	if b := want.Backups.Backup; b != nil {
+		s.Places.To, s.Places.ToError = secrets.Locate(ctx, c.Live, c.Key.Namespace, b.Destination)
+	}
+	if from := want.Backups.RestoreFrom; from != nil && s.Plan == nil {
+		s.Places.From, s.Places.FromError = secrets.Locate(ctx, c.Live, c.Key.Namespace, from.Destination)
+	}
+	s.Orders = wire.Orders{Plan: s.Plan, Settings: want.Settings, LeaseWaived: waivesLease(s.Plan), Backup: s.backupOrders()}
+
+	primary, err1 := c.Service(ctx, want.PrimaryService.Name)
+	read, err2 := c.Service(ctx, want.ReadService.Name)
+	if err := cmp.Or(err1, err2); err != nil {
+		return s, err
+	}
+	if primary != nil {
+		s.Routes.Primary = primary.Spec.Selector[appsv1.StatefulSetPodNameLabel]
+	}
+	s.Routes.ReadPrimary = read != nil && read.Spec.Selector[appsv1.StatefulSetPodNameLabel] != ""
+	s.Routes.Drifted = slices.ContainsFunc(s.services(s.Routes), func(r topology.Route) bool { return !c.Routed(r) })
+	return s, nil
+}
+
+// Contacts returns an engine's contacts as this package reads them, and the engine's own
+// facts by member. Those of a member that does not answer are zero.
+func Contacts[F comparable](heard map[string]agentlink.Contact[wire.EngineStatus[F]]) (map[string]Contact, map[string]F) {
+	contacts, facts := map[string]Contact{}, map[string]F{}
+	for name, h := range heard {
+		c := Contact{Failure: h.Failure, Since: h.Since, Sending: h.Sending, Refusal: h.Refusal}
+		if h.Status != nil {
+			c.Status, facts[name] = &h.Status.Status, h.Status.Engine
+		}
+		contacts[name] = c
+	}
+	return contacts, facts
+}
+
+// Protocol returns how the provider hears the agents of an engine.
+func Protocol[F comparable, O any](memberName string, port int) agentlink.Protocol[wire.EngineStatus[F], *wire.Client[F, O]] {
+	return agentlink.Protocol[wire.EngineStatus[F], *wire.Client[F, O]]{
+		MemberName: memberName, Port: port,
+		Dial: func(ip string, config func() (*tls.Config, error)) *wire.Client[F, O] {
+			return wire.NewClient[F, O](net.JoinHostPort(ip, strconv.Itoa(port)), config)
+		},
+		Order: func(s *wire.EngineStatus[F]) (string, uint64) { return s.Run, s.Tick },
+		IsNews: func(old, next *wire.EngineStatus[F]) bool {
+			if old.Run != next.Run || old.Facts != next.Facts || old.Engine != next.Engine {
+				return true
+			}
+			// Positions matter at once only while clients wait for a new primary.
+			return next.Plan != nil && next.Plan.Phase != wire.Serving
+		},
+	}
+}

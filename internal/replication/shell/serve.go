@@ -1,0 +1,202 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"holdfast.dev/holdfast/internal/replication/wire"
+)
+
+const (
+	// CalmPoll is how often a settled member is looked at.
+	CalmPoll = 200 * time.Millisecond
+	// eagerPoll applies for eagerFor after a new plan, while clients wait.
+	eagerPoll = 5 * time.Millisecond
+	eagerFor  = 3 * time.Second
+
+	// primaryHold and replicaHold are how long a stopping pod waits to be
+	// relieved of its role.
+	primaryHold = 60 * time.Second
+	replicaHold = 3 * time.Second
+)
+
+// Adopt puts a server that has just started under the shell's watch. Call release when
+// the process has ended.
+func (s *Shell[F, O]) Adopt(p *Process) (release func()) {
+	s.Update(func(st *wire.Status) {
+		s.process, st.Restored = p, s.Volume.State().Restored
+		if st.State == wire.AwaitingRole {
+			st.State = wire.Starting
+		}
+	})
+	return func() { s.update(func() { s.process = nil }) }
+}
+
+// A session brings one run of the server to its role, again and again.
+type session[F comparable, O any] struct {
+	*Shell[F, O]
+	server Server[O]
+	proc   *Process
+	self   wire.Identity
+
+	appliedSerial int64
+	serial        Steady[int64]
+	stopping      Streak
+}
+
+// Serve keeps a server that answers in the role of the newest plan. It returns when the
+// server has ended, or must be killed because its data is to be replaced.
+func (s *Shell[F, O]) Serve(p *Process, self wire.Identity, server Server[O]) error {
+	go s.enforceLease(p, self)
+	run := &session[F, O]{Shell: s, server: server, proc: p, self: self}
+	for {
+		_, cloning := s.cloneOrdered()
+		_, restoring := s.restoreOrdered()
+		if cloning || restoring {
+			return nil
+		}
+		if run.mayStop() {
+			return server.ShutDown()
+		}
+		select {
+		case <-p.Life.Done():
+			return context.Cause(p.Life)
+		case <-s.ordered:
+		case <-time.After(run.turn()):
+		}
+	}
+}
+
+// turn obeys the plan, reports, and returns when to look again.
+func (s *session[F, O]) turn() time.Duration {
+	end := s.work.begin()
+	defer end()
+	orders, _ := s.Current()
+	plan := orders.Plan
+	if !s.observe(plan) {
+		return CalmPoll
+	}
+	var failure error
+	if plan != nil {
+		var changed bool
+		changed, failure = s.obey(orders)
+		// AppliedSerial promises positions that were read after the plan was carried out.
+		outdated := changed || failure != nil || plan.Serial != s.appliedSerial
+		if outdated && !s.observe(plan) {
+			return CalmPoll
+		}
+		if failure == nil {
+			s.appliedSerial = plan.Serial
+		}
+	}
+	facts := s.server.Facts(plan)
+	s.publish(plan, facts, failure)
+	s.server.Maintain(orders)
+
+	if s.clientsWait(plan, facts) {
+		return eagerPoll
+	}
+	return CalmPoll
+}
+
+func (s *session[F, O]) observe(plan *wire.Plan) (ok bool) {
+	isPrimary := plan != nil && plan.IsPrimary(s.self)
+	err := s.server.Observe(isPrimary || s.proc.MayCommit.Load())
+	if err != nil && s.proc.Life.Err() == nil {
+		s.ShowError(err)
+	}
+	return err == nil
+}
+
+func (s *session[F, O]) obey(o wire.EngineOrders[O]) (changed bool, err error) {
+	if err := s.server.Configure(o); err != nil {
+		return false, err
+	}
+	if o.Plan.IsPrimary(s.self) {
+		if err := s.markPrimary(); err != nil {
+			return false, err
+		}
+		return s.server.Lead(o)
+	}
+	if s.proc.MayCommit.Load() {
+		// It was opened under the last plan just as this one arrived.
+		s.proc.Kill()
+		return false, errors.New("deposed while open for writes")
+	}
+	if err := s.demote(); err != nil {
+		return false, err
+	}
+	if o.Plan.Phase != wire.Fencing && o.Plan.IsSyncReplica(s.self) {
+		return false, s.server.Follow(o.Plan)
+	}
+	return false, s.server.Fence()
+}
+
+// markPrimary notes on the volume, before the first write, that a crash from now on may
+// leave transactions that no replica has.
+func (s *session[F, O]) markPrimary() error {
+	if stored := s.Volume.State(); stored.WasPrimary == s.self.Process && stored.Seeded {
+		return nil
+	}
+	if err := s.Volume.Change(func(m *State) { m.WasPrimary, m.Seeded = s.self.Process, true }); err != nil {
+		return err
+	}
+	s.Update(func(st *wire.Status) { st.StoppedCleanly = false })
+	return nil
+}
+
+func (s *session[F, O]) demote() error {
+	if err := s.server.Demote(); err != nil {
+		return err
+	}
+	if s.Volume.State().WasPrimary != 0 {
+		if err := s.Volume.Change(func(m *State) { m.WasPrimary = 0 }); err != nil {
+			return err
+		}
+	}
+	s.proc.NeedNoLease()
+	return nil
+}
+
+func (s *session[F, O]) publish(plan *wire.Plan, f ServerFacts, failure error) {
+	s.Update(func(st *wire.Status) {
+		st.Process, st.State, st.AppliedSerial, st.Seeded = s.self.Process, wire.Running, s.appliedSerial, s.Volume.State().Seeded
+		st.Applied, st.Received, st.Idle = f.Applied, f.Received, f.Idle
+		st.PrimaryFacts, st.ReplicaFacts = f.Primary, f.Replica
+		if plan != nil {
+			st.Databases = ""
+		}
+		s.setError(st, failure)
+	})
+}
+
+// clientsWait reports whether a new plan has yet to bring writes back.
+func (s *session[F, O]) clientsWait(plan *wire.Plan, f ServerFacts) bool {
+	switch {
+	case plan == nil, s.serial.Lasts(plan.Serial) > eagerFor:
+		return false
+	case plan.IsPrimary(s.self):
+		return !f.Primary.Writable
+	case plan.Phase != wire.Serving:
+		return true
+	}
+	return plan.IsSyncReplica(s.self) && !f.Replica.Connected
+}
+
+// mayStop reports whether a stopping pod has been relieved, or has waited in vain.
+func (s *session[F, O]) mayStop() bool {
+	orders, status := s.Current()
+	waited := s.stopping.Lasts(status.Terminating)
+	switch plan := orders.Plan; {
+	case !status.Terminating:
+		return false
+	case plan == nil:
+		return true
+	case plan.IsPrimary(s.self):
+		return !status.HasReplica || waited > primaryHold
+	case plan.IsSyncReplica(s.self) && s.ProviderListens():
+		return waited > replicaHold
+	}
+	return true
+}

@@ -1,0 +1,159 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/mod/semver"
+
+	"holdfast.dev/holdfast/internal/replication/wire"
+)
+
+// errAwaitingRole holds a crashed primary until a plan says how to recover it.
+var errAwaitingRole = errors.New("waiting to learn whether this member is still the primary")
+
+// ErrNotStarted marks an error of Driver.RunServer from before the server had seen its data.
+var ErrNotStarted = errors.New("the server was not started")
+
+// errDataMissing keeps an empty server from passing for the member that was there.
+var errDataMissing = errors.New("the volume has lost its data directory")
+
+// supervise keeps the server running until the pod stops. The agent restarts it
+// itself, which spares a failover the kubelet's back-off.
+func (s *Shell[F, O]) supervise(ctx context.Context) {
+	const healthyRun, longestPause = 10 * time.Second, 15 * time.Second
+	var rest time.Duration
+	for {
+		began := time.Now()
+		err := s.attempt(ctx)
+		s.Update(func(st *wire.Status) {
+			stored, wasRunning := s.Volume.State(), st.State == wire.Running
+			*st = wire.Status{Run: st.Run, Tick: st.Tick, Plan: st.Plan, Facts: stopped(st.Facts, err)}
+			st.Unacked = stored.unacked()
+			if shutDown := wasRunning && err == nil && stored.WasPrimary == 0; shutDown && s.config.Traits.DemotionRestarts {
+				st.StoppedCleanly = true
+			}
+		})
+		if _, st := s.Current(); st.Terminating {
+			return
+		}
+		if err != nil {
+			s.Log.Warn("The server is not running", "why", err)
+		}
+		if err == nil || time.Since(began) > healthyRun {
+			rest = 0
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.ordered:
+		case <-time.After(rest):
+		}
+		rest = min(2*rest+250*time.Millisecond, longestPause)
+	}
+}
+
+// stopped returns the facts that outlast a run of the server that ended in err.
+func stopped(f wire.Facts, err error) wire.Facts {
+	f.Process, f.AppliedSerial, f.State, f.Error, f.SettingsError = 0, 0, wire.Starting, "", ""
+	f.PrimaryFacts, f.ReplicaFacts = wire.PrimaryFacts{}, wire.ReplicaFacts{}
+	f.LeaseNotRenewed, f.Suspended, f.CommitsHeld = false, false, false
+	f.StoppedCleanly = f.StoppedCleanly && err == nil
+	f.DataMissing = errors.Is(err, errDataMissing)
+	if errors.Is(err, errAwaitingRole) {
+		f.State = wire.AwaitingRole
+	} else if err != nil {
+		f.State, f.Error = wire.Down, err.Error()
+	}
+	return f
+}
+
+// attempt does the next thing: a clone, a restore, or one whole run of the server.
+func (s *Shell[F, O]) attempt(ctx context.Context) error {
+	orders, status := s.Current()
+	if status.Terminating {
+		return nil
+	}
+	if status.Version == "" {
+		version, err := s.driver.Version(ctx)
+		if err != nil {
+			return err
+		}
+		s.Update(func(st *wire.Status) { st.Version = version })
+	}
+	if c, ok := s.cloneOrdered(); ok {
+		return s.clone(ctx, c)
+	}
+	if r, ok := s.restoreOrdered(); ok {
+		s.restore(ctx, r)
+		return nil
+	}
+	if err := s.prepareData(ctx); err != nil {
+		return err
+	}
+	how, err := recovery(s.Volume.State(), status.Name, orders.Plan)
+	if err != nil {
+		return err
+	}
+	answered, err := s.driver.RunServer(ctx, how)
+	if how.DropTail && !answered && !errors.Is(err, ErrNotStarted) {
+		// The engine cannot undo every transaction. With its tail, the member shows as
+		// diverged, and what it holds is kept.
+		err = errors.Join(err, s.Volume.Change(func(m *State) { m.WasPrimary = 0 }))
+	}
+	return err
+}
+
+// recovery says how to start the server. Keeping the unacknowledged tail of a former
+// primary's log is always safe. Dropping it is safe once a successor has been recorded.
+func recovery(m State, name string, plan *wire.Plan) (Recovery, error) {
+	switch {
+	case m.WasPrimary == 0:
+		return Recovery{}, nil
+	case plan == nil:
+		return Recovery{}, errAwaitingRole
+	case plan.Primary.Name != name:
+		// What clients saw and the successor lacks must stay for a person.
+		return Recovery{WasPrimary: true, DropTail: plan.Terms.Contains(m.Unacked) && !plan.LostSince(m.WasPrimary)}, nil
+	case plan.Phase == wire.Fencing && plan.Resume:
+		return Recovery{WasPrimary: true}, nil
+	}
+	return Recovery{}, errAwaitingRole
+}
+
+// prepareData leaves a data directory that this server may open.
+func (s *Shell[F, O]) prepareData(ctx context.Context) error {
+	_, status := s.Current()
+	m, version := s.Volume.State(), status.Version
+	switch {
+	case !Exists(s.Volume.Data()) && m.Seeded:
+		return errDataMissing
+	case !Exists(s.Volume.Data()):
+		return s.initialise(ctx, version)
+	case semver.Compare("v"+version, "v"+m.Version) < 0:
+		return fmt.Errorf("the data has been opened by %s %s, so %s may not start on it", s.config.Engine, m.Version, version)
+	case version != m.Version:
+		return s.Volume.Change(func(m *State) { m.Version = version })
+	}
+	return nil
+}
+
+// initialise builds an empty server's data aside, so that an interrupted one
+// is never taken for finished.
+func (s *Shell[F, O]) initialise(ctx context.Context, version string) error {
+	s.Log.Info("Initialising the data directory")
+	if err := s.Volume.Stage(); err != nil {
+		return err
+	}
+	if err := s.driver.Initialise(ctx); err != nil {
+		return err
+	}
+	if err := s.Volume.Change(func(m *State) {
+		m.Version, m.Upgraded, m.StartAt, m.Restored = version, version, nil, wire.Restored{}
+	}); err != nil {
+		return err
+	}
+	return s.Volume.Install()
+}

@@ -1,0 +1,31 @@
+package wire
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// Orders are what the provider tells every engine's agent. Only the plan is stored.
+type Orders struct {
+	Plan *Plan `json:"plan"`
+	// Settings are server variables to set without a restart.
+	Settings map[string]string `json:"settings,omitempty"`
+	// LeaseWaived lets the primary answer without a lease, while a replica's agent
+	// is too old to grant one.
+	LeaseWaived bool `json:"leaseWaived,omitempty"`
+	// Backup alone may come before the first plan.
+	Backup BackupOrders `json:"backup,omitzero"`
+
+	// Digest and AccountsDigest come back in Status. The sender computes them,
+	// so that they match also where an older agent drops a field.
+	Digest         string `json:"digest"`
+	AccountsDigest string `json:"accountsDigest,omitempty"`
+}
+
+// Digest returns a short hash of plain data.
+func Digest[T any](v T) string {
+	b, _ := json.Marshal(v) // Plain data.
+	sum := sha256.Sum256(b)
+	return hex.EncodeToString(sum[:12])
+}

@@ -1,0 +1,22 @@
+package wire
+
+// Traits are the ways in which engines' replication differs. The provider and the
+// agents of one engine must use the same.
+type Traits struct {
+	// Acks is how many synchronous replicas must have a commit before it is acknowledged.
+	// The primary needs a lease from as many. It is at least 1.
+	Acks int
+	// WitnessSurvivesRestart says that a replica has a commit on disk before it
+	// acknowledges, and keeps it through a restart. Otherwise only the very process
+	// that acknowledged can say what it had received.
+	WitnessSurvivesRestart bool
+	// DemotionRestarts says that a primary must shut down to become a replica. In a
+	// switchover, its clean exit is then no failure.
+	DemotionRestarts bool
+	// ReplicasStartEmpty says that a newly initialised server can follow a new primary.
+	// Otherwise every replica begins as a clone.
+	ReplicasStartEmpty bool
+	// RollsAcrossSeries says that a server of a later release series can open the data
+	// of an earlier one, and follow it.
+	RollsAcrossSeries bool
+}
