@@ -8,7 +8,7 @@ INSTALL := cluster/tools/install.sh
 TAGS := e2e,chaos,bench,clients
 GENERATED := apis package docs/reference
 LAB_TEST := bin/lab exec -- go test -vet=off -count=1 -v
-PACKAGE_FLAGS = $(addprefix --registry=,$(REGISTRY)) $(addprefix --version=,$(VERSION)) \
+PACKAGE_FLAGS = $(if $(REGISTRY),--registry='$(REGISTRY)') $(addprefix --version=,$(VERSION)) \
 	$(addprefix --pull-secret=,$(PULL_SECRET)) $(addprefix --arch=,$(ARCHS))
 
 .NOTPARALLEL:

@@ -10,6 +10,8 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/go-logr/logr"
 	"github.com/google/go-containerregistry/pkg/authn"
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -54,6 +56,12 @@ func (f *flags) run(ctx context.Context) error {
 }
 
 func (f *flags) publish(ctx context.Context, o packages.Options) (*packages.Release, error) {
+	// Compiling can take minutes.
+	if f.Action != "build" {
+		if err := checkPush(o.Registry); err != nil {
+			return nil, fmt.Errorf("cannot push to %s: %w\nCheck REGISTRY, and log in with docker login", o.Registry, err)
+		}
+	}
 	fmt.Println("Compiling for", o.Archs)
 	bin := filepath.Join(f.Out, "bin")
 	if err := packages.Compile(ctx, o, bin); err != nil {
@@ -110,4 +118,12 @@ func (f *flags) install(ctx context.Context, o packages.Options) error {
 		fmt.Println("Warning:", survey.Warning)
 	}
 	return nil
+}
+
+func checkPush(registry string) error {
+	ref, err := name.ParseReference(registry + "/" + packages.Function)
+	if err != nil {
+		return err
+	}
+	return remote.CheckPushPermission(ref, authn.DefaultKeychain, remote.DefaultTransport)
 }
