@@ -21,7 +21,7 @@ import (
 )
 
 // fabricImages lays the programs in the folder FABRIC_BIN out as the official
-// images do. docs/fabric-testing.md describes the folder.
+// images do. docs/lab.md describes the folder.
 func (l *lab) fabricImages(ctx context.Context) ([]standIn, error) {
 	dir := os.Getenv("FABRIC_BIN")
 	if dir == "" {

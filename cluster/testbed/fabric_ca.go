@@ -85,7 +85,7 @@ type FabricOrg struct {
 func StartFabricOrg(t *testing.T, life string) *FabricOrg {
 	t.Helper()
 	if os.Getenv("FABRIC_BIN") == "" {
-		t.Skip("FABRIC_BIN is not set, so there is no Fabric to run: see docs/fabric-testing.md")
+		t.Skip("FABRIC_BIN is not set, so there is no Fabric to run: see docs/lab.md")
 	}
 	ctx, o := t.Context(), &FabricOrg{Bed: For(t), t: t, admin: t.TempDir()}
 	Must(t, Eventually(ctx, func() error { return o.Apply(ctx, fmt.Sprintf(caManifest, life)) }))

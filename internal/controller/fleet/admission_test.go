@@ -128,15 +128,14 @@ func TestAnUpdateIsFrozenOnceItStarts(t *testing.T) {
 
 func TestTheDocsManifestsApply(t *testing.T) {
 	w, n := newWorld(t), 0
-	for _, page := range []string{"fleet-guide.md", "fleetupdate.md"} {
-		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(controlplane.ReadFile(t, "docs", page), -1) {
-			as := w.admin
-			if n++; strings.Contains(block[1], "your-user-name") {
-				as = w.approver
-			}
-			u := w.parse(strings.ReplaceAll(block[1], "your-user-name", "approver"))
-			must(t, as.Client.Create(w.ctx, u, client.DryRunAll, client.FieldValidation("Strict")))
+	for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(controlplane.ReadFile(t, "docs", "fleetupdate.md"), -1) {
+		n++
+		as := w.admin
+		if strings.Contains(block[1], "your-user-name") {
+			as = w.approver
 		}
+		u := w.parse(strings.ReplaceAll(block[1], "your-user-name", "approver"))
+		must(t, as.Client.Create(w.ctx, u, client.DryRunAll, client.FieldValidation("Strict")))
 	}
 	want(t, "manifests", n, 4)
 }

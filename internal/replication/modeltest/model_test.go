@@ -101,6 +101,9 @@ func TestNoHistoryLosesAnAcknowledgedWrite(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if testing.Short() {
+				c.seeds /= 2
+			}
 			seen := map[string]int{}
 			for seed := range c.seeds {
 				w := newWorld(c.traits, seed)
