@@ -42,14 +42,18 @@ type Change struct {
 // Current returns the state of the history that the cluster may write in. It is
 // nil until Open has been recorded, and until then nothing may be written.
 func (v View) Current() *record.Backup {
-	if b := v.Record.Backup; v.Policy != nil && !v.Restored && b != nil && b.Owner == v.owner() {
+	if b := v.Record.Backup; v.mayBackUp() && b != nil && b.Owner == v.owner() {
 		return b
 	}
 	return nil
 }
 
-// owner differs for a copy of the record, as in a second Kubernetes cluster that
-// was restored from a backup of the first, and for another destination.
+// mayBackUp is false for a restored record until its cluster has served.
+func (v View) mayBackUp() bool { return v.Policy != nil && !v.Restored }
+
+// owner is a hash of who writes a history, and where. It changes with the destination.
+// It also differs for a copy of the record, as in a second Kubernetes cluster that was
+// restored from a backup of the first.
 func (v View) owner() string {
 	parts := []string{v.Record.StoredIn, v.Line, v.Policy.Path}
 	if s3 := v.Policy.S3; s3 != nil {
@@ -69,7 +73,7 @@ func (v View) Open() *Change {
 	if b := v.Record.Backup; v.Policy == nil && b != nil && b.Running != nil {
 		return v.change("StoppedBackup", func(b *record.Backup) { b.Running = nil })
 	}
-	if v.Policy == nil || v.Restored || v.Record.StoredIn == "" || v.Current() != nil {
+	if !v.mayBackUp() || v.Record.StoredIn == "" || v.Current() != nil {
 		return nil
 	}
 	return v.Reopen()
@@ -104,11 +108,12 @@ func (v View) Due(needed bool) (bool, time.Duration) {
 	case b.Last == nil:
 		return true, 0
 	case needed:
-		// A destination that loses what it is given gets no backups in a loop.
+		// The pause keeps a destination that loses every backup from getting them in a loop.
 		at = b.Last.Ended.Add(firstRetry)
 	default:
 		// Times that were missed make one backup, not one each.
-		if at = v.scheduledAfter(b.Last.Started); at.IsZero() {
+		at = v.scheduledAfter(b.Last.Started)
+		if at.IsZero() {
 			return false, 0
 		}
 	}

@@ -40,26 +40,24 @@ func (v View) Troubles(own ...condition.Finding) condition.Findings {
 		return nil
 	}
 	var out condition.Findings
-	add := func(reason, format string, args ...any) {
-		out = append(out, condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)})
-	}
+
 	b := v.Current()
 	if b != nil && b.Failed != nil {
-		add(ReasonFailed, "%s", failure(b.Failed))
+		out.Addf(ReasonFailed, "%s", failure(b.Failed))
 	}
 	if _, err := backupspec.ParseSchedule(v.Policy.Schedule, v.Policy.TimeZone); err != nil {
-		add("ScheduleInvalid", "No backup is scheduled: %s.", err)
+		out.Addf("ScheduleInvalid", "No backup is scheduled: %s.", err)
 	}
 	out = append(out, own...)
 	switch {
 	case b == nil, b.Last == nil && v.Now.Sub(b.Since) < firstLateAfter:
-		add(ReasonNoneYet, "The first backup is not complete yet.")
+		out.Addf(ReasonNoneYet, "The first backup is not complete yet.")
 	case b.Last == nil:
-		add(ReasonLate, "The first backup was due at %s, and is not complete.", b.Since.Format(time.RFC3339))
+		out.Addf(ReasonLate, "The first backup was due at %s, and is not complete.", b.Since.Format(time.RFC3339))
 	default:
 		due := v.scheduledAfter(b.Last.Started)
 		if !due.IsZero() && v.Now.Sub(due) > lateAfter+2*b.Last.Ended.Sub(b.Last.Started) {
-			add(ReasonLate, "A backup was due at %s, and the last is still %s.", due.UTC().Format(time.RFC3339), b.Last.Name)
+			out.Addf(ReasonLate, "A backup was due at %s, and the last is still %s.", due.UTC().Format(time.RFC3339), b.Last.Name)
 		}
 	}
 	return out
@@ -81,7 +79,8 @@ func (v View) Announce(troubles condition.Findings) *Change {
 		return nil
 	}
 	c := v.change(first.Reason, func(b *record.Backup) { b.Announced = first.Reason })
-	if c.Event, c.Warning = first.Message, true; len(troubles) == 0 {
+	c.Event, c.Warning = first.Message, true
+	if len(troubles) == 0 {
 		c.Name, c.Event, c.Warning = wellknown.ConditionBackupCurrent, "Backups are current again.", false
 	}
 	return c
@@ -110,7 +109,8 @@ func (v View) Observation(last v1alpha1.BackupObservation, w *Window) v1alpha1.B
 	if last.Backup != nil && last.Backup.History == b.History {
 		s = last.Backup.DeepCopy()
 	}
-	if out.Backup = s; b.Last != nil {
+	out.Backup = s
+	if b.Last != nil {
 		s.LastSuccess = &v1alpha1.CompletedBackup{Name: b.Last.Name, Time: *stamp(b.Last.Ended)}
 	}
 	if w == nil {
@@ -124,7 +124,9 @@ func (v View) Observation(last v1alpha1.BackupObservation, w *Window) v1alpha1.B
 	}
 	same := slices.EqualFunc(listed, s.Backups, func(a, b v1alpha1.CompletedBackup) bool { return a.Name == b.Name })
 	// Each change spends the budget of Crossplane's circuit breaker.
-	if was := s.RestorableUntil; !same || was == nil || w.Until.Before(was.Time) || w.Until.Sub(was.Time) >= calm {
+	was := s.RestorableUntil
+	barelyAdvanced := was != nil && !w.Until.Before(was.Time) && w.Until.Sub(was.Time) < calm
+	if !same || !barelyAdvanced {
 		s.RestorableUntil = stamp(w.Until)
 	}
 	s.Backups, s.RestorableFrom = listed, stamp(w.From)

@@ -44,7 +44,8 @@ func ParseSchedule(spec, zone string) (Schedule, error) {
 	if err != nil || zone == "Local" {
 		return nil, fmt.Errorf("the time zone %q is unknown: write one such as Europe/Berlin", zone)
 	}
-	if spec = strings.TrimSpace(spec); strings.Contains(spec, "TZ=") {
+	spec = strings.TrimSpace(spec)
+	if strings.Contains(spec, "TZ=") {
 		return nil, errors.New("write the time zone in timeZone, not in the schedule")
 	}
 	parsed, err := cron.ParseStandard(spec)

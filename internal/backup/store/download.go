@@ -49,7 +49,8 @@ func (d *download) open() error {
 func (d *download) Read(b []byte) (int, error) {
 	for try := 1; ; try++ {
 		n, err := d.ReadCloser.Read(b)
-		switch d.offset += int64(n); {
+		d.offset += int64(n)
+		switch {
 		case err == nil, errors.Is(err, io.EOF):
 			return n, err
 		case n > 0:

@@ -56,6 +56,10 @@ type Contact[S any] struct {
 	Refusal string
 }
 
+// Tried reports whether the first attempt to reach the agent has ended. Until then
+// nothing is known, and the agent must not be taken for down.
+func (c Contact[S]) Tried() bool { return c.Status != nil || c.Failure != "" }
+
 // Streams hears every agent of one cluster. It is a topology.Listener.
 type Streams[S any, A Agent[S]] struct {
 	protocol Protocol[S, A]

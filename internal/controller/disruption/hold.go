@@ -62,8 +62,9 @@ func CloseBudget(ctx context.Context, c client.Client, key client.ObjectKey, why
 	never := func(a xpv2.ManagementAction) bool {
 		return len(mr.Spec.ManagementPolicies) > 0 && !kube.Allows(mr, a)
 	}
-	if !ptr.Deref(mr.Spec.ForProvider.Enabled, true) || meta.WasDeleted(mr) || never(xpv2.ManagementActionUpdate) ||
-		mr.GetCondition(wellknown.ConditionAccepted).Reason == ReasonCannotClose {
+	switchedOff := !ptr.Deref(mr.Spec.ForProvider.Enabled, true) || meta.WasDeleted(mr)
+	forbidden := never(xpv2.ManagementActionUpdate) || mr.GetCondition(wellknown.ConditionAccepted).Reason == ReasonCannotClose
+	if switchedOff || forbidden {
 		return true, nil
 	}
 	native, err := kube.Find[policyv1.PodDisruptionBudget](ctx, c, kube.NativeKey(mr))
@@ -86,13 +87,13 @@ func OpenBudget(ctx context.Context, c client.Client, key client.ObjectKey) erro
 	return client.IgnoreNotFound(annotate(ctx, c, key, &v1alpha1.PodDisruptionBudget{}, wellknown.AnnotationHoldClosed, ""))
 }
 
-// IsStale reports whether other members ran on while this claim's was removed.
+// IsStale reports whether the cluster ran on while this claim's member was scaled away.
 // A gate must not let its member serve before it has caught up.
 func IsStale(claim *corev1.PersistentVolumeClaim) bool {
 	return claim.Annotations[wellknown.AnnotationStale] != ""
 }
 
-// Vouch says that a stale claim's member has caught up.
+// Vouch clears the stale mark from a claim whose member has caught up.
 func Vouch(ctx context.Context, c client.Writer, claim *corev1.PersistentVolumeClaim) error {
 	if !IsStale(claim) {
 		return nil
@@ -109,7 +110,8 @@ func annotate(ctx context.Context, c client.Client, key client.ObjectKey, mr cli
 		return nil
 	}
 	before, _ := mr.DeepCopyObject().(client.Object)
-	if meta.AddAnnotations(mr, map[string]string{name: value}); value == "" {
+	meta.AddAnnotations(mr, map[string]string{name: value})
+	if value == "" {
 		meta.RemoveAnnotations(mr, name)
 	}
 	if err := c.Patch(ctx, mr, client.MergeFrom(before)); err != nil {

@@ -166,7 +166,8 @@ func swap[T any, P interface {
 		a = map[string]string{}
 	}
 	for k, v := range annotations {
-		if a[k] = v; v == "" {
+		a[k] = v
+		if v == "" {
 			delete(a, k)
 		}
 	}

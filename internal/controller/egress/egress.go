@@ -1,4 +1,4 @@
-// Package egress decides where the provider may connect on a tenant's word: to
+// Package egress decides where the provider may connect when a tenant names a host: to
 // the Services of the tenant's own namespace, and to hosts that the platform
 // allows. It knows no protocol.
 package egress
@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/internal/controller/kube"
+	"holdfast.dev/holdfast/internal/controller/podstatus"
 )
 
 // Where the platform lists the hosts that it allows, in the provider's namespace.
@@ -101,9 +102,7 @@ func (d Dialer) podsBehind(ctx context.Context, name string, port uint16) ([]net
 	var out []netip.AddrPort
 	for i := range pods.Items {
 		pod := &pods.Items[i]
-		ready := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		})
+		ready := podstatus.Ready(pod)
 		if ip, err := netip.ParseAddr(PodIP(pod)); err == nil && ready && portOf(pod, target) != 0 {
 			out = append(out, netip.AddrPortFrom(ip, portOf(pod, target)))
 		}
@@ -118,7 +117,7 @@ func (d Dialer) podsBehind(ctx context.Context, name string, port uint16) ([]net
 // the host's network has the node's, and one that has ended still shows the address
 // that it had, which any namespace's pod may have been given since.
 func PodIP(pod *corev1.Pod) string {
-	if pod.Spec.HostNetwork || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+	if pod.Spec.HostNetwork || podstatus.Ended(pod) {
 		return ""
 	}
 	return pod.Status.PodIP
@@ -162,7 +161,8 @@ func (d Dialer) allowed(ctx context.Context, host string, port uint16) ([]netip.
 	}
 	var out []netip.AddrPort
 	for _, addr := range addrs {
-		if addr = addr.Unmap(); rules.allow(host, port, addr) {
+		addr = addr.Unmap()
+		if rules.allow(host, port, addr) {
 			out = append(out, netip.AddrPortFrom(addr, port))
 		}
 	}

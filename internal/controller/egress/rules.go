@@ -28,7 +28,8 @@ func parse(text string) (rules, error) {
 	var out rules
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.ToLower(strings.TrimSpace(line)); line == "" {
+		line = strings.ToLower(strings.TrimSpace(line))
+		if line == "" {
 			continue
 		}
 		r, ok := parseRule(line)
@@ -57,13 +58,22 @@ func parseRule(line string) (rule, bool) {
 	if wild {
 		r.host, r.suffix = "", "."+name
 	}
-	return r, len(validation.IsDNS1123Subdomain(name)) == 0 && (!hasPort || err == nil && port != 0)
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return r, false
+	}
+	validPort := err == nil && port != 0
+	return r, !hasPort || validPort
 }
 
 func (r rule) admits(port uint16) bool { return r.port == 0 || r.port == port }
 
 func (r rule) names(host string, port uint16) bool {
-	return r.admits(port) && (r.host != "" && r.host == host || r.suffix != "" && strings.HasSuffix(host, r.suffix))
+	if !r.admits(port) {
+		return false
+	}
+	exact := r.host != "" && r.host == host
+	byWildcard := r.suffix != "" && strings.HasSuffix(host, r.suffix)
+	return exact || byWildcard
 }
 
 // name reports whether a name may be looked up at all.
@@ -71,13 +81,18 @@ func (rs rules) name(host string, port uint16) bool {
 	return slices.ContainsFunc(rs, func(r rule) bool { return r.names(host, port) })
 }
 
-// allow never lets a name alone lead to the provider's own machine, nor a
-// wildcard, under which a tenant may own a name, into a private network.
+// allow reports whether an address of a host may be dialled. A rule that gives a name
+// never allows the provider's own machine. A wildcard allows no private network either,
+// because a tenant may own a name under it.
 func (rs rules) allow(host string, port uint16, addr netip.Addr) bool {
 	return slices.ContainsFunc(rs, func(r rule) bool {
 		if r.prefix.IsValid() {
 			return r.admits(port) && r.prefix.Contains(addr)
 		}
-		return r.names(host, port) && addr.IsGlobalUnicast() && (r.host != "" || !addr.IsPrivate() && !sharedSpace.Contains(addr))
+		if !r.names(host, port) || !addr.IsGlobalUnicast() {
+			return false
+		}
+		public := !addr.IsPrivate() && !sharedSpace.Contains(addr)
+		return r.host != "" || public
 	})
 }

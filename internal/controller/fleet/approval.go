@@ -9,14 +9,14 @@ import (
 	"holdfast.dev/holdfast/apis/fleet/v1alpha1"
 )
 
-// A verdict is the word on an approval. It is given once.
+// A verdict says whether an approval counts. It is given once.
 type verdict struct {
 	approval        *v1alpha1.FleetApproval
 	counts          bool
 	reason, message string
 }
 
-// judgeApprovals holds each against the gate that the stored status shows, so
+// judgeApprovals compares each approval with the gate that the stored status shows, so
 // that one which came early never counts later.
 func (d *decision) judgeApprovals() {
 	approvals := slices.Clone(d.approvals)
@@ -83,7 +83,7 @@ func (d *decision) approved(s stage, when v1alpha1.When) bool {
 	if d.decided(gate) != nil {
 		return true
 	}
-	// Nobody is asked to vouch for a change while it has a target ill.
+	// No approval is asked for while a target that has the change is unhealthy.
 	if !d.updatedAreWell(0) {
 		return false
 	}

@@ -167,15 +167,15 @@ func (c change) fields(o *object) map[string]any {
 // over cannot be taken back.
 func (c change) kept(o *object, finished bool) bool {
 	own := o.composition()
-	return contains(o.spec, c.spec) &&
-		(c.revisions == nil || own.Revision.Name == c.revisions[own.Composition.Name]) &&
-		(c.restart == "" || finished || o.restart == c.restart)
+	hasRevision := c.revisions == nil || own.Revision.Name == c.revisions[own.Composition.Name]
+	hasToken := c.restart == "" || finished || o.restart == c.restart
+	return contains(o.spec, c.spec) && hasRevision && hasToken
 }
 
 // lag says what o, whose spec has the change, has yet to report.
 func (c change) lag(o *object) string {
-	if o.illness != "" {
-		return o.illness
+	if o.problem != "" {
+		return o.problem
 	}
 	switch a, exact := o.status.Applied, c.exactVersion(); {
 	case exact != "" && a.Version != exact:
@@ -198,7 +198,7 @@ func (c change) previous(o *object) string {
 	return values(o, paths)
 }
 
-// remains changes with what o has where the change unsets something.
+// remains is a hash of the values that o has in the fields that the change unsets.
 func (c change) remains(o *object) string {
 	if left := values(o, c.unset); left != "" {
 		return hash(left)[:8]

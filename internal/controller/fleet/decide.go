@@ -33,8 +33,10 @@ type snapshot struct {
 	// objects are those of the targets' kinds. A target that is not here is gone.
 	objects    map[types.UID]found
 	namespaces namespaces
-	// blind says why there are no objects, and trouble why a write did not go through.
-	blind, trouble error
+	// readErr says why there are no objects.
+	readErr error
+	// writeErr says why a write did not go through.
+	writeErr error
 }
 
 type found struct {
@@ -59,7 +61,7 @@ type decision struct {
 }
 
 // A wait is what an update waits for, as a reason, a column and a sentence.
-type wait struct{ reason, brief, message string }
+type wait struct{ reason, column, message string }
 
 const (
 	eventStarted         = "Started"
@@ -86,8 +88,8 @@ func decide(s snapshot) *decision {
 		d.end(v1alpha1.PhaseRejected)
 	case s.update.Spec.State == v1alpha1.StateAbort:
 		d.end(v1alpha1.PhaseAborted)
-	case s.blind != nil:
-		d.wait = wait{"CannotReadTargets", "API server", sentence(s.blind)}
+	case s.readErr != nil:
+		d.wait = wait{"CannotReadTargets", "API server", sentence(s.readErr)}
 	default:
 		d.noteDrift()
 		d.resume()
@@ -103,9 +105,9 @@ func decide(s snapshot) *decision {
 	return d
 }
 
-// crosses reports whether the decision takes hold, asks for an approval, or
-// starts or ends a stage. No cache is good enough for those.
-func (d *decision) crosses() bool {
+// needsLiveRead reports whether the decision takes hold of the targets, asks for an approval,
+// or starts or ends a stage. Those must not be decided from a cache.
+func (d *decision) needsLiveRead() bool {
 	return slices.ContainsFunc(d.events, func(e event) bool {
 		return slices.Contains([]string{eventStarted, eventApprovalAwaited, eventStageStarted, eventStageFinished}, e.reason)
 	})
@@ -123,7 +125,8 @@ func (d *decision) takeHold() bool {
 	}
 	for _, other := range d.others {
 		ahead := other.Spec.State == v1alpha1.StateRun && older(&other, d.update)
-		if other.Status.Phase.Final() || other.Status.StartTime == nil && !ahead {
+		comesFirst := other.Status.StartTime != nil || ahead
+		if other.Status.Phase.Final() || !comesFirst {
 			continue
 		}
 		for _, t := range targets(&other.Status) {

@@ -23,8 +23,8 @@ import (
 type draft struct {
 	stored   *v1alpha1.FleetUpdate
 	storedAt time.Time
-	// doubted says that a write has failed, so stored may be out of date.
-	doubted bool
+	// mayBeStale says that a write has failed, so stored may be out of date.
+	mayBeStale bool
 
 	status v1alpha1.FleetUpdateStatus
 	events []event
@@ -33,10 +33,9 @@ type draft struct {
 // open returns an update's draft. That of one which does not exist has no UID.
 func (r *Reconciler) open(ctx context.Context, name string) (*draft, error) {
 	key, fu := client.ObjectKey{Name: name}, &v1alpha1.FleetUpdate{}
-	v, _ := r.drafts.LoadOrStore(name, &draft{stored: fu.DeepCopy(), doubted: true})
+	v, _ := r.drafts.LoadOrStore(name, &draft{stored: fu.DeepCopy(), mayBeStale: true})
 	dr, _ := v.(*draft)
-	if err := r.Client.Get(ctx, key, fu); err == nil && !dr.doubted && fu.UID == dr.stored.UID &&
-		fu.Generation == dr.stored.Generation && fu.Annotations[v1alpha1.AnnotationResume] == dr.stored.Annotations[v1alpha1.AnnotationResume] {
+	if err := r.Client.Get(ctx, key, fu); err == nil && dr.isCurrent(fu) {
 		return dr, nil
 	}
 
@@ -46,15 +45,23 @@ func (r *Reconciler) open(ctx context.Context, name string) (*draft, error) {
 	}
 	if fu.UID != dr.stored.UID || !equality.Semantic.DeepEqual(fu.Status, dr.stored.Status) {
 		*dr = draft{status: *fu.Status.DeepCopy()}
+		active := fu.Status.EndTime == nil && fu.Spec.State != v1alpha1.StateAbort
 		for i, t := range targets(&dr.status) {
 			// A stage's start is stored before its first write.
-			if t.State == v1alpha1.TargetPending && dr.status.Stages[i].StartTime != nil && fu.Status.EndTime == nil && fu.Spec.State != v1alpha1.StateAbort {
+			if t.State == v1alpha1.TargetPending && dr.status.Stages[i].StartTime != nil && active {
 				t.State, t.Since = v1alpha1.TargetStarting, roundUp(r.Now())
 			}
 		}
 	}
-	dr.stored, dr.doubted = fu, false
+	dr.stored, dr.mayBeStale = fu, false
 	return dr, nil
+}
+
+// isCurrent reports whether the draft is of the update that the cache has.
+func (dr *draft) isCurrent(cached *v1alpha1.FleetUpdate) bool {
+	sameSpec := cached.UID == dr.stored.UID && cached.Generation == dr.stored.Generation
+	sameToken := cached.Annotations[v1alpha1.AnnotationResume] == dr.stored.Annotations[v1alpha1.AnnotationResume]
+	return !dr.mayBeStale && sameSpec && sameToken
 }
 
 // working returns the update with the draft's status, whose targets it shares.
@@ -68,33 +75,36 @@ func (dr *draft) working() *v1alpha1.FleetUpdate {
 // approval is refused before the status could open its gate, and accepted only
 // once the status has it.
 func (r *Reconciler) commit(ctx context.Context, dr *draft, d *decision) error {
-	if err := r.pronounce(ctx, d.verdicts, false); err != nil {
+	if err := r.writeVerdicts(ctx, d.verdicts, false); err != nil {
 		return err
 	}
 	events, was := slices.Concat(dr.events, d.events), dr.stored.Status
+	moved := d.status.Phase != was.Phase || d.status.ObservedGeneration != was.ObservedGeneration
+	gateChanged := !equality.Semantic.DeepEqual(d.status.AwaitedApproval, was.AwaitedApproval)
 	// What is worth an event on the update is worth storing.
-	urgent := d.status.Phase != was.Phase || d.status.ObservedGeneration != was.ObservedGeneration ||
-		!equality.Semantic.DeepEqual(d.status.AwaitedApproval, was.AwaitedApproval) ||
-		slices.ContainsFunc(events, func(e event) bool { return e.target == nil })
+	hasOwnEvent := slices.ContainsFunc(events, func(e event) bool { return e.target == nil })
+	urgent := moved || gateChanged || hasOwnEvent
 	unchanged := d.status.Counts == was.Counts && equality.Semantic.DeepEqual(d.status, was)
-	if !unchanged && (urgent || d.due(dr.storedAt.Add(r.patience))) {
+	// This is asked only of a change, because due sets the time to wake.
+	cannotWait := func() bool { return urgent || d.due(dr.storedAt.Add(r.patience)) }
+	if !unchanged && cannotWait() {
 		fu := dr.stored.DeepCopy()
 		fu.Status = *d.status.DeepCopy()
 		if err := r.Client.Status().Update(ctx, fu); err != nil {
-			dr.doubted = true
+			dr.mayBeStale = true
 			return fmt.Errorf("cannot write the status: %w", err)
 		}
 		dr.stored, dr.storedAt = fu, r.Now()
 	}
 	dr.status, dr.events = d.status, nil
 	for _, e := range events {
-		r.tell(dr.stored, e)
+		r.emit(dr.stored, e)
 	}
-	return r.pronounce(ctx, d.verdicts, true)
+	return r.writeVerdicts(ctx, d.verdicts, true)
 }
 
-// pronounce writes the verdicts that count, or those that do not.
-func (r *Reconciler) pronounce(ctx context.Context, verdicts []verdict, counts bool) error {
+// writeVerdicts writes the verdicts that count, or those that do not.
+func (r *Reconciler) writeVerdicts(ctx context.Context, verdicts []verdict, counts bool) error {
 	for _, v := range verdicts {
 		if v.counts != counts {
 			continue
@@ -112,7 +122,7 @@ func (r *Reconciler) pronounce(ctx context.Context, verdicts []verdict, counts b
 	return nil
 }
 
-func (r *Reconciler) tell(fu *v1alpha1.FleetUpdate, e event) {
+func (r *Reconciler) emit(fu *v1alpha1.FleetUpdate, e event) {
 	var about, related runtime.Object = fu, nil
 	if t := e.target; t != nil {
 		m, err := mappingOf(r.Client.RESTMapper(), t.Kind)

@@ -20,7 +20,10 @@ func (d *decision) noteDrift() {
 		planned[t.UID] = true
 		unknown = slices.DeleteFunc(unknown, func(ref string) bool { return ref == t.Ref() })
 		o := d.objects[t.UID].object
-		if o != nil && o.DeletionTimestamp == nil && (!d.isTarget(o, d.namespaces) || d.stageOf(o, d.namespaces) != i) {
+		if o == nil || o.DeletionTimestamp != nil {
+			continue
+		}
+		if !d.isTarget(o, d.namespaces) || d.stageOf(o, d.namespaces) != i {
 			drift.Relabelled++
 			drift.Notes = append(drift.Notes, fmt.Sprintf("%s was relabelled, and stays in stage %s.", t.Ref(), d.stages[i].Name))
 		}

@@ -40,6 +40,10 @@ type informer struct {
 	updates sets.Set[string]
 }
 
+func (in *informer) dueForRestart() bool {
+	return in.life.Err() != nil && time.Since(in.began) >= shortestLife
+}
+
 func (w *informers) each(ctx context.Context, update string, gvk schema.GroupVersionKind, visit func(*object)) error {
 	in, err := w.join(update, gvk)
 	if err != nil {
@@ -65,7 +69,7 @@ func (w *informers) join(update string, gvk schema.GroupVersionKind) (*informer,
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if in := w.kinds[gvk]; in != nil && (in.life.Err() == nil || time.Since(in.began) < shortestLife) {
+	if in := w.kinds[gvk]; in != nil && !in.dueForRestart() {
 		in.updates.Insert(update)
 		return in, nil
 	}
@@ -86,7 +90,8 @@ func (w *informers) join(update string, gvk schema.GroupVersionKind) (*informer,
 	_, err = in.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: changed, UpdateFunc: func(_, o any) { changed(o) }, DeleteFunc: changed})
 	if err = errors.Join(err, in.SetTransform(shrink), in.SetWatchErrorHandler(func(_ *cache.Reflector, err error) {
 		// What it holds is no longer current. The next pass starts another.
-		if in.stop(err); in.HasSynced() {
+		in.stop(err)
+		if in.HasSynced() {
 			changed(nil)
 		}
 	})); err != nil {

@@ -30,8 +30,8 @@ type object struct {
 	common   commonSpec
 	status   objectStatus
 	restart  string
-	// illness says why it is not healthy and live with its present spec, if it is not.
-	illness string
+	// problem says why it is not healthy and live with its present spec, if it is not.
+	problem string
 	// steadySince is when its health last changed, which shows a break that no pass saw.
 	steadySince time.Time
 }
@@ -75,11 +75,11 @@ func newObject(u *unstructured.Unstructured) *object {
 	o.specHash, unhashable = service.SpecHash(o.spec)
 	switch err = cmp.Or(err, unhashable); {
 	case err != nil:
-		o.illness = "it cannot be read: " + err.Error()
+		o.problem = "it cannot be read: " + err.Error()
 	case o.spec["paused"] == true || xpmeta.IsPaused(u):
-		o.illness = "it is paused"
+		o.problem = "it is paused"
 	default:
-		o.illness = o.diagnose()
+		o.problem = o.diagnose()
 	}
 	for _, vital := range vitals {
 		if c := meta.FindStatusCondition(o.status.Conditions, vital.Type); c != nil && c.LastTransitionTime.After(o.steadySince) {

@@ -47,14 +47,17 @@ func (r *Reconciler) observe(ctx context.Context, s snapshot, live bool) (map[ty
 	for _, t := range targets(&s.update.Status) {
 		o := objects[t.UID].object
 		written := t.State == v1alpha1.TargetUpdating || t.State == v1alpha1.TargetUpdated
-		if settled(t) || o != nil && (!written || !s.change.takenBack(t, o)) {
+		looksTakenBack := o != nil && written && s.change.takenBack(t, o)
+		suspect := o == nil || looksTakenBack
+		if settled(t) || !suspect {
 			continue
 		}
 		u, err := r.get(ctx, *t)
 		if err != nil {
 			return nil, nil, fmt.Errorf("cannot read %s: %w", t.Ref(), err)
 		}
-		if delete(objects, t.UID); u != nil {
+		delete(objects, t.UID)
+		if u != nil {
 			objects[t.UID] = found{newObject(u), t.Kind}
 		}
 	}

@@ -38,9 +38,9 @@ func ownersOf(u *unstructured.Unstructured) (owners, error) {
 
 func (o owners) of(manager string) *fieldpath.Set { return cmp.Or(o[manager], fieldpath.NewSet()) }
 
-// rival names another manager's field that the change would take, share or
+// conflictingOwner names another manager's field that the change would take, share or
 // unset. merged is what a forced apply of the change would leave.
-func (c change) rival(o *object, live, merged *unstructured.Unstructured) (string, error) {
+func (c change) conflictingOwner(o *object, live, merged *unstructured.Unstructured) (string, error) {
 	before, err1 := ownersOf(live)
 	after, err2 := ownersOf(merged)
 	if err := cmp.Or(err1, err2); err != nil {
@@ -60,8 +60,10 @@ func (c change) rival(o *object, live, merged *unstructured.Unstructured) (strin
 			if manager == crossplaneManager && under(path, revisionPath(o)) {
 				return false
 			}
+			takenOrShared := !after.of(manager).Has(path) || gained.Has(path)
 			// Client-side apply writes a list whole, and would erase an added entry.
-			return !after.of(manager).Has(path) || gained.Has(path) || c.unsets(o, path, own) || patches && c.setsListOf(path)
+			wouldBeErased := patches && c.setsListOf(path)
+			return takenOrShared || c.unsets(o, path, own) || wouldBeErased
 		}); path != "" {
 			return fmt.Sprintf("%s owns %s", manager, path), nil
 		}

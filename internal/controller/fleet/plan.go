@@ -61,7 +61,8 @@ func (r *Reconciler) plan(ctx context.Context, fu *v1alpha1.FleetUpdate) (st v1a
 			continue
 		}
 		out, err := r.try(ctx, *t, ro.change, nil)
-		if tried++; ro.change.outside(out.object) {
+		tried++
+		if ro.change.outside(out.object) {
 			outside++
 		}
 		switch {
@@ -169,7 +170,8 @@ func (r *Reconciler) arrange(ctx context.Context, spec v1alpha1.FleetUpdateSpec,
 				return nil
 			}
 			i := ro.stageOf(o, ns)
-			if total++; total > v1alpha1.MaxTargets {
+			total++
+			if total > v1alpha1.MaxTargets {
 				return refusalError{"TooManyTargets", fmt.Sprintf("There are more than %d targets, which is the limit. Split them over several FleetUpdates by label or namespace.", v1alpha1.MaxTargets)}
 			} else if i < 0 {
 				return refusalError{"TargetInNoStage", fmt.Sprintf("No stage selects %s. Narrow spec.targets, or end with a stage that has no selector.", t.Ref())}
@@ -222,7 +224,8 @@ func (r *Reconciler) each(ctx context.Context, gvk schema.GroupVersionKind, sele
 				return err
 			}
 		}
-		if next = page.GetContinue(); next == "" {
+		next = page.GetContinue()
+		if next == "" {
 			return nil
 		}
 	}

@@ -154,7 +154,7 @@ func TestACanaryThatIsDeletedWhileIllHalts(t *testing.T) {
 	w.running("UpdatedTargetIll", "dev2")
 	blind := w.give(w.approval("rest", v1alpha1.Before))
 	must(t, w.admin.Client.Delete(w.ctx, w.target("dev2")))
-	w.expect(v1alpha1.PhaseHalted, "TargetFailed", "dev2 was deleted while it was not well")
+	w.expect(v1alpha1.PhaseHalted, "TargetFailed", "dev2 was deleted while it had the change and was not healthy")
 	want(t, "an approval while it was ill", w.verdict(blind), "False NotAwaited")
 	w.resume()
 	w.running("AwaitingApproval", "")

@@ -70,7 +70,7 @@ func (r *Reconciler) pass(ctx context.Context, name string) (wake time.Time, err
 		r.forget(name)
 		d := &decision{snapshot: s}
 		d.judgeApprovals()
-		return wake, r.pronounce(ctx, d.verdicts, false)
+		return wake, r.writeVerdicts(ctx, d.verdicts, false)
 	case fu.Status.Phase.Final() || fu.Spec.State == v1alpha1.StateAbort:
 		if err = r.commit(ctx, dr, decide(s)); err == nil {
 			r.forget(name)
@@ -113,7 +113,8 @@ func (r *Reconciler) replan(ctx context.Context, dr *draft, s snapshot) (time.Ti
 		d.status = plan
 	}
 	d.status.Conditions = slices.Clone(s.update.Status.Conditions)
-	if d.summarise(); d.status.PlanHash != "" {
+	d.summarise()
+	if d.status.PlanHash != "" {
 		d.note("Planned", "Plan %s has %d stages: %s.", plan.PlanHash, len(plan.Stages), describe(d.status.Counts))
 	}
 	return wake, errors.Join(err, r.commit(ctx, dr, d))
@@ -127,8 +128,8 @@ func (r *Reconciler) run(ctx context.Context, dr *draft, s snapshot) (wake time.
 	// A crash or an error has left it open whether these were written. One that
 	// was not must pass the gates again.
 	for _, t := range targets(&dr.status) {
-		if t.State == v1alpha1.TargetStarting && s.trouble == nil && !slices.Contains(s.update.Spec.Skip, t.Ref()) {
-			s.trouble = r.attempt(ctx, dr, s, t, nil)
+		if t.State == v1alpha1.TargetStarting && s.writeErr == nil && !slices.Contains(s.update.Spec.Skip, t.Ref()) {
+			s.writeErr = r.attempt(ctx, dr, s, t, nil)
 		}
 	}
 	d, err := r.step(ctx, dr, s)
@@ -139,7 +140,7 @@ func (r *Reconciler) run(ctx context.Context, dr *draft, s snapshot) (wake time.
 		r.forget(s.update.Name)
 		return wake, nil
 	case d.next == nil:
-		return d.wake, errors.Join(d.blind, d.trouble)
+		return d.wake, errors.Join(d.readErr, d.writeErr)
 	}
 	// An error comes up again in the next pass, which shows it.
 	return s.now, r.attempt(ctx, dr, s, d.next, d.mayWrite)
@@ -148,7 +149,8 @@ func (r *Reconciler) run(ctx context.Context, dr *draft, s snapshot) (wake time.
 // attempt tries a target of the draft, and notes the outcome there.
 func (r *Reconciler) attempt(ctx context.Context, dr *draft, s snapshot, t *v1alpha1.Target, may func(*object) bool) error {
 	out, err := r.try(ctx, *t, s.change, may)
-	if s.now = r.Now(); err == nil {
+	s.now = r.Now()
+	if err == nil {
 		d := &decision{snapshot: s}
 		d.record(t, out)
 		dr.events = append(dr.events, d.events...)
@@ -165,7 +167,7 @@ func (r *Reconciler) step(ctx context.Context, dr *draft, s snapshot) (d *decisi
 				return fmt.Errorf("cannot list the FleetUpdates: %w", err)
 			}
 		}
-		s.objects, s.namespaces, s.blind = r.observe(ctx, s, live)
+		s.objects, s.namespaces, s.readErr = r.observe(ctx, s, live)
 		s.others, s.now = all.Items, r.Now()
 		d = decide(s)
 		return nil
@@ -173,7 +175,7 @@ func (r *Reconciler) step(ctx context.Context, dr *draft, s snapshot) (d *decisi
 	if err := look(r.Client, false); err != nil {
 		return nil, err
 	}
-	if d.crosses() {
+	if d.needsLiveRead() {
 		if s.update.Status.StartTime == nil {
 			r.holding.Lock()
 			defer r.holding.Unlock()

@@ -28,7 +28,13 @@ func parseSelection(path string, in v1alpha1.Selection) (s selection, err error)
 }
 
 func (s selection) picks(o *object, ns namespaces) bool {
-	return s.own.Matches(labels.Set(o.Labels)) && (s.namespace.Empty() || o.Namespace != "" && s.namespace.Matches(ns[o.Namespace]))
+	if !s.own.Matches(labels.Set(o.Labels)) {
+		return false
+	}
+	if s.namespace.Empty() {
+		return true
+	}
+	return o.Namespace != "" && s.namespace.Matches(ns[o.Namespace])
 }
 
 // isTarget leaves out the composite of a claim, which the claim would overwrite.

@@ -22,14 +22,15 @@ func (d *decision) advance() {
 	d.status.AwaitedApproval = nil
 	for i := d.current(); i >= 0; i = d.current() {
 		s, n := d.stages[i], count(d.status.Stages[i].Targets)
+		needsEvidence := !s.AllowEmpty && !d.status.Stages[i].Waived && i < len(d.stages)-1
 		switch {
 		case s.Approval && !d.approved(s, v1alpha1.Before):
 			return
 		case n.Pending+n.Updating > 0:
 			d.start(i, n)
 			return
-		case n.Updated == 0 && !s.AllowEmpty && !d.status.Stages[i].Waived && i < len(d.stages)-1:
-			d.status.Halt = &v1alpha1.Halt{Reason: reasonNothingUpdated, Message: fmt.Sprintf("No target of stage %s has the change, so nothing speaks for it.", s.Name)}
+		case n.Updated == 0 && needsEvidence:
+			d.status.Halt = &v1alpha1.Halt{Reason: reasonNothingUpdated, Message: fmt.Sprintf("No target of stage %s has the change, so nothing shows that the change works.", s.Name)}
 			return
 		case !d.passed(i, n) || !d.updatedAreWell(0) || !d.trusted():
 			return
@@ -52,7 +53,9 @@ func (d *decision) trusted() bool {
 func (d *decision) start(i int, n v1alpha1.Counts) {
 	s, st := d.stages[i], &d.status.Stages[i]
 	st.HealthySince = nil
-	if n.Pending > 0 && int(n.Updating) < s.concurrency(len(st.Targets)) && d.update.Spec.State == v1alpha1.StateRun && d.trouble == nil {
+	hasFreeSlot := int(n.Updating) < s.concurrency(len(st.Targets))
+	running := d.update.Spec.State == v1alpha1.StateRun && d.writeErr == nil
+	if n.Pending > 0 && hasFreeSlot && running {
 		if !d.trusted() || !d.updatedAreWell(i) || !d.windowIsOpen(s) {
 			return
 		}
@@ -63,7 +66,7 @@ func (d *decision) start(i int, n v1alpha1.Counts) {
 				d.move(t, v1alpha1.TargetStarting, "")
 				d.next = t
 			default:
-				d.wait = wait{"TargetUnhealthy", "health", fmt.Sprintf("%s is not changed while %s. List it in spec.skip to go on without it.", t.Ref(), d.objects[t.UID].illness)}
+				d.wait = wait{"TargetUnhealthy", "health", fmt.Sprintf("%s is not changed while %s. List it in spec.skip to go on without it.", t.Ref(), d.objects[t.UID].problem)}
 			}
 		}
 		if st.StartTime == nil && d.next != nil {
@@ -73,8 +76,9 @@ func (d *decision) start(i int, n v1alpha1.Counts) {
 	}
 	if j := slices.IndexFunc(st.Targets, underWay); j >= 0 {
 		t, why := &st.Targets[j], "it is being written"
-		if d.due(t.Since.Add(s.timeout)); t.State == v1alpha1.TargetUpdating {
-			why = d.ailment(t)
+		d.due(t.Since.Add(s.timeout)) // This only sets the time to wake.
+		if t.State == v1alpha1.TargetUpdating {
+			why = d.whyUnhealthy(t)
 		}
 		d.wait = wait{"Updating", "targets", fmt.Sprintf("Waiting for %s to go live with the change: %s.", t.Ref(), why)}
 	}
@@ -86,17 +90,17 @@ func underWay(t v1alpha1.Target) bool {
 
 // mayWrite leaves an ill target alone, for the change would get the blame, or make it worse.
 func (d *decision) mayWrite(o *object) bool {
-	return d.update.Spec.Targets.AllowUnhealthy || o.illness == ""
+	return d.update.Spec.Targets.AllowUnhealthy || o.problem == ""
 }
 
-// updatedAreWell reports whether every target that has the change still speaks
-// for it. Those of the stages before steadyBefore must have for a while.
+// updatedAreWell reports whether every target that has the change is still healthy.
+// Those of the stages before steadyBefore must have been healthy for a while.
 func (d *decision) updatedAreWell(steadyBefore int) bool {
 	for i, t := range targets(&d.status) {
 		if t.State != v1alpha1.TargetUpdated {
 			continue
 		}
-		why := d.ailment(t)
+		why := d.whyUnhealthy(t)
 		if until := d.objects[t.UID].steadySince.Add(min(d.stages[i].soak, longestBackOff)); why == "" && i < steadyBefore && !d.due(until) {
 			why = "it has only just recovered, and must stay well until " + clock(until)
 		}
@@ -146,9 +150,10 @@ func (d *decision) soaked(i int) bool {
 		if t.State != v1alpha1.TargetUpdated {
 			continue
 		}
-		if why := d.ailment(t); why != "" {
+		if why := d.whyUnhealthy(t); why != "" {
 			d.wait = wait{"UpdatedTargetIll", "health", fmt.Sprintf("Stage %s waits for %s to be well again: %s.", s.Name, t.Ref(), why)}
-			if st.HealthySince = nil; before != nil {
+			st.HealthySince = nil
+			if before != nil {
 				d.events = append(d.events, event{reason: "SoakBroken", message: d.wait.message, warning: true})
 			}
 			return false

@@ -33,14 +33,15 @@ func (d *decision) summarise() {
 		st.Stage = st.Stages[i].Name
 	}
 	st.Phase, d.wait = d.phase()
-	st.WaitingFor, st.ObservedGeneration = d.wait.brief, d.update.Generation
+	st.WaitingFor, st.ObservedGeneration = d.wait.column, d.update.Generation
 
 	d.condition(wellknown.ConditionAccepted, st.PlanHash != "", d.wait.onlyIf(st.PlanHash == "", "Planned"))
 	d.condition(wellknown.ConditionProgressing, st.Phase == v1alpha1.PhaseRunning, d.wait)
 	d.condition(wellknown.ConditionDegraded, st.Phase == v1alpha1.PhaseHalted, d.wait.onlyIf(st.Phase == v1alpha1.PhaseHalted, "NotHalted"))
 	d.condition("Ready", st.Phase == v1alpha1.PhaseSucceeded, wait{reason: string(st.Phase)})
 	stalled := d.stalled()
-	reconciling := st.Phase == v1alpha1.PhaseRunning || st.Phase == v1alpha1.PhaseRefused && !stalled
+	retriesPlan := st.Phase == v1alpha1.PhaseRefused && !stalled
+	reconciling := st.Phase == v1alpha1.PhaseRunning || retriesPlan
 	d.condition(wellknown.ConditionReconciling, reconciling, d.wait.onlyIf(reconciling, string(st.Phase)))
 	d.condition(wellknown.ConditionStalled, stalled, d.wait.onlyIf(stalled, string(st.Phase)))
 
@@ -84,8 +85,8 @@ func (d *decision) phase() (v1alpha1.Phase, wait) {
 		return v1alpha1.PhasePlanned, wait{"Planned", "state: Run", fmt.Sprintf("The plan has %s. Write state: Run to start it.", counts)}
 	case state == v1alpha1.StatePause:
 		return v1alpha1.PhasePaused, wait{"Paused", "state: Run", "No target is started. Write state: Run to go on."}
-	case d.trouble != nil:
-		return v1alpha1.PhaseRunning, wait{"CannotWrite", "API server", sentence(d.trouble)}
+	case d.writeErr != nil:
+		return v1alpha1.PhaseRunning, wait{"CannotWrite", "API server", sentence(d.writeErr)}
 	}
 	return v1alpha1.PhaseRunning, d.wait
 }

@@ -24,8 +24,9 @@ func (d *decision) track() {
 			d.move(t, v1alpha1.TargetSkipped, "")
 		case o == nil || o.DeletionTimestamp != nil:
 			// Its owner may have deleted it because the change broke it.
-			if t.Generation > 0 && t.Since != nil && i < len(d.stages)-1 && d.status.Halt == nil {
-				d.status.Halt = &v1alpha1.Halt{Reason: reasonTargetFailed, Message: t.Ref() + " was deleted while it was not well with the change."}
+			unhealthyWithChange := t.Generation > 0 && t.Since != nil
+			if unhealthyWithChange && i < len(d.stages)-1 && d.status.Halt == nil {
+				d.status.Halt = &v1alpha1.Halt{Reason: reasonTargetFailed, Message: t.Ref() + " was deleted while it had the change and was not healthy."}
 			}
 			d.move(t, v1alpha1.TargetGone, "")
 		case t.State == v1alpha1.TargetStarting && d.overdue(t, d.stages[i].timeout):
@@ -42,7 +43,7 @@ func (d *decision) track() {
 // follow judges a target that has been written.
 func (d *decision) follow(t *v1alpha1.Target, o *object, timeout time.Duration) {
 	updated := t.State == v1alpha1.TargetUpdated
-	why := d.ailment(t)
+	why := d.whyUnhealthy(t)
 	switch {
 	case d.change.takenBack(t, o):
 		// Its owner may have done that because the change broke it.
@@ -62,16 +63,19 @@ func (d *decision) follow(t *v1alpha1.Target, o *object, timeout time.Duration) 
 }
 
 func (c change) takenBack(t *v1alpha1.Target, o *object) bool {
-	return o.Generation >= t.Generation && (!c.kept(o, t.State == v1alpha1.TargetUpdated) || c.remains(o) != t.Remains)
+	if o.Generation < t.Generation {
+		return false // This copy is from before the write.
+	}
+	return !c.kept(o, t.State == v1alpha1.TargetUpdated) || c.remains(o) != t.Remains
 }
 
-// ailment says why a target that has been written is no evidence for the change.
-func (d *decision) ailment(t *v1alpha1.Target) string {
+// whyUnhealthy says why a target that has been written is no evidence for the change.
+func (d *decision) whyUnhealthy(t *v1alpha1.Target) string {
 	switch o := d.objects[t.UID].object; {
 	case o.Generation < t.Generation:
 		return "it has only just been written"
 	case t.State == v1alpha1.TargetUpdated:
-		return o.illness
+		return o.problem
 	default:
 		return d.change.lag(o)
 	}
@@ -88,7 +92,8 @@ func (d *decision) move(t *v1alpha1.Target, to v1alpha1.TargetState, why string)
 	if to == v1alpha1.TargetStarting || to == v1alpha1.TargetUpdating {
 		t.Since = roundUp(d.now)
 	}
-	if to != from && (to == v1alpha1.TargetFailed || settled(t)) {
+	worthAnEvent := to == v1alpha1.TargetFailed || settled(t)
+	if to != from && worthAnEvent {
 		message := fmt.Sprintf("%s is %s.", t.Ref(), to)
 		if why != "" {
 			message = fmt.Sprintf("%s is %s: %s.", t.Ref(), to, why)
@@ -99,7 +104,8 @@ func (d *decision) move(t *v1alpha1.Target, to v1alpha1.TargetState, why string)
 
 // record notes what a try has found.
 func (d *decision) record(t *v1alpha1.Target, out outcome) {
-	switch d.move(t, out.state, out.why); out.state {
+	d.move(t, out.state, out.why)
+	switch out.state {
 	case v1alpha1.TargetUpdating:
 		t.Generation, t.Remains = out.object.Generation, d.change.remains(out.object)
 		if out.replaced != nil {
@@ -112,14 +118,16 @@ func (d *decision) record(t *v1alpha1.Target, out outcome) {
 	}
 }
 
-// resume takes a new token as a person's word that a halt has been seen to.
+// resume ends a halt when a person sets a new token.
 // What failed is tried again, and its stage soaks again.
 func (d *decision) resume() {
 	token, halt := d.update.Annotations[v1alpha1.AnnotationResume], d.status.Halt
-	if token = clip(token, maxPin); token == "" || token == d.status.Resumed {
+	token = clip(token, maxPin)
+	if token == "" || token == d.status.Resumed {
 		return
 	}
-	if d.status.Resumed, d.status.Halt = token, nil; halt == nil {
+	d.status.Resumed, d.status.Halt = token, nil
+	if halt == nil {
 		return
 	}
 	d.note("Resumed", "Resumed after a halt.")

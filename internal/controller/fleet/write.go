@@ -96,7 +96,7 @@ func (r *Reconciler) tryOn(ctx context.Context, live *unstructured.Unstructured,
 	if equal(next.Object, live.Object) {
 		return outcome{state: v1alpha1.TargetUpdating, object: o}, nil
 	}
-	if out.why, err = c.rival(o, live, merged); out.why != "" || err != nil {
+	if out.why, err = c.conflictingOwner(o, live, merged); out.why != "" || err != nil {
 		return out, err
 	}
 

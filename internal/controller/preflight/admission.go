@@ -57,7 +57,8 @@ func refusal(err error) (string, bool) {
 	// A webhook chooses its own status code.
 	denied := strings.Contains(why, "denied the request")
 	unauthorized := kerrors.IsForbidden(err) && strings.Contains(why, fmt.Sprintf("cannot create resource %q", corev1.ResourcePods))
-	if unauthorized || !rejected && !denied {
+	aboutThePod := rejected || denied
+	if unauthorized || !aboutThePod {
 		return "", false
 	}
 	return why, true

@@ -46,9 +46,9 @@ func (s *schedule) neighboursRefuse(ctx context.Context, node *corev1.Node, p pl
 		}
 		domain, labelled := node.Labels[term.TopologyKey]
 		near := labelled && slices.Contains(taken, domain)
-		// The first of pods that want to be together may go anywhere.
-		first := len(taken) == 0 && selector.Matches(labels.Set(s.pod.Labels))
-		met := near || first && labelled
+		// The first of the pods that want to be together may go to any node that has the label.
+		first := labelled && len(taken) == 0 && selector.Matches(labels.Set(s.pod.Labels))
+		met := near || first
 		switch attracts := i < len(affinity); {
 		case attracts && !met:
 			return fmt.Sprintf("no pod with %s in the same %s, as the pod affinity asks", selector, term.TopologyKey), nil

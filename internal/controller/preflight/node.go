@@ -14,6 +14,8 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"holdfast.dev/holdfast/internal/controller/podstatus"
 )
 
 // Each function here says why one node would not take the new pod, or nothing.
@@ -72,7 +74,8 @@ func (s *schedule) keepsOut(t *corev1.Taint) bool {
 		return false
 	}
 	// A pod that names its node goes past the scheduler.
-	return t.Effect == corev1.TaintEffectNoExecute || t.Effect == corev1.TaintEffectNoSchedule && s.pod.Spec.NodeName == ""
+	schedulerRefuses := t.Effect == corev1.TaintEffectNoSchedule && s.pod.Spec.NodeName == ""
+	return t.Effect == corev1.TaintEffectNoExecute || schedulerRefuses
 }
 
 func (s *schedule) sizeRefuses(node *corev1.Node) string {
@@ -155,7 +158,7 @@ func (s *schedule) staying(pods []corev1.Pod, p placement) (out []*corev1.Pod) {
 		if replaced && pod.Namespace == s.Set.Namespace {
 			continue
 		}
-		if pod.DeletionTimestamp == nil && !hasEnded(pod) {
+		if pod.DeletionTimestamp == nil && !podstatus.Ended(pod) {
 			out = append(out, pod)
 		}
 	}

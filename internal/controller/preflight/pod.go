@@ -58,7 +58,3 @@ func requestLimits(containers []corev1.Container) {
 func (r Request) isOwnVolume(v corev1.Volume) bool {
 	return slices.ContainsFunc(r.Set.Spec.VolumeClaimTemplates, func(t corev1.PersistentVolumeClaim) bool { return t.Name == v.Name })
 }
-
-func hasEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}

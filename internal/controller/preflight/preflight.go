@@ -75,15 +75,21 @@ type Report struct {
 
 // Against says, as a clause, why the provider may not stop a pod. It is empty if it may.
 func (r Report) Against() string {
+	if len(r.Obstacles) > 0 {
+		return "a new pod would not start: " + r.Causes()
+	}
+	return r.Causes()
+}
+
+// Causes lists the obstacles as one clause or, with none, names a check that could
+// not be made. It is empty if the pod would start.
+func (r Report) Causes() string {
 	var causes []string
 	for _, o := range r.Obstacles {
 		causes = append(causes, o.Cause)
 	}
-	switch {
-	case len(causes) > 0:
-		return "a new pod would not start: " + strings.Join(causes, "; ")
-	case len(r.Unknown) == 0:
-		return ""
+	if len(causes) > 0 || len(r.Unknown) == 0 {
+		return strings.Join(causes, "; ")
 	}
 	unknown := r.Unknown[0]
 	why := fmt.Sprintf("the check %s cannot be made: %s", unknown.Check, unknown.Err)
@@ -93,9 +99,9 @@ func (r Report) Against() string {
 	return why
 }
 
-// Held words the causes for which an edit is held.
+// Held is the message for an edit that is held for the given causes.
 func Held(causes []string) string {
-	return "The edit is held, for a new pod would not start: " + strings.Join(causes, "; ") + "."
+	return "The edit is held, because a new pod would not start: " + strings.Join(causes, "; ") + "."
 }
 
 // A Checker answers requests.

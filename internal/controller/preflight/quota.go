@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"holdfast.dev/holdfast/internal/controller/podstatus"
 )
 
 // The API server gives a quota's numbers only in words.
@@ -63,7 +65,7 @@ func (q *inquiry) checkQuota(quota *corev1.ResourceQuota, name corev1.ResourceNa
 	atEnd := quota.Status.Used[name].DeepCopy()
 	for _, pod := range old {
 		atEnd.Add(each)
-		if hasEnded(pod) || !covers(quota.Spec, pod) {
+		if podstatus.Ended(pod) || !covers(quota.Spec, pod) {
 			continue
 		}
 		freed := usage(pod, name)

@@ -94,7 +94,7 @@ func keysOf(items []corev1.KeyToPath) (keys []string) {
 }
 
 // checkReferences reads the template and not the admitted pod: a webhook that adds
-// a Secret may create it only in earnest. A pod starts without its pull Secrets.
+// a Secret may not create it in a dry run. A pod starts without its pull Secrets.
 func (q *inquiry) checkReferences(ctx context.Context) error {
 	template := q.Set.Spec.Template.Spec
 	needed := needsOf(template)

@@ -88,7 +88,8 @@ func (w *watcher) probe(ctx context.Context) {
 			continue
 		}
 		s := w.seen[pod.UID]
-		if s.probes++; s.probes >= silentProbes && !s.redialed {
+		s.probes++
+		if s.probes >= silentProbes && !s.redialed {
 			err := w.redial(ctx, pod.Labels[labelRevision])
 			w.log.Info("Had Crossplane connect to the function anew", "silent-pod", pod.Name, "node", pod.Spec.NodeName, "error", err)
 			s.redialed = err == nil

@@ -11,7 +11,7 @@ import (
 	"holdfast.dev/holdfast/internal/controller/disruption"
 )
 
-// budgets are closed and opened together.
+// budgets names all of a cluster's disruption budgets, which are closed and opened together.
 func budgets(spec v1alpha1.TopologyParameters) []string {
 	if spec.Budget == "" {
 		return spec.Budgets
@@ -31,7 +31,7 @@ func (c *Cluster) observeBudgets(ctx context.Context) error {
 		case why == "":
 			c.BudgetClosed, c.budgetSkipped = false, true
 		default:
-			// With the hold in place this writes nothing.
+			// The budget has been asked to close already, so this only reads whether it has.
 			closed, err := disruption.CloseBudget(ctx, c.Client, c.key(name), why)
 			if err != nil {
 				return err

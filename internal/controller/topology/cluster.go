@@ -73,7 +73,7 @@ func (c *Cluster) cached(ctx context.Context, name string, o client.Object) erro
 	return client.IgnoreNotFound(c.Client.Get(ctx, c.key(name), o))
 }
 
-// Put creates an object that was never read, and updates any other by compare-and-swap.
+// Put creates an object that has no resource version, and otherwise updates it by compare-and-swap.
 func (c *Cluster) Put(ctx context.Context, o client.Object) error {
 	if o.GetResourceVersion() == "" {
 		return c.Client.Create(ctx, o)

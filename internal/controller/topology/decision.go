@@ -3,6 +3,7 @@ package topology
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"holdfast.dev/holdfast/internal/controller/condition"
@@ -36,6 +37,14 @@ func (d Decision[A]) After(t time.Duration) Decision[A] {
 	return d
 }
 
+// WithEvent returns d with an event to record, if d acts.
+func (d Decision[A]) WithEvent(format string, args ...any) Decision[A] {
+	if d.Acts() {
+		d.Event = fmt.Sprintf(format, args...)
+	}
+	return d
+}
+
 // Step returns the step that carries d out, or nil if there is nothing to do. act is
 // called for anything but a move in the handshake.
 func (d Decision[A]) Step(c *Cluster, act func(context.Context, A) error) *Step {
@@ -62,13 +71,19 @@ func First[A any](deciders ...func() Decision[A]) Decision[A] {
 	for _, decide := range deciders {
 		d := decide()
 		d.Wait = cmp.Or(earlier.Wait, d.Wait)
-		if d.Recheck == 0 || earlier.Recheck > 0 && earlier.Recheck < d.Recheck {
-			d.Recheck = earlier.Recheck
-		}
+		d.Recheck = sooner(earlier.Recheck, d.Recheck)
 		if d.Acts() {
 			return d
 		}
 		earlier = Decision[A]{Wait: d.Wait, Recheck: d.Recheck}
 	}
 	return earlier
+}
+
+// sooner returns the shorter of two rechecks, of which zero means never.
+func sooner(a, b time.Duration) time.Duration {
+	if a > 0 && b > 0 {
+		return min(a, b)
+	}
+	return cmp.Or(b, a)
 }

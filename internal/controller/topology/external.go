@@ -36,20 +36,20 @@ type Engine[T Resource] interface {
 	Forget(key client.ObjectKey)
 }
 
-// A Verdict is an engine's word on a cluster.
+// A Verdict is an engine's assessment of a cluster: what to do next, and what to report.
 type Verdict struct {
 	// Step is the next thing to do, if there is one.
 	Step *Step
 	// Recheck is when time alone could change the verdict.
 	Recheck time.Duration
-	// Unsure leaves the conditions as they are, for the moment that it takes a
-	// provider that has just started to hear from the members.
+	// Unsure leaves the conditions as they are. It is for the short time in which the
+	// provider waits for a member's first answer, as when it has just started.
 	Unsure bool
 
 	// Unready says why a client cannot do its job, if it cannot.
 	Unready                *condition.Finding
 	Waits, Risks, Refusals condition.Findings
-	// Note names what is accepted, and has no effect yet.
+	// Note names the parts of the spec that are accepted but have no effect yet.
 	Note string
 	// Newest is the newest engine version that any member runs.
 	Newest string
@@ -98,14 +98,15 @@ func (e *external[T]) Observe(ctx context.Context, mg T) (managed.ExternalObserv
 		return managed.ExternalObservation{}, err
 	}
 	if meta.WasDeleted(mg) {
-		doomed, err := e.doomed(ctx)
-		return managed.ExternalObservation{ResourceExists: len(doomed) > 0}, err
+		objects, err := e.toDelete(ctx)
+		return managed.ExternalObservation{ResourceExists: len(objects) > 0}, err
 	}
-	if err = e.cluster.readRecord(ctx); err == nil {
+	err = e.cluster.readRecord(ctx)
+	if err == nil {
 		err = e.assess(ctx, mg)
 	}
-	// It always exists: Create would lose the status, and has nothing to do that
-	// Update has not.
+	// The resource is always reported to exist. The runtime discards the status after
+	// Create, and Update can do all that Create would.
 	return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: e.next == nil}, showRefusal(mg, err)
 }
 
@@ -149,14 +150,18 @@ func (e *external[T]) assess(ctx context.Context, mg T) error {
 	if err != nil {
 		return err
 	}
-	// Old tokens are put aside before the engine can act on one.
 	uid := string(mg.GetUID())
 	r, due := c.upkeep(uid, v)
-	if e.next = v.Step; due && (v.Step == nil || c.Record.TokensOf != uid) {
+	// Tokens that came with a new resource are marked as handled before the engine can act on one.
+	isNewResource := c.Record.TokensOf != uid
+	recordGoesFirst := v.Step == nil || isNewResource
+	e.next = v.Step
+	if due && recordGoesFirst {
 		e.next = &Step{Name: "KeepRecord", Do: func(ctx context.Context) error { return c.Save(ctx, r) }}
 	}
-	if replace := c.tendLostMembers(ctx, &v); e.next == nil {
-		e.next = cmp.Or(replace, c.keepHalts(v.CannotStart), c.reportFailedStarts(v))
+	replace := c.handleLostMembers(ctx, &v)
+	if e.next == nil {
+		e.next = cmp.Or(replace, c.updateHalts(v.CannotStart), c.reportFailedStarts(v))
 	}
 	if v.Recheck > 0 {
 		e.waker.Wake(c.Key, v.Recheck)
@@ -191,8 +196,8 @@ func showRefusal(mg Resource, err error) error {
 	return nil
 }
 
-// doomed lists what goes with the resource. It needs no member to answer.
-func (e *external[T]) doomed(ctx context.Context) ([]client.Object, error) {
+// toDelete lists the objects that are deleted with the resource. It needs no member to answer.
+func (e *external[T]) toDelete(ctx context.Context) ([]client.Object, error) {
 	c := e.cluster
 	objects, err := c.ownedServices(ctx)
 	if err != nil || c.Spec.ReclaimPolicy != v1alpha1.ReclaimDelete {
@@ -214,7 +219,7 @@ func (e *external[T]) Delete(ctx context.Context, _ T) (managed.ExternalDelete, 
 			return managed.ExternalDelete{}, err
 		}
 	}
-	objects, err := e.doomed(ctx)
+	objects, err := e.toDelete(ctx)
 	for _, o := range objects {
 		if gone := e.Client.Delete(ctx, o, client.Preconditions{UID: new(o.GetUID())}); gone != nil && !kube.Outdated(gone) {
 			err = errors.Join(err, fmt.Errorf("cannot delete %s: %w", o.GetName(), gone))

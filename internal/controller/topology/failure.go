@@ -35,23 +35,25 @@ func (c *Cluster) reportFailedStarts(v Verdict) *Step {
 			}}
 		case !reported && !ready && failing:
 			return &Step{Name: "ReportFailedStart", Do: func(ctx context.Context) error {
-				return c.Annotate(ctx, m.Name, wellknown.AnnotationCannotStart, v.wordsOn(m.Name))
+				return c.Annotate(ctx, m.Name, wellknown.AnnotationCannotStart, v.messageAbout(m.Name))
 			}}
 		}
 	}
 	return nil
 }
 
-// hadAttempts leaves out the time that a pod took to get its containers started.
+// hadAttempts reports whether the engine has had a fair chance to start. The time that
+// the pod took to get its containers running does not count.
 func (c *Cluster) hadAttempts(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool {
 		running := s.State.Running
-		return s.RestartCount >= 2 || running != nil && c.Now.Sub(running.StartedAt.Time) > exitPatience
+		hasRunLong := running != nil && c.Now.Sub(running.StartedAt.Time) > exitPatience
+		return s.RestartCount >= 2 || hasRunLong
 	})
 }
 
-// wordsOn returns the first thing that the engine says of a member.
-func (v Verdict) wordsOn(member string) string {
+// messageAbout returns the verdict's first message that names a member. It is only shown.
+func (v Verdict) messageAbout(member string) string {
 	const longest = 1000
 	names := regexp.MustCompile(`\b` + regexp.QuoteMeta(member) + `\b`)
 	for _, f := range slices.Concat(v.Risks, v.Waits) {

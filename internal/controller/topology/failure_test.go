@@ -50,7 +50,7 @@ func TestReportFailedStarts(t *testing.T) {
 func TestTheWordsAreAboutThatMember(t *testing.T) {
 	t.Parallel()
 	v := Verdict{Risks: condition.Findings{{Message: "db-10 is full."}, {Message: "db-1 is down: bad option."}}}
-	if got := v.wordsOn("db-1"); got != "db-1 is down: bad option." {
+	if got := v.messageAbout("db-1"); got != "db-1 is down: bad option." {
 		t.Errorf("got %q", got)
 	}
 }

@@ -2,7 +2,6 @@ package topology
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"holdfast.dev/holdfast/internal/controller/condition"
@@ -52,12 +51,10 @@ func NextMove(s State, g Gate) (*Move, *condition.Finding) {
 	if s.Record.Operation != nil {
 		return continueOperation(s, g, *s.Record.Operation)
 	}
-	m, ok := pick(s, g)
 	var wait *condition.Finding
-	if ok && urgency(m, g) == 0 && s.Marking != "" {
-		wait = &condition.Finding{Reason: "Restarting", Message: fmt.Sprintf("Waiting for StatefulSet %s to say which pods must restart.", s.Marking)}
-	} else if ok {
-		if wait = blocked(m, g); wait == nil {
+	if m, ok := pick(s, g); ok {
+		wait = whyNotBegin(s, g, m)
+		if wait == nil {
 			return &Move{Kind: Begin, Operation: record.Operation{Kind: string(m.Mark.Action), Pod: m.Name, UID: m.UID}}, nil
 		}
 	}
@@ -70,35 +67,49 @@ func NextMove(s State, g Gate) (*Move, *condition.Finding) {
 // pick returns the marked member that should go first.
 func pick(s State, g Gate) (Member, bool) {
 	marked := slices.DeleteFunc(slices.Clone(s.Members), func(m Member) bool {
-		// A StatefulSet resource may ask for fewer members than the topology: it has an
-		// edit first, or has yet to find a volume to be its own.
-		wanted := m.Mark.Action == disruption.Remove && !m.Leaving
-		return m.Mark.State != disruption.Marked || wanted || m.Terminating && m.Mark.Action == disruption.Restart
+		// A StatefulSet resource may ask for fewer members than the topology does. It may
+		// have got an edit first, or not yet have adopted a member's volume.
+		stillWanted := m.Mark.Action == disruption.Remove && !m.Leaving
+		alreadyRestarting := m.Mark.Action == disruption.Restart && m.Terminating
+		return m.Mark.State != disruption.Marked || stillWanted || alreadyRestarting
 	})
 	if len(marked) == 0 {
 		return Member{}, false
 	}
 	slices.Reverse(marked)
 	return slices.MinFunc(marked, func(a, b Member) int {
-		return cmp.Or(cmp.Compare(urgency(b, g), urgency(a, g)), cmp.Compare(g.Rank(a), g.Rank(b)))
+		return cmp.Or(cmp.Compare(urgencyOf(b, g), urgencyOf(a, g)), cmp.Compare(g.Rank(a), g.Rank(b)))
 	}), true
 }
 
-// urgency puts a repair before a removal, which may be waiting for it, and a
-// removal before a restart, which it may make needless.
-func urgency(m Member, g Gate) int {
+// An urgency orders the marked members. The highest goes first.
+type urgency int
+
+const (
+	ordinaryRestart urgency = iota
+	// A removal may make a restart needless.
+	removal
+	// A repair restarts a member that is down, which a removal may be waiting for.
+	repair
+)
+
+func urgencyOf(m Member, g Gate) urgency {
 	switch {
 	case isRepair(m, g):
-		return 2
+		return repair
 	case m.Mark.Action == disruption.Remove:
-		return 1
+		return removal
 	}
-	return 0
+	return ordinaryRestart
 }
 
 func isRepair(m Member, g Gate) bool { return m.Mark.Action == disruption.Restart && g.Down(m) }
 
-func blocked(m Member, g Gate) *condition.Finding {
+// whyNotBegin returns what keeps a marked member's operation from beginning, or nil.
+func whyNotBegin(s State, g Gate, m Member) *condition.Finding {
+	if urgencyOf(m, g) == ordinaryRestart && s.Marking != "" {
+		return condition.Findingf("Restarting", "Waiting for StatefulSet %s to say which pods must restart.", s.Marking)
+	}
 	if isRepair(m, g) {
 		return nil
 	}
@@ -106,26 +117,29 @@ func blocked(m Member, g Gate) *condition.Finding {
 	if b == nil {
 		return nil
 	}
-	return &condition.Finding{Reason: b.Guard, Message: fmt.Sprintf("Waiting to %s %s: %s", m.Mark.Action, m.Name, b.Why)}
+	return condition.Findingf(b.Guard, "Waiting to %s %s: %s", m.Mark.Action, m.Name, b.Why)
 }
 
 func continueOperation(s State, g Gate, op record.Operation) (*Move, *condition.Finding) {
-	removal := op.Kind == string(disruption.Remove)
+	isRemoval := op.Kind == string(disruption.Remove)
 	reason, outcome := "Restarting", "come back"
-	if removal {
+	if isRemoval {
 		reason, outcome = "Removing", "stop"
 	}
 	move := func(k MoveKind) (*Move, *condition.Finding) { return &Move{Kind: k, Operation: op}, nil }
 	wait := func(format string, args ...any) (*Move, *condition.Finding) {
-		return nil, &condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)}
+		return nil, condition.Findingf(reason, format, args...)
 	}
 	m, isMember := s.Member(op.Pod)
 	next, isMarked := pick(s, g)
-	overtaken := isMarked && !s.Disrupting(next) && urgency(next, g) > 0
+	// Another member's repair or removal need not wait for this member to come back.
+	overtaken := isMarked && !s.Disrupting(next) && urgencyOf(next, g) > ordinaryRestart
 	replaced := m.UID != op.UID
+	isOver := func() bool { return isRemoval || g.Back(m) || overtaken }
+	everyBudgetAsked := s.BudgetHeld && !s.budgetSkipped
 
 	switch {
-	case !isMember, replaced && (removal || g.Back(m) || overtaken):
+	case !isMember, replaced && isOver():
 		return move(Finish)
 	case replaced, m.Terminating, m.Mark.State >= disruption.Released:
 		if overtaken && isRepair(next, g) {
@@ -140,7 +154,7 @@ func continueOperation(s State, g Gate, op record.Operation) (*Move, *condition.
 	case g.Block(m) != nil:
 		// The member is needed after all, and returns to its work.
 		return move(Finish)
-	case !s.BudgetClosed && (!s.BudgetHeld || s.budgetSkipped):
+	case !s.BudgetClosed && !everyBudgetAsked:
 		return move(CloseBudget)
 	case !s.BudgetClosed:
 		return wait("Waiting to %s %s: the disruption budget is closing.", op.Kind, m.Name)
@@ -153,5 +167,6 @@ func continueOperation(s State, g Gate, op record.Operation) (*Move, *condition.
 // Relieved reports whether the engine should take a member's work from it, and
 // give it none.
 func (s State) Relieved(m Member) bool {
-	return m.Mark.State >= disruption.Released || s.Disrupting(m) && s.BudgetClosed
+	beingPrepared := s.Disrupting(m) && s.BudgetClosed
+	return m.Mark.State >= disruption.Released || beingPrepared
 }

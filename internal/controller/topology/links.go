@@ -1,7 +1,7 @@
 package topology
 
 // Links are a listener's connections, one to each member. A link is to one pod at
-// one address, so that nothing heard from a pod is taken for its successor's word.
+// one address, so that nothing heard from a pod is taken to come from its successor.
 type Links[L interface{ Close() }] struct{ open map[string]link[L] }
 
 type link[L any] struct {

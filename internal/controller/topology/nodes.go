@@ -47,7 +47,10 @@ func nodeChanged() predicate.Predicate {
 		UpdateFunc: func(e event.UpdateEvent) bool {
 			was, ok1 := e.ObjectOld.(*corev1.Node)
 			is, ok2 := e.ObjectNew.(*corev1.Node)
-			return ok1 && ok2 && (cordoned(was) != cordoned(is) || !downSince(was).Equal(downSince(is)))
+			if !ok1 || !ok2 {
+				return false
+			}
+			return cordoned(was) != cordoned(is) || !downSince(was).Equal(downSince(is))
 		},
 	}
 }
@@ -85,7 +88,7 @@ func (c *Cluster) awaitedNode(ctx context.Context, pod *corev1.Pod) (*NodeLoss, 
 		if volume == nil || volume.Spec.NodeAffinity == nil || volume.Spec.NodeAffinity.Required == nil {
 			continue
 		}
-		// With its node deleted, the pod's creation is the earliest that is known.
+		// If the node has been deleted, the loss is dated from the pod's creation.
 		loss := &NodeLoss{Node: claim.Annotations["volume.kubernetes.io/selected-node"], Since: pod.CreationTimestamp.Time, Tied: true}
 		reach, reached := nodeaffinity.NewLazyErrorNodeSelector(volume.Spec.NodeAffinity.Required), false
 		var latest time.Time
@@ -95,7 +98,8 @@ func (c *Cluster) awaitedNode(ctx context.Context, pod *corev1.Pod) (*NodeLoss, 
 				continue
 			}
 			since := downSince(node)
-			if reached = reached || since.IsZero(); since.After(latest) {
+			reached = reached || since.IsZero()
+			if since.After(latest) {
 				latest, loss.Node, loss.Since = since, node.Name, since
 			}
 		}

@@ -40,7 +40,8 @@ func (c *Cluster) Confirm(ctx context.Context) error {
 		}
 		for _, pod := range pods.Items {
 			if known := c.pods[pod.Name]; known != nil {
-				if seen++; known.ResourceVersion != pod.ResourceVersion {
+				seen++
+				if known.ResourceVersion != pod.ResourceVersion {
 					return behind
 				}
 			} else if _, isMember := c.Member(pod.Name); isMember {
@@ -54,7 +55,19 @@ func (c *Cluster) Confirm(ctx context.Context) error {
 	return nil
 }
 
-// patchPod changes a member's pod, and no successor of it.
+// ConfirmFirst returns step, changed to call Confirm before it acts.
+func (c *Cluster) ConfirmFirst(step *Step) *Step {
+	confirmed := *step
+	confirmed.Do = func(ctx context.Context) error {
+		if err := c.Confirm(ctx); err != nil {
+			return err
+		}
+		return step.Do(ctx)
+	}
+	return &confirmed
+}
+
+// patchPod changes a member's pod. It fails if the pod has been replaced.
 func (c *Cluster) patchPod(ctx context.Context, name string, edit func(*corev1.Pod)) (*corev1.Pod, error) {
 	before, pod := c.pods[name].DeepCopy(), c.pods[name].DeepCopy()
 	edit(pod)
@@ -73,7 +86,8 @@ func (c *Cluster) patchPod(ctx context.Context, name string, edit func(*corev1.P
 func (c *Cluster) SetRole(ctx context.Context, name, role string) error {
 	if m := c.member(name); m.Role != role {
 		if _, err := c.patchPod(ctx, name, func(pod *corev1.Pod) {
-			if pod.Labels[wellknown.LabelRole] = role; role == "" {
+			pod.Labels[wellknown.LabelRole] = role
+			if role == "" {
 				delete(pod.Labels, wellknown.LabelRole)
 			}
 		}); err != nil {
@@ -109,7 +123,7 @@ func (c *Cluster) DeletePod(ctx context.Context, name string) error {
 	return nil
 }
 
-// Vouch says that a member has caught up, so that its volume is no longer stale.
+// Vouch clears the stale mark from the volumes of a member that has caught up.
 func (c *Cluster) Vouch(ctx context.Context, name string) error {
 	for _, claim := range c.stale[name] {
 		if err := disruption.Vouch(ctx, c.Client, claim); err != nil {

@@ -26,7 +26,7 @@ type RefusalError condition.Finding
 
 func (r RefusalError) Error() string { return r.Message }
 
-// readRecord never uses the cache: every step rests on it.
+// readRecord reads past the cache, because every step depends on the record.
 func (c *Cluster) readRecord(ctx context.Context) error {
 	cm, name := &corev1.ConfigMap{}, record.Name(c.Key.Name)
 	err := c.Live.Get(ctx, c.key(name), cm)
@@ -104,11 +104,14 @@ func (c *Cluster) noteOrigin() {
 	c.Restored = c.Record.StoredIn != "" && c.Record.StoredIn != string(c.stored.UID)
 }
 
-// upkeep returns the record with what every engine keeps in it brought up to
-// date, and whether that needs a write.
+// upkeep brings the fields of the record that all engines share up to date. It returns
+// the result, and whether that differs from what is stored.
 func (c *Cluster) upkeep(uid string, v Verdict) (record.Record, bool) {
 	r, newest := c.Record, v.Newest
-	if c.stored != nil && (!c.Restored || v.Unready == nil && !v.Unsure) {
+	// A record from a backup counts as restored until the cluster has served.
+	serves := v.Unready == nil && !v.Unsure
+	stillRestored := c.Restored && !serves
+	if c.stored != nil && !stillRestored {
 		r.StoredIn = string(c.stored.UID)
 	}
 	if r.TokensOf != uid {
@@ -145,8 +148,8 @@ func (c *Cluster) upkeep(uid string, v Verdict) (record.Record, bool) {
 	if c.stored == nil {
 		return r, true
 	}
-	dressed := c.stored.DeepCopy()
-	c.owner.ApplyMetadata(dressed, c.Spec.Labels, c.Spec.Annotations)
+	wanted := c.stored.DeepCopy()
+	c.owner.ApplyMetadata(wanted, c.Spec.Labels, c.Spec.Annotations)
 	return r, !cmp.Equal(r, c.Record, cmpopts.EquateEmpty()) ||
-		!maps.Equal(dressed.Labels, c.stored.Labels) || !maps.Equal(dressed.Annotations, c.stored.Annotations)
+		!maps.Equal(wanted.Labels, c.stored.Labels) || !maps.Equal(wanted.Annotations, c.stored.Annotations)
 }

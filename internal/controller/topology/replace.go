@@ -27,31 +27,29 @@ const (
 	annotationRetainedBy = "holdfast.dev/retained-by"
 )
 
-// tendLostMembers adds to a verdict what becomes of the members whose nodes are
+// handleLostMembers adds to a verdict what becomes of the members whose nodes are
 // down, and returns the step that replaces one.
-func (c *Cluster) tendLostMembers(ctx context.Context, v *Verdict) *Step {
+func (c *Cluster) handleLostMembers(ctx context.Context, v *Verdict) *Step {
 	var step *Step
 	var found condition.Findings
 	for _, m := range c.Members {
 		if m.Lost == nil {
 			continue
 		}
-		o := c.outlook(m, v.Needed)
+		o := c.planForLoss(m, v.Needed)
 		switch {
 		case c.abandoned(m) && o.expendable && !c.Spec.Paused:
 			o.remedy, step = "Its volume claim has been deleted, so it is rebuilt on another node.", c.replacement(m)
 		case o.replace:
 			o.remedy = "It is being rebuilt on another node."
 			if why := c.noSpareNode(ctx, m); why != "" {
-				o.remedy = fmt.Sprintf("It is rebuilt once a node is spare, but %s. Add a node. To have it share one, delete its volume claim and its pod.", why)
+				o.remedy = fmt.Sprintf("It is rebuilt once a node is spare, but %s. Add a node. To let the member share a node with another, delete its volume claim and its pod.", why)
 			} else {
 				step = c.replacement(m)
 			}
 		}
-		if o.recheck > 0 && (v.Recheck == 0 || o.recheck < v.Recheck) {
-			v.Recheck = o.recheck
-		}
-		found.Add(&condition.Finding{Reason: wellknown.ReasonNodeLost, Message: describeLoss(m) + " " + o.remedy})
+		v.Recheck = sooner(v.Recheck, o.recheck)
+		found.Addf(wellknown.ReasonNodeLost, "%s %s", describeLoss(m), o.remedy)
 	}
 	// The node is the cause of whatever else the engine says of the member.
 	v.Risks = slices.Concat(found, v.Risks)
@@ -75,7 +73,7 @@ func (c *Cluster) noSpareNode(ctx context.Context, m Member) string {
 		Set: set, Name: m.Set + "-spare", Down: []*corev1.Pod{c.pods[m.Name]}, Now: true, Crowded: c.crowded(m),
 		Skip: append([]v1alpha1.PreflightCheck{v1alpha1.CheckAdmission, v1alpha1.CheckReferences}, mr.Spec.ForProvider.SkipChecks...),
 	})
-	return strings.Replace(strings.TrimPrefix(report.Against(), "a new pod would not start: "), m.Set+"-spare", "it", 1)
+	return strings.Replace(report.Causes(), m.Set+"-spare", "it", 1)
 }
 
 func (c *Cluster) replacement(m Member) *Step {

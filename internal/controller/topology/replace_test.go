@@ -92,7 +92,7 @@ func (o *outage) pass(t *testing.T) string {
 		t.Fatal(err)
 	}
 	v := Verdict{Needed: func(Member) string { return o.needed }}
-	if step := c.tendLostMembers(t.Context(), &v); step != nil {
+	if step := c.handleLostMembers(t.Context(), &v); step != nil {
 		if err := step.Do(t.Context()); err != nil && o.writesLeft >= 0 {
 			t.Fatal(err)
 		}
@@ -144,12 +144,12 @@ func TestWhatKeepsAMemberOfADeadNode(t *testing.T) {
 	}
 	type params = v1alpha1.MariaDBTopologyParameters
 	for want, o := range map[string]*outage{
-		"Unless the node returns":     newOutage(9*time.Minute, "spare"),
-		"a member is there already":   newOutage(time.Hour),
-		"for it has the only copy":    overdue(func(o *outage, _ *params) { o.needed = "it has the only copy" }),
-		"keep its volume for now":     overdue(func(o *outage, p *params) { o.needed, p.ReplaceAfter = "it is the primary", nil }),
-		"not replaced by itself":      overdue(func(_ *outage, p *params) { p.ReplaceAfter = nil }),
-		"delete its volume claim and": overdue(func(_ *outage, p *params) { p.Paused = true }),
+		"Unless the node returns":      newOutage(9*time.Minute, "spare"),
+		"a member is there already":    newOutage(time.Hour),
+		"because it has the only copy": overdue(func(o *outage, _ *params) { o.needed = "it has the only copy" }),
+		"keep its volume for now":      overdue(func(o *outage, p *params) { o.needed, p.ReplaceAfter = "it is the primary", nil }),
+		"not replaced automatically":   overdue(func(_ *outage, p *params) { p.ReplaceAfter = nil }),
+		"delete its volume claim and":  overdue(func(_ *outage, p *params) { p.Paused = true }),
 	} {
 		if got := o.pass(t); !strings.Contains(got, "db-0 is on the node dead") || !strings.Contains(got, want) || o.writesLeft != 100 {
 			t.Errorf("want %q and no write, got %s and %s", want, got, o.state(t))
@@ -177,7 +177,7 @@ func TestADeletionByHandIsFinishedOnlyIfNothingIsLost(t *testing.T) {
 func TestOneMemberTakesTheSpareNodeAtATime(t *testing.T) {
 	m := Member{Name: "db-0", Lost: &NodeLoss{Node: "dead"}}
 	s := State{Now: time.Now(), Members: []Member{m, {Name: "db-1"}}, Spec: v1alpha1.TopologyParameters{ReplaceAfter: &metav1.Duration{}}}
-	if got := s.outlook(m, func(Member) string { return "" }); got.replace {
+	if got := s.planForLoss(m, func(Member) string { return "" }); got.replace {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -185,7 +185,7 @@ func TestOneMemberTakesTheSpareNodeAtATime(t *testing.T) {
 func TestALoneMemberWaitsForProof(t *testing.T) {
 	m := Member{Name: "db-0", Lost: &NodeLoss{Node: "dead"}}
 	s := State{Now: time.Now(), Members: []Member{m}, Spec: v1alpha1.TopologyParameters{ReplaceAfter: &metav1.Duration{}}}
-	if got := s.outlook(m, func(Member) string { return "" }); got.replace || !strings.Contains(got.remedy, "out-of-service") {
+	if got := s.planForLoss(m, func(Member) string { return "" }); got.replace || !strings.Contains(got.remedy, "out-of-service") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -14,42 +14,49 @@ type Needed func(Member) string
 func (s State) Overdue(m Member) bool { return s.replaces(m) && !s.Now.Before(s.due(m)) }
 
 func (s State) replaces(m Member) bool {
-	return m.Lost != nil && s.Spec.ReplaceAfter != nil && !s.Spec.Paused && !m.Leaving
+	enabled := s.Spec.ReplaceAfter != nil && !s.Spec.Paused
+	return enabled && m.Lost != nil && !m.Leaving
 }
 
 func (s State) due(m Member) time.Time { return m.Lost.Since.Add(s.Spec.ReplaceAfter.Duration) }
 
-// An outlook is what becomes of a member whose node is lost.
-type outlook struct {
+// A lossPlan is what becomes of a member whose node is lost.
+type lossPlan struct {
 	// remedy follows the sentence that names the node.
 	remedy  string
 	recheck time.Duration
-	// expendable says that nothing is only on its volume, and replace that only a spare node is wanted.
-	expendable, replace bool
+	// expendable says that other members have all that its volume holds.
+	expendable bool
+	// replace says that it is to be replaced as soon as there is a spare node.
+	replace bool
 }
 
-// spareRecheck is how often what keeps an overdue member is looked at again.
+// spareRecheck is how often a replacement that is held up is tried again.
 const spareRecheck = 10 * time.Second
 
-func (s State) outlook(m Member, needed Needed) outlook {
+func (s State) planForLoss(m Member, needed Needed) lossPlan {
+	awaitsNode := func(o Member) bool {
+		unscheduled := o.Node == "" && o.Lost == nil
+		return o.Set == m.Set && unscheduled && !o.Leaving
+	}
 	onlyCopy := needed == nil || len(s.Members) == 1
 	switch {
 	case onlyCopy && m.Lost.Tied:
-		return outlook{remedy: "No other member has its data. Bring the node back, or restore a backup under another name."}
+		return lossPlan{remedy: "No other member has its data. Bring the node back, or restore a backup under another name."}
 	case onlyCopy:
-		return outlook{remedy: fmt.Sprintf("No other member has its data, so it moves only on proof that the node is off. "+
+		return lossPlan{remedy: fmt.Sprintf("No other member has its data, so it moves only on proof that the node is off. "+
 			"Once it is, run: kubectl taint node %s node.kubernetes.io/out-of-service=nodeshutdown:NoExecute", m.Lost.Node)}
 	case needed(m) != "":
-		return outlook{remedy: fmt.Sprintf("It must keep its volume for now, for %s.", needed(m)), recheck: spareRecheck}
+		return lossPlan{remedy: fmt.Sprintf("It must keep its volume for now, because %s.", needed(m)), recheck: spareRecheck}
 	case !s.replaces(m):
-		return outlook{expendable: true, remedy: "It is not replaced by itself. To rebuild it on another node, delete its volume claim and its pod."}
+		return lossPlan{expendable: true, remedy: "It is not replaced automatically. To rebuild it on another node, delete its volume claim and its pod."}
 	case !s.Overdue(m):
-		return outlook{expendable: true, remedy: fmt.Sprintf("Unless the node returns, it is rebuilt on another at %s.", clock(s.due(m))), recheck: s.due(m).Sub(s.Now)}
-	case slices.ContainsFunc(s.Members, func(o Member) bool { return o.Set == m.Set && o.Node == "" && o.Lost == nil && !o.Leaving }):
-		// Or both would count on the same spare node.
-		return outlook{expendable: true, remedy: "It is rebuilt once the other members all have a node.", recheck: spareRecheck}
+		return lossPlan{expendable: true, remedy: fmt.Sprintf("Unless the node returns, it is rebuilt on another at %s.", clock(s.due(m))), recheck: s.due(m).Sub(s.Now)}
+	case slices.ContainsFunc(s.Members, awaitsNode):
+		// Otherwise both would count on the same spare node.
+		return lossPlan{expendable: true, remedy: "It is rebuilt once the other members all have a node.", recheck: spareRecheck}
 	}
-	return outlook{expendable: true, replace: true, recheck: spareRecheck}
+	return lossPlan{expendable: true, replace: true, recheck: spareRecheck}
 }
 
 func describeLoss(m Member) string {

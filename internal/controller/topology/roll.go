@@ -35,13 +35,15 @@ func stillMarking(set v1alpha1.MemberSet, mr *v1alpha1.StatefulSet, members []Me
 		return false
 	}
 	return slices.ContainsFunc(members, func(m Member) bool {
-		return m.Revision != "" && m.Revision != set.Revision && !m.Terminating && !m.Leaving && m.Mark.Action == ""
+		outdated := m.Revision != "" && m.Revision != set.Revision
+		goingAnyway := m.Terminating || m.Leaving
+		return outdated && !goingAnyway && m.Mark.Action == ""
 	})
 }
 
-// keepHalts returns the step that halts the roll of a set in which a member
+// updateHalts returns the step that halts the roll of a set in which a member
 // cannot start on the new template, or that ends such a halt.
-func (c *Cluster) keepHalts(cannotStart []string) *Step {
+func (c *Cluster) updateHalts(cannotStart []string) *Step {
 	for _, set := range c.Spec.StatefulSets {
 		was, want := c.halts[set.Name], ""
 		failed := c.failedOn(set, was == set.Revision, cannotStart)
@@ -57,7 +59,7 @@ func (c *Cluster) keepHalts(cannotStart []string) *Step {
 		}}
 		if failed != "" {
 			step.Name, step.Warning = "HaltedRoll", true
-			step.Event = fmt.Sprintf("%s does not start with the new spec. Any other member that is replaced gets the last one that worked.", failed)
+			step.Event = fmt.Sprintf("%s does not start with the new spec. Any other member that is replaced gets the last spec that worked.", failed)
 		}
 		return step
 	}
@@ -84,7 +86,8 @@ func (c *Cluster) failedOn(set v1alpha1.MemberSet, halted bool, cannotStart []st
 			}
 		}
 	}
-	if len(older) == 0 && !halted || c.mayHaveUpgraded(older, newer) {
+	nothingToGoBackTo := len(older) == 0 && !halted
+	if nothingToGoBackTo || c.mayHaveUpgraded(older, newer) {
 		return ""
 	}
 	return failed
@@ -97,7 +100,8 @@ func (c *Cluster) isStuck(m Member) bool {
 	if podstatus.AwaitsSpread(pod) {
 		return age > podstatus.SpreadPatience
 	}
-	return m.Obstacle != "" || !m.Started && age > startPatience
+	overdue := !m.Started && age > startPatience
+	return m.Obstacle != "" || overdue
 }
 
 // mayHaveUpgraded reports whether going back could start an older engine on
@@ -106,16 +110,13 @@ func (c *Cluster) mayHaveUpgraded(older, newer []*corev1.Pod) bool {
 	otherImage := func(pod *corev1.Pod) bool {
 		return !slices.ContainsFunc(pod.Spec.Containers, func(k corev1.Container) bool { return k.Image == c.Spec.Image })
 	}
-	return slices.ContainsFunc(older, otherImage) && (c.Record.Version == c.Spec.Version || slices.ContainsFunc(newer, hasRun))
+	newVersionHasRun := c.Record.Version == c.Spec.Version || slices.ContainsFunc(newer, hasRun)
+	return slices.ContainsFunc(older, otherImage) && newVersionHasRun
 }
 
 func hasRun(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.ContainerStatuses, podstatus.HasRun)
 }
 
-// PodReady reports whether Kubernetes holds a pod to be ready.
-func PodReady(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
-}
+// PodReady reports whether the pod's Ready condition is true.
+func PodReady(pod *corev1.Pod) bool { return podstatus.Ready(pod) }

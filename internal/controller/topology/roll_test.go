@@ -95,7 +95,7 @@ func TestKeepHalts(t *testing.T) {
 	} {
 		c, got := halfRolled(), ""
 		tc.change(c)
-		if step := c.keepHalts([]string{tc.cannotStart}); step != nil {
+		if step := c.updateHalts([]string{tc.cannotStart}); step != nil {
 			got = step.Name
 		}
 		if got != tc.want {

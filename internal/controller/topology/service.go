@@ -37,7 +37,7 @@ func (c *Cluster) Service(ctx context.Context, name string) (*corev1.Service, er
 	s := &corev1.Service{}
 	err := c.Client.Get(ctx, c.key(name), s)
 	if kerrors.IsNotFound(err) {
-		// A stranger's is not in the cache.
+		// The cache holds only the Services that Holdfast wrote.
 		err = c.Live.Get(ctx, c.key(name), s)
 	}
 	if kerrors.IsNotFound(err) {

@@ -87,7 +87,7 @@ func (s *StandIn) object(w http.ResponseWriter, r *http.Request, key string, bod
 	case r.Method == http.MethodPut:
 		s.objects[key] = body
 		w.Header().Set("ETag", etag(body))
-	case r.Method == http.MethodDelete && (exists || !s.vendor.MissingIsAnError):
+	case r.Method == http.MethodDelete && exists, r.Method == http.MethodDelete && !s.vendor.MissingIsAnError:
 		delete(s.objects, key)
 		w.WriteHeader(http.StatusNoContent)
 	case !exists:

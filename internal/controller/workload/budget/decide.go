@@ -131,7 +131,8 @@ func (s snapshot) holdIsDue() bool {
 		return false
 	}
 	why := heldFor(s.resource)
-	return why != heldFor(s.native) || (why != "" && !ptr.Equal(s.native.Spec.MaxUnavailable, new(intstr.FromInt32(0))))
+	shouldBeClosedButIsNot := why != "" && !ptr.Equal(s.native.Spec.MaxUnavailable, new(intstr.FromInt32(0)))
+	return why != heldFor(s.native) || shouldBeClosedButIsNot
 }
 
 func (s snapshot) cannotHold() *condition.Finding {

@@ -79,7 +79,8 @@ func (e *external) Observe(ctx context.Context, mr *v1alpha1.PodDisruptionBudget
 func (e *external) decideAndTry(ctx context.Context) decision {
 	for {
 		d := decide(e.seen)
-		if d.step == none || d.step == remove || (d.step == create && !kube.Allows(e.seen.resource, xpv2.ManagementActionCreate)) {
+		mayNotCreate := d.step == create && !kube.Allows(e.seen.resource, xpv2.ManagementActionCreate)
+		if d.step == none || d.step == remove || mayNotCreate {
 			return d
 		}
 		why, rejected := kube.Rejection(e.write(ctx, client.NewDryRunClient(e.Client), d.step))
@@ -204,7 +205,8 @@ func report(mr *v1alpha1.PodDisruptionBudget, s snapshot, d decision) {
 	managing := kube.Allows(mr, xpv2.ManagementActionUpdate)
 	ready, progress := xpv2.Unavailable(), condition.Settled()
 	mr.Status.AtProvider = v1alpha1.PodDisruptionBudgetObservation{}
-	if b := s.native; b != nil && (s.owner().Owns(b) || !managing) {
+	foreign := s.native != nil && managing && !s.owner().Owns(s.native)
+	if b := s.native; b != nil && !foreign {
 		ready = xpv2.Available()
 		mr.Status.AtProvider = v1alpha1.PodDisruptionBudgetObservation{
 			ExpectedPods:       b.Status.ExpectedPods,
@@ -216,7 +218,8 @@ func report(mr *v1alpha1.PodDisruptionBudget, s snapshot, d decision) {
 		ready = xpv2.Available()
 	}
 	// A hold is over in a moment, and is no change of the spec.
-	holding := d.step == hold || s.holdIsDue() && mr.Status.ObservedGeneration == mr.Generation
+	onlyHoldChanged := s.holdIsDue() && mr.Status.ObservedGeneration == mr.Generation
+	holding := d.step == hold || onlyHoldChanged
 	if d.step != none && !holding && managing {
 		progress = condition.Progressing("Updating", fmt.Sprintf("Updating budget %q.", kube.NativeKey(mr).Name))
 	}

@@ -224,7 +224,8 @@ func (d *decision) warnOfExpiry(c v1alpha1.Certificate, end *x509.Certificate, n
 // checkAt brings the next check forward to the first of times that is to come.
 func (d *decision) checkAt(now time.Time, times ...time.Time) {
 	for _, t := range times {
-		if next := d.Status.NextCheck; t.After(now) && (next == nil || t.Before(next.Time)) {
+		sooner := d.Status.NextCheck == nil || t.Before(d.Status.NextCheck.Time)
+		if t.After(now) && sooner {
 			d.Status.NextCheck = new(metav1.NewTime(t))
 		}
 	}

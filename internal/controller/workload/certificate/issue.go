@@ -74,10 +74,8 @@ func usages(c v1alpha1.Certificate) []v1alpha1.CertificateUsage {
 // describes reports whether cert has the names and usages that c asks for.
 func describes(c v1alpha1.Certificate, cert *x509.Certificate) bool {
 	t := leafTemplate(c)
-	return cert.Subject.String() == t.Subject.String() &&
-		slices.Equal(cert.DNSNames, t.DNSNames) &&
-		slices.EqualFunc(cert.IPAddresses, t.IPAddresses, net.IP.Equal) &&
-		slices.Equal(cert.ExtKeyUsage, t.ExtKeyUsage)
+	sameHosts := slices.Equal(cert.DNSNames, t.DNSNames) && slices.EqualFunc(cert.IPAddresses, t.IPAddresses, net.IP.Equal)
+	return cert.Subject.String() == t.Subject.String() && sameHosts && slices.Equal(cert.ExtKeyUsage, t.ExtKeyUsage)
 }
 
 // sign gives template a new key. With no ca, that key signs it.

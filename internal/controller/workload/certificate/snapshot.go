@@ -64,7 +64,8 @@ func (s snapshot) reads(name string) bool {
 func (s snapshot) departed() []*corev1.Secret {
 	var out []*corev1.Secret
 	for _, name := range slices.Sorted(maps.Keys(s.secrets)) {
-		if x := s.secrets[name]; s.writer.Owner.IsOriginal(x) && !s.writes(name) && !s.reads(name) && x.DeletionTimestamp == nil {
+		inSpec := s.writes(name) || s.reads(name)
+		if x := s.secrets[name]; s.writer.Owner.IsOriginal(x) && !inSpec && x.DeletionTimestamp == nil {
 			out = append(out, x)
 		}
 	}

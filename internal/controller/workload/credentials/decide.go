@@ -93,7 +93,8 @@ func decide(s snapshot) decision {
 	var ca []byte
 	if s.spec.CASecretRef != nil {
 		var wait condition.Findings
-		if ca, wait = s.lookUp(*s.spec.CASecretRef, wellknown.KeyCA, "WaitingForCA"); wait != nil {
+		ca, wait = s.lookUp(*s.spec.CASecretRef, wellknown.KeyCA, "WaitingForCA")
+		if wait != nil {
 			ca, d.Waiting = held.Data[wellknown.KeyCA], append(d.Waiting, wait...)
 		}
 	}
@@ -127,7 +128,8 @@ func (d *decision) choosePassword(s snapshot, held *corev1.Secret) ([]byte, even
 		supplied, wait := s.lookUp(*s.spec.PasswordSecretRef, wellknown.KeyPassword, "WaitingForPassword")
 		d.Waiting = append(d.Waiting, wait...)
 		// `echo | base64` and editors leave a line break that nobody means.
-		if supplied = bytes.TrimRight(supplied, "\r\n"); wait == nil && !bytes.Equal(supplied, password) {
+		supplied = bytes.TrimRight(supplied, "\r\n")
+		if wait == nil && !bytes.Equal(supplied, password) {
 			return supplied, did("CopiedPassword", "Copied the supplied password to Secret %q.")
 		}
 	case len(password) == 0:

@@ -48,7 +48,7 @@ func entries(spec v1alpha1.CredentialsParameters, password, ca []byte) (map[stri
 	}
 	if spec.TrustStore && len(ca) > 0 {
 		if store, err := trustStore(ca); err != nil {
-			invalid = append(invalid, condition.Finding{Reason: "InvalidCA", Message: fmt.Sprintf("%s is left out, for %s cannot be read: %s.", wellknown.KeyTrustStore, wellknown.KeyCA, err)})
+			invalid = append(invalid, condition.Finding{Reason: "InvalidCA", Message: fmt.Sprintf("%s is left out, because %s cannot be read: %s.", wellknown.KeyTrustStore, wellknown.KeyCA, err)})
 		} else {
 			data[wellknown.KeyTrustStore] = store
 		}

@@ -45,10 +45,11 @@ func (e *external[T]) Observe(ctx context.Context, mg T) (managed.ExternalObserv
 	if e.plan, err = e.planner(ctx, e.Clients, mg); err != nil {
 		return managed.ExternalObservation{}, err
 	}
+	// One that waits or is refused counts as existing: Create would be
+	// called in a tight loop, and would lose the conditions that say why.
+	nothingToCreate := e.plan.Empty() && !meta.WasDeleted(mg)
 	return managed.ExternalObservation{
-		// One that waits or is refused counts as existing: Create would be
-		// called in a tight loop, and would lose the conditions that say why.
-		ResourceExists: e.plan.Exists || (e.plan.Empty() && !meta.WasDeleted(mg)),
+		ResourceExists: e.plan.Exists || nothingToCreate,
 		// Adding the finalizer loses the status too. Update sets it again.
 		ResourceUpToDate: e.plan.Empty() && meta.FinalizerExists(mg, managed.FinalizerName),
 	}, nil

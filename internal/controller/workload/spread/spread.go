@@ -27,7 +27,11 @@ const recheck = 5 * time.Second
 // Setup adds the controller to mgr.
 func Setup(mgr ctrl.Manager, _ adapter.Options) error {
 	toNamespace := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request {
-		if pod, ok := o.(*corev1.Pod); ok && (isUncounted(pod) || refusal(pod) != nil) {
+		pod, ok := o.(*corev1.Pod)
+		if !ok {
+			return nil
+		}
+		if isUncounted(pod) || refusal(pod) != nil {
 			return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: pod.Namespace}}}
 		}
 		return nil

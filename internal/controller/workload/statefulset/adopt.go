@@ -47,9 +47,10 @@ func checkOmissions(s *snapshot) *condition.Finding {
 // both when the set is gone. It serves adoption and repairs drift alike.
 func secure(s *snapshot, _ plan, _ *decision) []step {
 	set := s.native
-	if !s.owner().Owns(set) || set.Labels[wellknown.LabelWatched] != "true" ||
-		set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType ||
-		ptr.Deref(set.Spec.PersistentVolumeClaimRetentionPolicy, retainClaims) != retainClaims {
+	isOurs := s.owner().Owns(set) && set.Labels[wellknown.LabelWatched] == "true"
+	rollsNoPod := set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
+	keepsClaims := ptr.Deref(set.Spec.PersistentVolumeClaimRetentionPolicy, retainClaims) == retainClaims
+	if !isOurs || !rollsNoPod || !keepsClaims {
 		return []step{takeOver(s)}
 	}
 	return stampAll(s)

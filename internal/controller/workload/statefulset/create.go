@@ -92,9 +92,10 @@ func prepareFor(s *snapshot, set *appsv1.StatefulSet) []step {
 	}
 	for _, c := range s.claims {
 		t := templateNamed(set, c.template)
-		if t != nil && c.DeletionTimestamp == nil && s.owner().Owns(c) && volume.Unobtainable(c.PersistentVolumeClaim, t.Spec, s.classes, s.now) {
+		mayDelete := c.DeletionTimestamp == nil && s.owner().Owns(c)
+		if t != nil && mayDelete && volume.Unobtainable(c.PersistentVolumeClaim, t.Spec, s.classes, s.now) {
 			steps = append(steps, deleteUnchanged("DeleteEmptyClaim", c.PersistentVolumeClaim).
-				saying("Deleted claim %q, which never had a volume, to create it as the spec says", c.Name))
+				withEvent("Deleted claim %q, which never had a volume, to create it as the spec says", c.Name))
 		}
 	}
 	return steps

@@ -23,12 +23,13 @@ type decision struct {
 	steps    []step
 	refusals condition.Findings
 	waits    condition.Findings
-	// questions make the rest provisional: it takes their answers to be good.
+	// questions are preflight checks that have yet to be run. While there are any, the rest
+	// is provisional: it assumes that they pass.
 	questions []question
 }
 
 func (d *decision) wait(reason, format string, args ...any) {
-	d.waits.Add(&condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)})
+	d.waits.Addf(reason, format, args...)
 }
 
 func (d *decision) settled() bool { return len(d.steps)+len(d.refusals)+len(d.waits) == 0 }
@@ -63,7 +64,8 @@ func decide(s *snapshot) decision {
 	if s.native != nil && !kube.Allows(s.resource, xpv2.ManagementActionUpdate) {
 		return d
 	}
-	if d.refusals.Add(checkIdentity(s)); len(d.refusals) > 0 {
+	d.refusals.Add(checkIdentity(s))
+	if len(d.refusals) > 0 {
 		return d
 	}
 	p := newPlan(s)
@@ -83,7 +85,8 @@ func decide(s *snapshot) decision {
 	}
 	d.refusals.Add(checkOrdinals(s))
 	for _, next := range stages {
-		if d.steps = next(s, p, &d); len(d.steps) > 0 {
+		d.steps = next(s, p, &d)
+		if len(d.steps) > 0 {
 			break
 		}
 	}

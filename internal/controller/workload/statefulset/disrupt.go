@@ -42,7 +42,8 @@ func disrupt(s *snapshot, _ plan, d *decision) []step {
 	for _, m := range s.pods {
 		state := disruption.MarkOf(m.Pod).State
 		wanted := s.spec().Gated && slices.ContainsFunc(requests, func(r request) bool { return r.UID == m.UID })
-		if !wanted && !m.stopping() && (state == disruption.Marked || state == disruption.Released) {
+		canBeWithdrawn := state == disruption.Marked || state == disruption.Released
+		if !wanted && !m.stopping() && canBeWithdrawn {
 			steps = append(steps, withdraw(m))
 		}
 	}
@@ -90,7 +91,7 @@ func deleteTaken(s *snapshot) []step {
 		switch {
 		case m.stopping():
 		case inSet && mark.State == disruption.Taken:
-			steps = append(steps, deletePod(m).saying("Restarted pod %s (%s)", m.Name, mark.Reason))
+			steps = append(steps, deletePod(m).withEvent("Restarted pod %s (%s)", m.Name, mark.Reason))
 		case !inSet && stuck:
 			steps = append(steps, deletePod(m))
 		}
@@ -193,7 +194,10 @@ func (s *snapshot) unavailable(next request) (why []string) {
 		m, exists := s.pod(ordinal)
 		// Above a pod that lacks a volume, a member can neither come back nor be
 		// mended before its turn. Waiting for it would never end.
-		if ordinal == next.ordinal || (stuck && ordinal > first && (!exists || s.longDown(m))) {
+		above := stuck && ordinal > first
+		notComing := !exists || s.longDown(m)
+		cannotReturnYet := above && notComing
+		if ordinal == next.ordinal || cannotReturnYet {
 			continue
 		}
 		if !exists || !m.ready() {

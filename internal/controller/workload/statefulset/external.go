@@ -49,8 +49,9 @@ type external struct {
 	now      func() time.Time
 	resource *v1alpha1.StatefulSet
 	// These keep what the pass has found out, for each of its snapshots.
-	rejected, complaints map[string]string
-	reports              map[string]preflight.Report
+	rejected   map[string]string
+	complaints map[string]complaint
+	reports    map[string]preflight.Report
 
 	// seen and next are the last snapshot and what was decided on it.
 	seen *snapshot
@@ -60,7 +61,7 @@ type external struct {
 func newExternal(c adapter.Clients, decide func(*snapshot) decision, now func() time.Time) *external {
 	return &external{
 		Clients: c, decide: decide, now: now,
-		rejected: map[string]string{}, complaints: map[string]string{}, reports: map[string]preflight.Report{},
+		rejected: map[string]string{}, complaints: map[string]complaint{}, reports: map[string]preflight.Report{},
 	}
 }
 
@@ -82,10 +83,10 @@ func (e *external) look(ctx context.Context, r client.Reader) error {
 	return nil
 }
 
-// glance looks without listing from the API server, and reports whether that was
+// lookInCache looks without listing from the API server, and reports whether that was
 // enough: when there is no step to take, or only a set to create where nothing
 // is. A stale cache can thus delay a step until its next event, but never cause one.
-func (e *external) glance(ctx context.Context) (enough bool, err error) {
+func (e *external) lookInCache(ctx context.Context) (enough bool, err error) {
 	deleting := e.resource.DeletionTimestamp != nil
 	if !isOrdinary(e.resource) {
 		if deleting {
@@ -107,7 +108,7 @@ func (e *external) glance(ctx context.Context) (enough bool, err error) {
 // lookAgain looks as closely as it must. After most steps the cache is known to be behind.
 func (e *external) lookAgain(ctx context.Context, cacheMayDo bool) error {
 	if cacheMayDo {
-		if enough, err := e.glance(ctx); enough || err != nil {
+		if enough, err := e.lookInCache(ctx); enough || err != nil {
 			return err
 		}
 	}
@@ -231,7 +232,8 @@ func decideOrphaning(s *snapshot) decision {
 	// A set that cannot be created, as in a namespace that is being deleted,
 	// must not keep the resource for ever.
 	_, rejected := s.rejected[subjectSuccessor]
-	if !rejected && (s.native == nil || s.owner().Owns(s.native)) {
+	foreign := s.native != nil && !s.owner().Owns(s.native)
+	if !rejected && !foreign {
 		d.steps, _ = resumeRecreate(s, plan{}, &d)
 	}
 	return d

@@ -104,7 +104,8 @@ func (s *snapshot) fallbackWouldStart(f *fallback, r preflight.Request, d *decis
 // hasWorked reports whether a pod is ready, or was for more than a moment.
 func (m member) hasWorked() bool {
 	changed, ready := m.readySince()
-	return ready || m.Status.StartTime != nil && changed.Sub(m.Status.StartTime.Time) > earlyLife
+	failedLate := m.Status.StartTime != nil && changed.Sub(m.Status.StartTime.Time) > earlyLife
+	return ready || failedLate
 }
 
 // exits is for a pod whose workload has run, and fails.
@@ -137,7 +138,7 @@ func (s *snapshot) neverRan(m member, f *fallback) string {
 	case podstatus.Unschedulable(m.Pod) != "":
 		awaitsVolume := slices.ContainsFunc(s.claimsOf(m.ordinal), func(c claim) bool { return volume.Empty(c.PersistentVolumeClaim) })
 		patience, changed = s.schedulingPatience(m), !awaitsVolume && differIn(placement, before, now.Spec)
-	case s.complaints[m.Name] != "":
+	case s.complaints[m.Name].exists():
 		patience, changed = mountPatience, breaksSetup(s.complaints[m.Name], before, now.Spec)
 	case slices.ContainsFunc(statuses, func(st corev1.ContainerStatus) bool { return podstatus.PullFailure(st) != "" }):
 		changed = differIn(images, before, now.Spec)
@@ -180,14 +181,15 @@ func placement(p corev1.PodSpec) corev1.PodSpec {
 
 // breaksSetup reports whether a node's complaint is about something that has changed.
 // A member's own volume can take minutes to leave its last node, whatever the edit.
-func breaksSetup(complaint string, before, now corev1.PodSpec) bool {
-	if strings.HasPrefix(complaint, "FailedCreatePodSandBox") {
+func breaksSetup(c complaint, before, now corev1.PodSpec) bool {
+	if c.reason == "FailedCreatePodSandBox" {
 		return differIn(sandbox, before, now)
 	}
 	return slices.ContainsFunc(now.Volumes, func(v corev1.Volume) bool {
 		old := slices.ContainsFunc(before.Volumes, func(b corev1.Volume) bool { return equality.Semantic.DeepEqual(b, v) })
-		// A claim's volume goes by another name there.
-		return !old && (v.PersistentVolumeClaim != nil || strings.Contains(complaint, v.Name))
+		// The kubelet calls a claim's volume by another name, so any claim may be the one that it means.
+		mayBeMeant := v.PersistentVolumeClaim != nil || strings.Contains(c.String(), v.Name)
+		return !old && mayBeMeant
 	})
 }
 

@@ -150,7 +150,8 @@ func (s *snapshot) proven() bool {
 
 func (s *snapshot) proves(m member) bool {
 	since, ready := m.readySince()
-	return ready && (s.spec().Gated || s.now.Sub(since) >= probation)
+	onProbation := !s.spec().Gated && s.now.Sub(since) < probation
+	return ready && !onProbation
 }
 
 // templateOf returns nil for a pod whose ControllerRevision is gone.
@@ -181,7 +182,10 @@ func (s *snapshot) bestFallback() *fallback {
 	}
 	m := youngest(older)
 	found := &fallback{Template: *s.templateOf(m), Claims: s.claimTemplateNames()}
-	if kept == nil || s.proves(m) && s.supersedes(found, kept) {
+	if kept == nil {
+		return found
+	}
+	if s.proves(m) && s.supersedes(found, kept) {
 		return found
 	}
 	return kept
@@ -224,14 +228,14 @@ func (s *snapshot) dataContainers(t *corev1.PodTemplateSpec) []corev1.Container 
 
 func (s *snapshot) dataImages(t *corev1.PodTemplateSpec) (images []string) {
 	for _, c := range s.dataContainers(t) {
-		images = append(images, s.release(c))
+		images = append(images, s.imageID(c))
 	}
 	return images
 }
 
-// release names what a container runs. A gated set's image is named by its version,
+// imageID names what a container runs. A gated set's image is named by its version,
 // so there the same name in another registry is a mirror.
-func (s *snapshot) release(c corev1.Container) string {
+func (s *snapshot) imageID(c corev1.Container) string {
 	if s.spec().Gated {
 		return path.Base(c.Image)
 	}
@@ -257,7 +261,7 @@ func (s *snapshot) mayHaveUpgraded(m member, f *fallback) bool {
 		ran := m.ready() || slices.ContainsFunc(podstatus.Containers(m.Pod), func(st corev1.ContainerStatus) bool {
 			return st.Name == c.Name && podstatus.HasRun(st)
 		})
-		return ran && !slices.Contains(before, s.release(c))
+		return ran && !slices.Contains(before, s.imageID(c))
 	})
 }
 

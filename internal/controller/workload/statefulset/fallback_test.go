@@ -61,10 +61,10 @@ func TestWhatFailsAnEdit(t *testing.T) {
 			s.pods[2].Status.ContainerStatuses = []corev1.ContainerStatus{st}
 		}
 	}
-	complaint := func(words string) func(*snapshot) {
+	complains := func(reason, message string) func(*snapshot) {
 		return func(s *snapshot) {
 			s.native.Spec.Template.Spec.Volumes = []corev1.Volume{{Name: "extra"}}
-			s.complaints = map[string]string{"db-2": words}
+			s.complaints = map[string]complaint{"db-2": {reason, message}}
 		}
 	}
 	crashes := waiting("CrashLoopBackOff", 2)
@@ -91,8 +91,8 @@ func TestWhatFailsAnEdit(t *testing.T) {
 		"Nor if the fallback would find none.":           {selector, and(unscheduled("cordoned"), func(s *snapshot) { answerAll(s, v1alpha1.CheckScheduling) }), ""},
 		"Nor while an autoscaler may add one.":           {selector, and(unscheduled("no node"), func(s *snapshot) { skipping(v1alpha1.CheckScheduling)(s.spec()) }), ""},
 		"Nor while others make way.":                     {selector, unscheduled("didn't match pod topology spread constraints"), ""},
-		"A new volume that does not mount does.":         {env, complaint(`FailedMount: volume "extra"`), "FailedMount"},
-		"An old one that is slow does not.":              {env, complaint(`FailedAttachVolume: volume "pvc-1"`), ""},
+		"A new volume that does not mount does.":         {env, complains("FailedMount", `volume "extra"`), "FailedMount"},
+		"An old one that is slow does not.":              {env, complains("FailedAttachVolume", `volume "pvc-1"`), ""},
 		"A version that has run elsewhere stays.": {version, and(waiting("ErrImagePull", 0), func(s *snapshot) {
 			s.pods[1].Labels[appsv1.StatefulSetRevisionLabel] = "db-newest"
 		}), ""},
@@ -147,7 +147,7 @@ func TestOnlyARefusalThatTheFallbackEscapesFailsAnEdit(t *testing.T) {
 		"The fallback cannot be judged.": {refused: true, report: preflight.Report{Unknown: []preflight.Unknown{{}}}},
 	} {
 		s := trying(t, func(t *corev1.PodTemplateSpec) { t.Spec.Containers[0].Env = nil })
-		s.pods, s.complaints, s.refusesPod = s.pods[:2], map[string]string{"db-2": "FailedCreate"}, tc.refused
+		s.pods, s.complaints, s.refusesPod = s.pods[:2], map[string]complaint{"db-2": {reason: "FailedCreate"}}, tc.refused
 		s.fallback.RefusedSince, s.reports = new(metav1.NewTime(noon.Add(-time.Minute))), map[string]preflight.Report{}
 		for _, q := range decide(s).questions {
 			s.reports[q.key] = tc.report

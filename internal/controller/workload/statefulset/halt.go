@@ -25,10 +25,10 @@ func (s *snapshot) gateHalted() bool {
 func fallBack(s *snapshot, _ plan, d *decision) []step {
 	if s.specFailed() {
 		d.refusals = slices.Insert(d.refusals, 0, condition.Finding{Reason: wellknown.ReasonRolledBack, Message: fmt.Sprintf(
-			"The edit is rolled back to the last pod template that worked, for %s.", s.fallback.Failure.Cause)})
+			"The edit is rolled back to the last pod template that worked, because %s.", s.fallback.Failure.Cause)})
 	}
 	if s.halted() {
-		d.wait("Halted", "The roll is halted, for a member did not start with the new spec. Revert the edit, or correct it.")
+		d.wait("Halted", "The roll is halted, because a member did not start with the new spec. Revert the edit, or correct it.")
 	}
 	var good *corev1.PodTemplateSpec
 	switch {
@@ -45,7 +45,7 @@ func fallBack(s *snapshot, _ plan, d *decision) []step {
 	s.stamp(&set.Spec.Template)
 	set.Annotations[annotationTemplate] = kube.Hash(set.Spec.Template)
 	kube.Seal(set)
-	return []step{applySet(s.native, set).saying("Put the last good pod template back in StatefulSet %q", s.name())}
+	return []step{applySet(s.native, set).withEvent("Put the last good pod template back in StatefulSet %q", s.name())}
 }
 
 // lastGoodTemplate returns the template of the youngest pod from before the

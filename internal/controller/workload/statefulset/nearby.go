@@ -31,8 +31,10 @@ type nearby struct {
 // or has the name of a member that it wants.
 func isOrdinary(mr *v1alpha1.StatefulSet) bool {
 	s := &snapshot{resource: mr}
-	return recordOf(mr) == nil && !s.spec().Adopt && s.spec().Replicas != nil &&
-		kube.Allows(mr, xpv2.ManagementActionUpdate) && s.wanted().size() <= maxNearby
+	if recordOf(mr) != nil || s.spec().Adopt || !kube.Allows(mr, xpv2.ManagementActionUpdate) {
+		return false
+	}
+	return s.spec().Replicas != nil && s.wanted().size() <= maxNearby
 }
 
 // isBare reports whether there is no trace of the set.
@@ -76,7 +78,10 @@ func addMissing[T any, P interface {
 		return nil
 	}
 	o, err := kube.Find[T, P](ctx, n.live, client.ObjectKey{Namespace: n.asked.resource.Namespace, Name: name})
-	if o != nil && (selector == nil || selector.Matches(labels.Set(o.GetLabels()))) {
+	if o == nil {
+		return err
+	}
+	if selector == nil || selector.Matches(labels.Set(o.GetLabels())) {
 		*items = append(*items, *o)
 	}
 	return err

@@ -30,7 +30,8 @@ func (s *snapshot) runsNewest(m member) bool {
 // differs reports whether a restart would change the pod.
 func (s *snapshot) differs(m member) bool {
 	same := s.runsNewest(m) || sameTemplate(s.templates[m.Labels[appsv1.StatefulSetRevisionLabel]], &s.native.Spec.Template)
-	return !same || m.Spec.Subdomain != s.native.Spec.ServiceName || s.keepsVolume(m) || s.lacksVolume(m)
+	otherVolumes := s.keepsVolume(m) || s.lacksVolume(m)
+	return !same || m.Spec.Subdomain != s.native.Spec.ServiceName || otherVolumes
 }
 
 // lacksVolume reports whether the pod predates a claim template.
@@ -43,11 +44,13 @@ func (s *snapshot) lacksVolume(m member) bool {
 // keepsVolume reports whether the pod has outlived a claim template.
 func (s *snapshot) keepsVolume(m member) bool {
 	return slices.ContainsFunc(m.Spec.Volumes, func(v corev1.Volume) bool {
-		return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == v.Name+"-"+m.Name &&
-			templateNamed(s.native, v.Name) == nil &&
-			!slices.ContainsFunc(s.native.Spec.Template.Spec.Volumes, func(own corev1.Volume) bool {
-				return own.Name == v.Name && own.PersistentVolumeClaim != nil && own.PersistentVolumeClaim.ClaimName == v.PersistentVolumeClaim.ClaimName
-			})
+		fromTemplate := v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == v.Name+"-"+m.Name
+		if !fromTemplate || templateNamed(s.native, v.Name) != nil {
+			return false
+		}
+		return !slices.ContainsFunc(s.native.Spec.Template.Spec.Volumes, func(own corev1.Volume) bool {
+			return own.Name == v.Name && own.PersistentVolumeClaim != nil && own.PersistentVolumeClaim.ClaimName == v.PersistentVolumeClaim.ClaimName
+		})
 	})
 }
 
@@ -83,9 +86,11 @@ func (s *snapshot) restartReason(m member) disruption.Reason {
 		return ""
 	}
 	outdated := s.outdated(m) && m.ordinal >= s.current().start+min(s.partition(), s.current().size())
-	// Neither a partition nor a revision kept a bad template from a pod that
-	// died, so neither may keep the mended one from it.
-	outdated = outdated || (s.longDown(m) && s.differs(m))
+	// A pod that died got the bad template whatever the partition and the revision said.
+	// So neither may keep the corrected template from it.
+	if s.longDown(m) && s.differs(m) {
+		outdated = true
+	}
 	switch {
 	case s.specFailed():
 		// Members that work with the failed template are left alone.
@@ -109,9 +114,10 @@ func (s *snapshot) restartReason(m member) disruption.Reason {
 func (s *snapshot) needsRemount(m member) bool {
 	return m.Status.Phase == corev1.PodRunning && slices.ContainsFunc(s.claimsOf(m.ordinal), func(c claim) bool {
 		since, _ := volume.AwaitsNodeSince(c.PersistentVolumeClaim)
-		// A pod that is younger than the wait has mounted the volume in vain.
-		return volume.Observe(c.PersistentVolumeClaim).State == v1alpha1.VolumeAwaitingNode && volume.Mounts(m.Pod, c.Name) &&
-			!m.CreationTimestamp.After(since) && s.now.Sub(since) >= remountAfter
+		waitsForPod := volume.Observe(c.PersistentVolumeClaim).State == v1alpha1.VolumeAwaitingNode && volume.Mounts(m.Pod, c.Name)
+		// A pod that is younger than the wait has mounted the volume anew, and that did not help.
+		alreadyRemounted := m.CreationTimestamp.After(since)
+		return waitsForPod && !alreadyRemounted && s.now.Sub(since) >= remountAfter
 	})
 }
 

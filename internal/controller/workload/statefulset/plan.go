@@ -66,7 +66,8 @@ func (p *plan) acceptKind(s *snapshot, t *corev1.PersistentVolumeClaim) {
 	for _, c := range claims {
 		conflicts.Add(volume.CheckKind(c.PersistentVolumeClaim, t.Spec))
 	}
-	refused := len(conflicts) > 0 && (changed || len(conflicts) == len(claims))
+	conflictCounts := changed || len(conflicts) == len(claims)
+	refused := len(conflicts) > 0 && conflictCounts
 	if refused {
 		p.refusals.Add(&conflicts[0])
 	}

@@ -31,11 +31,14 @@ func (s *snapshot) restartsByHand() bool {
 	return s.spec().UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
 }
 
-// handNote names the pods that only a person will restart.
-func (s *snapshot) handNote() string {
+// onDeleteNote names the pods that only a person will restart.
+func (s *snapshot) onDeleteNote() string {
+	if !s.restartsByHand() || !s.observed() {
+		return ""
+	}
 	var names []string
 	for _, m := range s.pods {
-		if s.restartsByHand() && s.observed() && (s.outdated(m) || s.needsRemount(m)) {
+		if s.outdated(m) || s.needsRemount(m) {
 			names = append(names, m.Name)
 		}
 	}

@@ -89,7 +89,7 @@ func clearTemplate(s *snapshot, desired *appsv1.StatefulSet, d *decision) (steps
 		return nil, false
 	}
 	if why := report.Against(); why != "" {
-		d.wait(wellknown.ReasonPodWouldNotStart, "The edit waits, for %s.", why)
+		d.wait(wellknown.ReasonPodWouldNotStart, "The edit waits, because %s.", why)
 		return nil, false
 	}
 	steps = s.startPull(pull, report.Node)
@@ -133,9 +133,9 @@ func (s *snapshot) mayStop(r request, d *decision) bool {
 	}
 	why := s.ask(d, preflight.Request{Set: s.native, Working: []*corev1.Pod{r.Pod}, Now: true}).Against()
 	if why != "" {
-		// First, for a gate tells by the reason that no more marks will come.
+		// This wait comes first, because a gate reads from its reason that no more marks will come.
 		d.waits = slices.Insert(d.waits, 0, condition.Finding{
-			Reason: wellknown.ReasonPodWouldNotStart, Message: fmt.Sprintf("Waiting to restart %s, for %s.", r.Name, why),
+			Reason: wellknown.ReasonPodWouldNotStart, Message: fmt.Sprintf("Waiting to restart %s, because %s.", r.Name, why),
 		})
 	}
 	return why == ""

@@ -155,7 +155,7 @@ func TestAReleasedPodStaysIfItCouldNoLongerComeBack(t *testing.T) {
 
 	r.Must(r.Plane.Client.Delete(r.Context(), secretOf(r)))
 	r.Must(disruption.Release(r.Context(), r.Plane.Client, crashsweep.Get[corev1.Pod](r, "db-0")))
-	r.Settle(crashsweep.All(havePods("db-0 db:1"), saying(wellknown.ConditionProgressing, `Waiting to restart db-0, for a new pod would not start: Secret "extra"`)))
+	r.Settle(crashsweep.All(havePods("db-0 db:1"), saying(wellknown.ConditionProgressing, `Waiting to restart db-0, because a new pod would not start: Secret "extra"`)))
 	expectRestarts(r, w)
 
 	r.Must(r.Plane.Client.Create(r.Context(), secretOf(r)))

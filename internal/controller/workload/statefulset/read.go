@@ -72,10 +72,10 @@ func (s *snapshot) readPods(ctx context.Context, r client.Reader) error {
 	return nil
 }
 
-// readPull is content with the cache in a glance, for that pod is nearly never there.
+// readPull reads only the cache if r is a nearby, because that pod is nearly never there.
 func (s *snapshot) readPull(ctx context.Context, r client.Reader) (err error) {
-	if glance, ok := r.(nearby); ok {
-		r = glance.cache
+	if n, ok := r.(nearby); ok {
+		r = n.cache
 	}
 	if s.native != nil {
 		s.pull, err = kube.Find[corev1.Pod](ctx, r, client.ObjectKey{Namespace: s.resource.Namespace, Name: preflight.PullPodName(s.name())})
@@ -91,7 +91,8 @@ func (s *snapshot) addPods(pods []corev1.Pod) {
 			continue
 		}
 		ref := metav1.GetControllerOf(pod)
-		if s.native != nil && (ref == nil || s.isSet(*ref)) {
+		otherController := ref != nil && !s.isSet(*ref)
+		if s.native != nil && !otherController {
 			s.pods = append(s.pods, member{pod, ordinal})
 		} else if f := s.checkPod(pod); f != nil {
 			s.strangers = append(s.strangers, stranger{ordinal, *f})
@@ -113,7 +114,8 @@ func (s *snapshot) addClaims(claims []corev1.PersistentVolumeClaim) {
 		ordinal, ok := ordinalAfter(template+"-"+s.name(), c.Name)
 		labelled := c.Labels[wellknown.LabelStatefulSet] == s.name()
 		named := templateNamed(s.running(), template) != nil || s.wantsTemplate(template)
-		if !ok || (!labelled && !named) {
+		ofThisSet := labelled || named
+		if !ok || !ofThisSet {
 			continue
 		}
 		// A set that changed hands brings its claims along.
@@ -170,7 +172,8 @@ func (s *snapshot) isSet(ref metav1.OwnerReference) bool {
 func (s *snapshot) foreignOwners(o metav1.Object) []metav1.OwnerReference {
 	return slices.DeleteFunc(slices.Clone(o.GetOwnerReferences()), func(ref metav1.OwnerReference) bool {
 		_, isMember := ordinalAfter(s.name(), ref.Name)
-		return s.isSet(ref) || (ref.Kind == "Pod" && isMember)
+		isOwnPod := ref.Kind == "Pod" && isMember
+		return s.isSet(ref) || isOwnPod
 	})
 }
 

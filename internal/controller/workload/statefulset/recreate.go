@@ -198,7 +198,7 @@ func createSuccessor(set *appsv1.StatefulSet) step {
 		next := set.DeepCopy()
 		next.ManagedFields = nil
 		return e.Client.Create(ctx, next, client.FieldOwner(recreateManager))
-	}}.saying("Created StatefulSet %q again with %d replicas, around its running pods", set.Name, spanOf(set).size())
+	}}.withEvent("Created StatefulSet %q again with %d replicas, around its running pods", set.Name, spanOf(set).size())
 }
 
 // restoreManagers gives every field back to the manager that it had. A create

@@ -18,7 +18,8 @@ import (
 
 func needsOverwrite(live, desired *appsv1.StatefulSet) bool {
 	// An apply also leaves the repeats that are there, but someone else may keep adding those.
-	return !kube.Appliable(desired) || !kube.Appliable(live) && !kube.SameSeal(live, desired)
+	editMustDropRepeats := !kube.Appliable(live) && !kube.SameSeal(live, desired)
+	return !kube.Appliable(desired) || editMustDropRepeats
 }
 
 // overwrite gives set all of desired that can change.

@@ -23,7 +23,8 @@ func stoppedSize(set *appsv1.StatefulSet) (int32, bool) {
 // checkOrdinals refuses a move that no single range of ordinals could bridge.
 func checkOrdinals(s *snapshot) *condition.Finding {
 	have, want := s.current(), s.wanted()
-	if have.size() == 0 || want.size() == 0 || (want.start <= have.end && have.start <= want.end) {
+	touch := want.start <= have.end && have.start <= want.end
+	if have.size() == 0 || want.size() == 0 || touch {
 		return nil
 	}
 	return &condition.Finding{Reason: "OrdinalsTooFar", Message: fmt.Sprintf(
@@ -41,21 +42,22 @@ func (s *snapshot) goal() span {
 
 func scale(s *snapshot, to span) step {
 	return edit("Scale", s.native, func(set *appsv1.StatefulSet) { setSpan(set, to) }).
-		saying("Scaled StatefulSet %q from %d to %d replicas", s.name(), s.current().size(), to.size())
+		withEvent("Scaled StatefulSet %q from %d to %d replicas", s.name(), s.current().size(), to.size())
 }
 
 // scaleUp adds members, all at once, and stops or resumes a held set.
 func scaleUp(s *snapshot, _ plan, d *decision) []step {
 	have, want := s.current(), s.goal()
 	stopped, wasHeld := stoppedSize(s.native)
+	isStopped := wasHeld && have.size() == 0
 	switch {
-	case s.hold() != "" && (have.size() > 0 || !wasHeld):
+	case s.hold() != "" && !isStopped:
 		return []step{edit("Stop", s.native, func(set *appsv1.StatefulSet) {
 			if !wasHeld {
 				set.Annotations[annotationStoppedReplicas] = strconv.Itoa(int(have.size()))
 			}
 			setSpan(set, span{have.start, have.start})
-		}).saying("Stopped StatefulSet %q: %s", s.name(), s.hold())}
+		}).withEvent("Stopped StatefulSet %q: %s", s.name(), s.hold())}
 	case s.hold() != "":
 		d.wait("HeldStopped", "The set is held stopped: %s.", s.hold())
 		return nil
@@ -63,7 +65,7 @@ func scaleUp(s *snapshot, _ plan, d *decision) []step {
 		return []step{edit("Resume", s.native, func(set *appsv1.StatefulSet) {
 			delete(set.Annotations, annotationStoppedReplicas)
 			setSpan(set, span{have.start, have.start + stopped})
-		}).saying("Resumed StatefulSet %q with %d replicas", s.name(), stopped)}
+		}).withEvent("Resumed StatefulSet %q with %d replicas", s.name(), stopped)}
 	}
 
 	// A new member would get no pod yet, and a gate would wait for it to be up.
@@ -161,7 +163,9 @@ func finishRemovals(s *snapshot, _ plan, _ *decision) []step {
 	have := s.current()
 	for _, ordinal := range []int32{have.end - 1, have.start} {
 		m, ok := s.pod(ordinal)
-		if mark := disruption.MarkOf(m.Pod); ok && have.has(ordinal) && mark.State == disruption.Taken && mark.Action == disruption.Remove {
+		mark := disruption.MarkOf(m.Pod)
+		removalIsFinal := mark.State == disruption.Taken && mark.Action == disruption.Remove
+		if ok && have.has(ordinal) && removalIsFinal {
 			return removeMember(s, ordinal)
 		}
 	}

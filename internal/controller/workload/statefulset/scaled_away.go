@@ -27,7 +27,7 @@ func deleteScaledAway(s *snapshot, _ plan, _ *decision) []step {
 				meta.AddAnnotations(c, map[string]string{annotationScaledAway: "true"})
 			}))
 		case marked && !hasPod && !s.current().has(c.ordinal):
-			steps = append(steps, deleteUnchanged("DeleteClaim", c.PersistentVolumeClaim).saying("Deleted claim %q, as whenScaled says", c.Name))
+			steps = append(steps, deleteUnchanged("DeleteClaim", c.PersistentVolumeClaim).withEvent("Deleted claim %q, as whenScaled says", c.Name))
 		}
 	}
 	return steps

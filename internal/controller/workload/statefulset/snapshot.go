@@ -52,7 +52,7 @@ type snapshot struct {
 	// reports are the answers to this pass's questions, by their keys.
 	reports map[string]preflight.Report
 	// complaints say, by pod name, why there is no pod or why its node cannot set it up.
-	complaints map[string]string
+	complaints map[string]complaint
 	// refusesPod says that the API server refuses the first missing pod now.
 	refusesPod bool
 	// pull is the pod that has the name of the one that pulls new images, or nil.
@@ -162,6 +162,11 @@ func (s *snapshot) inUse(c claim) bool {
 	return s.current().has(c.ordinal) && templateNamed(s.running(), c.template) != nil
 }
 
+// stays reports whether an ordinal is in the set now, and is to remain in it.
+func (s *snapshot) stays(ordinal int32) bool {
+	return s.current().has(ordinal) && s.goal().has(ordinal)
+}
+
 func (s *snapshot) wantsTemplate(name string) bool {
 	return slices.ContainsFunc(s.spec().VolumeClaimTemplates, func(t v1alpha1.VolumeClaimTemplate) bool { return t.Metadata.Name == name })
 }
@@ -199,5 +204,6 @@ func (m member) ready() bool {
 func ordinalAfter(prefix, name string) (int32, bool) {
 	digits, ok := strings.CutPrefix(name, prefix+"-")
 	n, err := strconv.ParseInt(digits, 10, 32)
-	return int32(n), ok && err == nil && n >= 0 && strconv.FormatInt(n, 10) == digits
+	canonical := err == nil && n >= 0 && strconv.FormatInt(n, 10) == digits
+	return int32(n), ok && canonical
 }

@@ -22,9 +22,10 @@ const (
 
 func (c claim) stale() bool { return disruption.IsStale(c.PersistentVolumeClaim) }
 
-// mustAsk reports whether a person must vouch for c before it is used.
+// mustAsk reports whether a person must agree before c is used.
 func (s *snapshot) mustAsk(c claim) bool {
-	return c.stale() && !s.spec().Gated && s.spec().StaleVolumePolicy != v1alpha1.StaleVolumeReuse && !s.mustReplace(c)
+	decidedOtherwise := s.spec().Gated || s.spec().StaleVolumePolicy == v1alpha1.StaleVolumeReuse || s.mustReplace(c)
+	return c.stale() && !decidedOtherwise
 }
 
 func (s *snapshot) mustReplace(c claim) bool {
@@ -65,14 +66,15 @@ func trackStaleClaims(s *snapshot, _ plan, _ *decision) []step {
 		return nil
 	}
 	steps := s.markStale(s.claimsWhere(func(c claim) bool {
-		wanted := want.has(c.ordinal) && (templateNamed(s.native, c.template) != nil || slices.Contains(added, c.template))
+		hasTemplate := templateNamed(s.native, c.template) != nil || slices.Contains(added, c.template)
+		wanted := want.has(c.ordinal) && hasTemplate
 		return !wanted && !s.inUse(c)
 	}))
 	if s.spec().StaleVolumePolicy != v1alpha1.StaleVolumeReuse {
 		return steps
 	}
 	for _, c := range s.claims {
-		if c.stale() && want.has(c.ordinal) && s.current().has(c.ordinal) && templateNamed(s.native, c.template) != nil {
+		if c.stale() && s.stays(c.ordinal) && templateNamed(s.native, c.template) != nil {
 			steps = append(steps, reuseClaim(c))
 		}
 	}
@@ -87,7 +89,9 @@ func keepMountedClaims(s *snapshot, _ plan, _ *decision) []step {
 	}
 	var steps []step
 	for _, c := range s.claimsWhere(s.mustReplace) {
-		if m, ok := s.pod(c.ordinal); ok && !m.stopping() && s.current().has(c.ordinal) && volume.Mounts(m.Pod, c.Name) {
+		m, ok := s.pod(c.ordinal)
+		runs := ok && !m.stopping() && s.current().has(c.ordinal)
+		if runs && volume.Mounts(m.Pod, c.Name) {
 			steps = append(steps, reuseClaim(c))
 		}
 	}
@@ -97,7 +101,7 @@ func keepMountedClaims(s *snapshot, _ plan, _ *decision) []step {
 func reuseClaim(c claim) step {
 	return edit("ReuseClaim", c.PersistentVolumeClaim, func(c *corev1.PersistentVolumeClaim) {
 		meta.RemoveAnnotations(c, wellknown.AnnotationStale)
-	}).saying("Reused claim %q with the data that it had", c.Name)
+	}).withEvent("Reused claim %q with the data that it had", c.Name)
 }
 
 func (s *snapshot) markStale(claims []claim) []step {
@@ -127,7 +131,7 @@ func replaceStaleClaims(s *snapshot, claims []claim, d *decision) []step {
 			d.wait("ReplacingVolume", "Waiting for the stale claim %q to go.", c.Name)
 		default:
 			steps = append(steps, deleteUnchanged("DeleteStaleClaim", c.PersistentVolumeClaim).
-				saying("Deleted the stale claim %q, as staleVolumePolicy says", c.Name))
+				withEvent("Deleted the stale claim %q, as staleVolumePolicy says", c.Name))
 		}
 	}
 	return steps

@@ -25,7 +25,7 @@ func report(mr *v1alpha1.StatefulSet, s *snapshot, d decision) {
 		mr.Status.AtProvider, ready, risks = observation(s, before), readiness(s, managing), risksOf(s)
 	}
 	condition.Set(mr, ready,
-		d.refusals.Condition(condition.Refused, condition.AcceptedWith(s.handNote())),
+		d.refusals.Condition(condition.Refused, condition.AcceptedWith(s.onDeleteNote())),
 		d.waits.Condition(condition.Progressing, condition.Settled),
 		risks.Condition(condition.Degraded, s.riskless))
 }
@@ -104,7 +104,9 @@ func risksOf(s *snapshot) condition.Findings {
 			risks.Add(volume.Risk(c.PersistentVolumeClaim))
 		}
 		// An autoscaler, or kubectl scale, starts a member without asking.
-		if m, ok := s.pod(c.ordinal); ok && s.mustAsk(c) && s.goal().has(c.ordinal) && s.current().has(c.ordinal) && volume.Mounts(m.Pod, c.Name) {
+		m, ok := s.pod(c.ordinal)
+		mounted := ok && volume.Mounts(m.Pod, c.Name)
+		if mounted && s.mustAsk(c) && s.stays(c.ordinal) {
 			f := s.staleVolume(c)
 			f.Message = fmt.Sprintf("Pod %s was started on a stale volume. %s", m.Name, f.Message)
 			risks.Add(f)

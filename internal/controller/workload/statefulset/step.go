@@ -36,7 +36,7 @@ type step struct {
 
 func (st step) String() string { return st.name + " " + st.object }
 
-func (st step) saying(format string, args ...any) step {
+func (st step) withEvent(format string, args ...any) step {
 	st.event = fmt.Sprintf(format, args...)
 	return st
 }
@@ -50,7 +50,8 @@ func edit[P client.Object](name string, o P, change func(P)) step {
 // editIfChanged returns an edit, unless it would change nothing.
 func editIfChanged[P client.Object](name string, o P, change func(P)) []step {
 	next, _ := o.DeepCopyObject().(P)
-	if change(next); equality.Semantic.DeepEqual(o, next) {
+	change(next)
+	if equality.Semantic.DeepEqual(o, next) {
 		return nil
 	}
 	return []step{edit(name, o, change)}
@@ -72,7 +73,7 @@ func deletePod(m member) step {
 func resizeClaim(c claim, size resource.Quantity) step {
 	return step{name: "ResizeClaim", object: c.Name, subject: c.Name, do: func(ctx context.Context, e *external) error {
 		return volume.Resize(ctx, e.Client, c.PersistentVolumeClaim, size)
-	}}.saying("Changed the request of claim %q from %s to %s", c.Name, c.Spec.Resources.Requests.Storage(), &size)
+	}}.withEvent("Changed the request of claim %q from %s to %s", c.Name, c.Spec.Resources.Requests.Storage(), &size)
 }
 
 func applySet(live, desired *appsv1.StatefulSet) step {
@@ -85,5 +86,5 @@ func applySet(live, desired *appsv1.StatefulSet) step {
 		set.Spec.Selector, set.Spec.VolumeClaimTemplates = live.Spec.Selector, live.Spec.VolumeClaimTemplates
 		set.Spec.ServiceName, set.Spec.PodManagementPolicy = live.Spec.ServiceName, live.Spec.PodManagementPolicy
 		return kube.Apply(ctx, e.Client, live, set)
-	}}.saying("Applied the spec to StatefulSet %q", live.Name)
+	}}.withEvent("Applied the spec to StatefulSet %q", live.Name)
 }

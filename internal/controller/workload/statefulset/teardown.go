@@ -28,7 +28,7 @@ func tearDown(s *snapshot, d *decision) []step {
 			return steps
 		}
 		return []step{deleteUnchanged("DeleteStatefulSet", set, client.PropagationPolicy(metav1.DeletePropagationBackground)).
-			saying("Deleted StatefulSet %q", set.Name)}
+			withEvent("Deleted StatefulSet %q", set.Name)}
 	}
 
 	// Revisions go first: they are looked for only while there are pods or a record.
@@ -45,7 +45,7 @@ func tearDown(s *snapshot, d *decision) []step {
 	}
 	for _, c := range s.claims {
 		if s.deletesClaims() && s.awaitOrDelete(c, d) {
-			steps = append(steps, deleteUnchanged("DeleteClaim", c.PersistentVolumeClaim).saying("Deleted claim %q, as the spec says", c.Name))
+			steps = append(steps, deleteUnchanged("DeleteClaim", c.PersistentVolumeClaim).withEvent("Deleted claim %q, as the spec says", c.Name))
 		}
 	}
 	return steps

@@ -25,14 +25,21 @@ const (
 	oomShown = 15 * time.Minute
 )
 
+// A complaint is a warning from Kubernetes, in the form of an event. The zero value is none.
+type complaint struct{ reason, message string }
+
+func (c complaint) exists() bool { return c != complaint{} }
+
+func (c complaint) String() string { return c.reason + ": " + c.message }
+
 // readComplaints asks why a member has no pod, or a pod that does not get as far
 // as its containers. No status says so. What it learns lasts for the pass.
 func (e *external) readComplaints(ctx context.Context, s *snapshot) {
-	s.complaints = map[string]string{}
+	s.complaints = map[string]complaint{}
 	if !s.observed() || s.resource.DeletionTimestamp != nil {
 		return
 	}
-	note := func(name string, o metav1.Object, find func() string) {
+	note := func(name string, o metav1.Object, find func() complaint) {
 		key := name + "/" + string(o.GetUID())
 		if _, asked := e.complaints[key]; !asked {
 			e.complaints[key] = find()
@@ -42,15 +49,15 @@ func (e *external) readComplaints(ctx context.Context, s *snapshot) {
 	// One of each kind, since every question is a list, and the others mostly fare the same.
 	if name, ok := s.firstWithoutPod(); ok {
 		// A dry run comes before the controller's event, which may be old or dropped.
-		note(name, s.resource, func() string { return e.whyRefused(ctx, s, name) })
-		s.refusesPod = s.complaints[name] != ""
+		note(name, s.resource, func() complaint { return e.whyRefused(ctx, s, name) })
+		s.refusesPod = s.complaints[name].exists()
 		if !s.refusesPod {
-			note(name, s.native, func() string { return e.whyNotCreated(ctx, s, name) })
+			note(name, s.native, func() complaint { return e.whyNotCreated(ctx, s, name) })
 		}
 	}
 	if i := slices.IndexFunc(s.pods, s.stuckOnNode); i >= 0 {
 		m := s.pods[i]
-		note(m.Name, m, func() string {
+		note(m.Name, m, func() complaint {
 			return e.lastWarning(ctx, m, func(ev corev1.Event) bool {
 				return ev.Reason != "Scheduled" && ev.Reason != "FailedScheduling"
 			})
@@ -80,14 +87,14 @@ func (s *snapshot) stuckOnNode(m member) bool {
 
 func (s *snapshot) age(m member) time.Duration { return s.now.Sub(m.CreationTimestamp.Time) }
 
-func (e *external) whyRefused(ctx context.Context, s *snapshot, name string) string {
+func (e *external) whyRefused(ctx context.Context, s *snapshot, name string) complaint {
 	if why := preflight.Refusal(ctx, e.Client, s.native, name); why != "" {
-		return "FailedCreate: " + why
+		return complaint{"FailedCreate", why}
 	}
-	return ""
+	return complaint{}
 }
 
-func (e *external) whyNotCreated(ctx context.Context, s *snapshot, name string) string {
+func (e *external) whyNotCreated(ctx context.Context, s *snapshot, name string) complaint {
 	return e.lastWarning(ctx, s.native, func(ev corev1.Event) bool {
 		return strings.HasSuffix(ev.Reason, "Create") && strings.Contains(ev.Message, "Pod "+name+" in")
 	})
@@ -95,27 +102,28 @@ func (e *external) whyNotCreated(ctx context.Context, s *snapshot, name string) 
 
 // lastWarning returns the newest of some of an object's events, if it is a warning.
 // Events only add words, so failing to read them fails nothing.
-func (e *external) lastWarning(ctx context.Context, o metav1.Object, counts func(corev1.Event) bool) string {
+func (e *external) lastWarning(ctx context.Context, o metav1.Object, counts func(corev1.Event) bool) complaint {
 	list := &corev1.EventList{}
 	if e.Live.List(ctx, list, client.InNamespace(o.GetNamespace()), client.MatchingFields{"involvedObject.uid": string(o.GetUID())}) != nil {
-		return ""
+		return complaint{}
 	}
 	var last corev1.Event
+
 	for _, ev := range list.Items {
 		if counts(ev) && !ev.LastTimestamp.Before(&last.LastTimestamp) {
 			last = ev
 		}
 	}
 	if last.Type != corev1.EventTypeWarning {
-		return ""
+		return complaint{}
 	}
-	return last.Reason + ": " + strings.TrimSuffix(last.Message, ".")
+	return complaint{last.Reason, strings.TrimSuffix(last.Message, ".")}
 }
 
 // obstacle says, as a clause, why a pod does not start.
 func (s *snapshot) obstacle(m member) string {
-	if why := s.complaints[m.Name]; why != "" {
-		return "its node cannot set it up (" + why + ")"
+	if why := s.complaints[m.Name]; why.exists() {
+		return fmt.Sprintf("its node cannot set it up (%s)", why)
 	}
 	if podstatus.Unschedulable(m.Pod) != "" {
 		// The scheduler only says that a claim is unbound.
@@ -131,11 +139,9 @@ func (s *snapshot) obstacle(m member) string {
 // troubles are what Kubernetes says against the members, in its own words.
 func (s *snapshot) troubles() condition.Findings {
 	var out condition.Findings
-	add := func(reason, format string, args ...any) {
-		out.Add(&condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)})
-	}
-	if name, ok := s.firstWithoutPod(); ok && s.complaints[name] != "" {
-		add("PodNotCreated", "%s has no pod (%s).", name, s.complaints[name])
+
+	if name, ok := s.firstWithoutPod(); ok && s.complaints[name].exists() {
+		out.Addf("PodNotCreated", "%s has no pod (%s).", name, s.complaints[name])
 	}
 	for _, m := range s.pods {
 		obstacle, killed := s.obstacle(m), podstatus.OOMKill(m.Pod, s.now.Add(-oomShown))
@@ -143,9 +149,9 @@ func (s *snapshot) troubles() condition.Findings {
 		case m.stopping():
 		case podstatus.Unschedulable(m.Pod) != "" && s.age(m) < settlingTime:
 		case obstacle != "":
-			add(wellknown.ReasonPodCannotStart, "%s does not start: %s.", m.Name, obstacle)
+			out.Addf(wellknown.ReasonPodCannotStart, "%s does not start: %s.", m.Name, obstacle)
 		case killed != "":
-			add("OutOfMemory", "%s ran out of memory: %s.", m.Name, killed)
+			out.Addf("OutOfMemory", "%s ran out of memory: %s.", m.Name, killed)
 		}
 	}
 	return out

@@ -40,7 +40,7 @@ func Setup(mgr ctrl.Manager, o adapter.Options) error {
 		c.Client = indexed{c.Client}
 		return external(c)
 	}
-	// What turns on the clock while it waits for these has a minute or more of patience.
+	// A watch reports the end of these waits, and any timeout during them is a minute or more.
 	k.Watched = []xpv2.ConditionReason{"Provisioning", "WaitingForPods"}
 	news := []predicate.Predicate{predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool { return isNews(e.ObjectOld, e.ObjectNew) }}}
 	k.Watches = []adapter.Watch{
@@ -58,8 +58,10 @@ func isNews(old, now client.Object) bool {
 	switch was := old.(type) {
 	case *appsv1.StatefulSet:
 		is, ok := now.(*appsv1.StatefulSet)
-		return !ok || !sameMeta(was.ObjectMeta, is.ObjectMeta) ||
-			was.Status.ObservedGeneration != is.Status.ObservedGeneration || was.Status.UpdateRevision != is.Status.UpdateRevision
+		if !ok || !sameMeta(was.ObjectMeta, is.ObjectMeta) {
+			return true
+		}
+		return was.Status.ObservedGeneration != is.Status.ObservedGeneration || was.Status.UpdateRevision != is.Status.UpdateRevision
 	case *corev1.Pod:
 		is, ok := now.(*corev1.Pod)
 		if !ok || !sameMeta(was.ObjectMeta, is.ObjectMeta) {

@@ -74,7 +74,8 @@ func decide(s snapshot) decision {
 	case s.resource.DeletionTimestamp != nil:
 		return decideDeletion(s)
 	case s.claim == nil:
-		if d.refusals.Add(CheckSource(p.PersistentVolumeClaimSpec)); len(d.refusals) == 0 {
+		d.refusals.Add(CheckSource(p.PersistentVolumeClaimSpec))
+		if len(d.refusals) == 0 {
 			d.propose(s, create)
 		}
 		return d
@@ -134,7 +135,9 @@ func (d *decision) describe(s snapshot) {
 
 	// With no pod, these claims are as ready as they can be, and whatever
 	// would create the pod may be waiting for that.
-	if len(s.users) == 0 && (state == v1alpha1.VolumeAwaitingNode || (state == v1alpha1.VolumePending && late)) {
+	bindsWithPod := state == v1alpha1.VolumePending && late
+	waitsForPod := state == v1alpha1.VolumeAwaitingNode || bindsWithPod
+	if len(s.users) == 0 && waitsForPod {
 		d.ready = true
 		return
 	}

@@ -19,6 +19,7 @@ import (
 	"holdfast.dev/holdfast/internal/controller/adapter"
 	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/kube"
+	"holdfast.dev/holdfast/internal/controller/podstatus"
 )
 
 // Setup adds the controller of PersistentVolumeClaim resources to mgr.
@@ -77,13 +78,14 @@ func (e *external) look(ctx context.Context, mr *v1alpha1.PersistentVolumeClaim)
 	}
 	// Any pod may use the claim, and the cache holds only ours. The list is
 	// dear, so it is read only when the answer matters.
-	if s.claim != nil && (mr.DeletionTimestamp != nil || Observe(s.claim).State != v1alpha1.VolumeReady) {
+	usersMatter := func() bool { return mr.DeletionTimestamp != nil || Observe(s.claim).State != v1alpha1.VolumeReady }
+	if s.claim != nil && usersMatter() {
 		pods := &corev1.PodList{}
 		if err := e.Live.List(ctx, pods, client.InNamespace(mr.Namespace)); err != nil {
 			return fmt.Errorf("cannot list pods: %w", err)
 		}
 		s.users = slices.DeleteFunc(pods.Items, func(p corev1.Pod) bool {
-			return !Mounts(&p, s.claim.Name) || p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
+			return !Mounts(&p, s.claim.Name) || podstatus.Ended(&p)
 		})
 	}
 	e.seen = s
@@ -102,7 +104,8 @@ func Mounts(pod *corev1.Pod, claim string) bool {
 func (e *external) decideAndTry(ctx context.Context) (decision, error) {
 	for {
 		d := decide(e.seen)
-		if d.step == none || d.step == remove || (d.step == create && !kube.Allows(e.seen.resource, xpv2.ManagementActionCreate)) {
+		mayNotCreate := d.step == create && !kube.Allows(e.seen.resource, xpv2.ManagementActionCreate)
+		if d.step == none || d.step == remove || mayNotCreate {
 			return d, nil
 		}
 		trial := d.step
@@ -136,7 +139,8 @@ func (e *external) write(ctx context.Context, c client.Client, st step) error {
 	case apply:
 		// Leaving out what the create applied would ask to remove it.
 		attributes := desired.Spec.VolumeAttributesClassName
-		if desired.Spec = live.Spec; attributes != nil {
+		desired.Spec = live.Spec
+		if attributes != nil {
 			desired.Spec.VolumeAttributesClassName = attributes
 		}
 		return kube.Apply(ctx, c, live, desired)
@@ -187,7 +191,8 @@ func (e *external) Delete(ctx context.Context, _ *v1alpha1.PersistentVolumeClaim
 
 func report(mr *v1alpha1.PersistentVolumeClaim, s snapshot, d decision) {
 	mr.Status.AtProvider = v1alpha1.PersistentVolumeClaimObservation{}
-	if s.claim != nil && (s.owner().Owns(s.claim) || !kube.Allows(mr, xpv2.ManagementActionUpdate)) {
+	foreign := s.claim != nil && kube.Allows(mr, xpv2.ManagementActionUpdate) && !s.owner().Owns(s.claim)
+	if s.claim != nil && !foreign {
 		mr.Status.AtProvider = v1alpha1.PersistentVolumeClaimObservation{VolumeObservation: Observe(s.claim), VolumeName: s.claim.Spec.VolumeName}
 	}
 	if d.step != none && s.claim != nil {

@@ -107,8 +107,8 @@ func AwaitsNodeSince(c *corev1.PersistentVolumeClaim) (time.Time, bool) {
 
 func growthFailure(c *corev1.PersistentVolumeClaim) (string, bool) {
 	for _, cond := range c.Status.Conditions {
-		if cond.Status == corev1.ConditionTrue &&
-			(cond.Type == corev1.PersistentVolumeClaimControllerResizeError || cond.Type == corev1.PersistentVolumeClaimNodeResizeError) {
+		isResizeError := cond.Type == corev1.PersistentVolumeClaimControllerResizeError || cond.Type == corev1.PersistentVolumeClaimNodeResizeError
+		if isResizeError && cond.Status == corev1.ConditionTrue {
 			return cond.Message, true
 		}
 	}
@@ -219,9 +219,9 @@ func whyPending(c *corev1.PersistentVolumeClaim, classes Classes) string {
 	case c.Spec.VolumeName != "":
 		return fmt.Sprintf("Waiting for claim %q to get the volume %q. If this lasts, see the claim's events.", c.Name, c.Spec.VolumeName)
 	case class == nil:
-		return "No volume can be made, for the cluster has no default storage class: write storageClassName. " + advice
+		return "No volume can be made, because the cluster has no default storage class: write storageClassName. " + advice
 	case *class != "" && classes[*class] == nil:
-		return fmt.Sprintf("No volume can be made, for the storage class %q does not exist. %s", *class, advice)
+		return fmt.Sprintf("No volume can be made, because the storage class %q does not exist. %s", *class, advice)
 	default:
 		return fmt.Sprintf("Waiting for claim %q to get a volume of class %q. If this lasts, see the claim's events.", c.Name, *class)
 	}

@@ -19,8 +19,9 @@ func Unobtainable(c *corev1.PersistentVolumeClaim, want corev1.PersistentVolumeC
 	overdue := now.Sub(c.CreationTimestamp.Time) >= bindPatience
 	if !Empty(c) {
 		// A claim that names its volume gets it at once, if it can.
-		return overdue && c.Status.Phase == corev1.ClaimPending && c.Annotations[annotationBindCompleted] == "" &&
-			want.VolumeName != "" && want.VolumeName != c.Spec.VolumeName
+		neverBound := c.Status.Phase == corev1.ClaimPending && c.Annotations[annotationBindCompleted] == ""
+		wantsOtherVolume := want.VolumeName != "" && want.VolumeName != c.Spec.VolumeName
+		return overdue && neverBound && wantsOtherVolume
 	}
 	have, class := Size(c.Spec), ptr.Deref(c.Spec.StorageClassName, "")
 	switch {
@@ -29,8 +30,9 @@ func Unobtainable(c *corev1.PersistentVolumeClaim, want corev1.PersistentVolumeC
 	case want.StorageClassName == nil && class != "" && classes[class] == nil:
 		return startsBlank(c.Spec) || !startsBlank(want)
 	case have.Cmp(Size(want)) < 0:
-		// A copy may be under way, from a source that is gone once it ends.
-		return startsBlank(c.Spec) && (overdue || !classes.canGrow(c))
+		willGrowOnceBound := !overdue && classes.canGrow(c)
+		// A claim with a source stays: a copy may be under way, from a source that is gone once it ends.
+		return startsBlank(c.Spec) && !willGrowOnceBound
 	}
 	return false
 }
