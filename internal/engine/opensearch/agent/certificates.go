@@ -41,7 +41,10 @@ func checkDates(file string, now time.Time) error {
 	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
 		// What Go cannot parse is for OpenSearch to judge.
 		cert, err := x509.ParseCertificate(block.Bytes)
-		if err == nil && (now.Before(cert.NotBefore) || now.After(cert.NotAfter)) {
+		if err != nil {
+			continue
+		}
+		if now.Before(cert.NotBefore) || now.After(cert.NotAfter) {
 			return fmt.Errorf("%s in %s is valid only from %s to %s",
 				cert.Subject, file, cert.NotBefore.Format(time.RFC3339), cert.NotAfter.Format(time.RFC3339))
 		}

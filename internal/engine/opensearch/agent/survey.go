@@ -111,7 +111,11 @@ func newestSnapshot(ctx context.Context, s store.Store, dir string) (name string
 	}
 	const success = 1
 	for _, snapshot := range contents.Snapshots {
-		if holds = holds || snapshot.State == success; snapshot.State == success && opensearchpod.IsScheduled(snapshot.Name) {
+		if snapshot.State != success {
+			continue
+		}
+		holds = true
+		if opensearchpod.IsScheduled(snapshot.Name) {
 			name = max(name, snapshot.Name)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package archive holds the errands that take, expire and restore OpenSearch's
+// Package archive holds the jobs that take, expire and restore OpenSearch's
 // snapshots. Each may take hours, and may be run again after dying at any
 // request. It knows the REST API, and neither Kubernetes nor when one is due.
 package archive
@@ -15,20 +15,20 @@ import (
 	"holdfast.dev/holdfast/internal/engine/opensearch/rest"
 )
 
-// A Node is one that errands are run through.
+// A Node is one that jobs are run through.
 type Node interface {
 	Do(ctx context.Context, method, path string, body, out any) error
 }
 
-// An Errand is plain data, and two that are equal are the same piece of work.
-type Errand interface {
+// A Job is plain data, and two that are equal are the same piece of work.
+type Job interface {
 	run(ctx context.Context, n Node) (Result, error)
 }
 
 // These have no result but their failure.
-var _ = []Errand{Take{}, Restore{}, Admit{}, Wipe{}, Unregister{}}
+var _ = []Job{Take{}, Restore{}, Admit{}, Wipe{}, Unregister{}}
 
-// A Result is how an errand ended. Each fills in its own fields.
+// A Result is how a job ended. Each fills in its own fields.
 type Result struct {
 	// Failure is why the cluster could not do it, as a clause.
 	Failure string
@@ -44,7 +44,7 @@ type Result struct {
 	Begun bool
 }
 
-// A failure is an errand's own verdict.
+// A failure is a job's own verdict.
 type failure string
 
 func (f failure) Error() string { return string(f) }
@@ -53,20 +53,20 @@ func fail(format string, args ...any) error { return failure(fmt.Sprintf(format,
 
 var errInUse = errors.New("the cluster has users")
 
-// Run returns an error only if the node could not say how the errand went. It is
+// Run returns an error only if the node could not say how the job went. It is
 // then to be run again, perhaps through another node.
-func Run(ctx context.Context, n Node, e Errand) (Result, error) {
+func Run(ctx context.Context, n Node, e Job) (Result, error) {
 	r, err := e.run(ctx, n)
 	switch {
 	case errors.Is(err, errInUse):
 		return Result{InUse: true}, finishAdmission(ctx, n)
-	case isVerdict(err):
+	case isFinal(err):
 		return Result{Failure: explain(err)}, nil
 	}
 	return r, err
 }
 
-func isVerdict(err error) bool {
+func isFinal(err error) bool {
 	if e, ok := errors.AsType[*rest.Error](err); ok {
 		// A 503 is also the answer to some requests about a repository that is in use.
 		return e.Status != http.StatusServiceUnavailable && e.Status != http.StatusTooManyRequests && !rest.IsNoManager(err)
@@ -75,15 +75,17 @@ func isVerdict(err error) bool {
 	return own
 }
 
-// explain adds what to do about the causes that the server's words leave dark.
+// explain adds advice to those of the server's errors that do not say what to do.
 func explain(err error) string {
 	text := err.Error()
 	if e, ok := errors.AsType[*rest.Error](err); ok {
-		if text = e.Reason; !strings.Contains(text, e.Root) {
+		text = e.Reason
+		if !strings.Contains(text, e.Root) {
 			text += ": " + e.Root
 		}
 	}
-	switch text = strings.TrimSuffix(text, "."); {
+	text = strings.TrimSuffix(text, ".")
+	switch {
 	case strings.Contains(text, "repository type [s3] does not exist"):
 		return "the nodes' image has no plugin " + opensearchpod.S3Plugin + ". Use a volume, or ask the platform team to correct the catalog"
 	case strings.Contains(text, "Unknown s3 client name"), strings.Contains(text, "Status Code: 403"):

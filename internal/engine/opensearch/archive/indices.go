@@ -57,22 +57,22 @@ func (r Restore) restorePlugins(ctx context.Context, n Node, plugins []string) e
 	for attempt := 1; ; attempt++ {
 		// A plugin cannot make a closed index anew. But the server restores over
 		// one only if it has as many shards.
-		err := r.makeWay(ctx, n, func(index string) bool { return attempt == 1 && slices.Contains(plugins, index) })
+		err := r.clearPluginIndices(ctx, n, func(index string) bool { return attempt == 1 && slices.Contains(plugins, index) })
 		if err == nil {
 			err = n.Do(ctx, http.MethodPost, r.path(r.Snapshot, "_restore"), request, nil)
 		}
 		if err == nil {
 			return awaitRestored(ctx, n, expected)
 		}
-		if !isVerdict(err) || attempt == replaceAttempts {
+		if !isFinal(err) || attempt == replaceAttempts {
 			return err
 		}
 	}
 }
 
-// makeWay closes or deletes each of the plugins' indices. One that the snapshot lacks
+// clearPluginIndices closes or deletes each of the plugins' indices. One that the snapshot lacks
 // goes too, for it may hold the write alias of one that it has.
-func (r Restore) makeWay(ctx context.Context, n Node, closes func(index string) bool) error {
+func (r Restore) clearPluginIndices(ctx context.Context, n Node, closes func(index string) bool) error {
 	state, err := readState(ctx, n)
 	if err != nil {
 		return err

@@ -10,9 +10,9 @@ import (
 	"holdfast.dev/holdfast/internal/engine/opensearch/rest"
 )
 
-// shieldFromPolicies keeps index management from taking the restored indices up. They
+// excludeFromPolicies keeps index management from taking the restored indices up. They
 // keep their age, so a policy could delete what was restored to be read.
-func shieldFromPolicies(ctx context.Context, n Node, indices []string) error {
+func excludeFromPolicies(ctx context.Context, n Node, indices []string) error {
 	// Without the plugin, the server refuses its settings.
 	if has, err := hasPolicies(ctx, n); !has {
 		return err
@@ -50,7 +50,7 @@ func rollOver(ctx context.Context, n Node, restored []string) error {
 	}
 	for _, index := range keep(restored, func(index string) bool { return written[index] != "" }) {
 		// One that the server will not roll over, as for its name, no policy could either.
-		if err := n.Do(ctx, http.MethodPost, "/"+url.PathEscape(written[index])+"/_rollover?wait_for_active_shards=0", nil, nil); err != nil && !isVerdict(err) {
+		if err := n.Do(ctx, http.MethodPost, "/"+url.PathEscape(written[index])+"/_rollover?wait_for_active_shards=0", nil, nil); err != nil && !isFinal(err) {
 			return err
 		}
 	}

@@ -71,10 +71,13 @@ func (r Repository) registered(ctx context.Context, n Node) (registration, error
 	return registration{}, nil
 }
 
-// register changes nothing that is as it should be, for one in use cannot be changed.
+// register writes the repository's settings only if they differ, because the server
+// refuses to change a repository that is in use.
 func (r Repository) register(ctx context.Context, n Node) error {
 	have, err := r.registered(ctx, n)
-	if want := r.registration(); err == nil && (have.Type != want.Type || !maps.Equal(have.Settings, want.Settings)) {
+	want := r.registration()
+	current := have.Type == want.Type && maps.Equal(have.Settings, want.Settings)
+	if err == nil && !current {
 		return n.Do(ctx, http.MethodPut, r.path()+"?verify=false", want, nil)
 	}
 	return err
@@ -83,7 +86,7 @@ func (r Repository) register(ctx context.Context, n Node) error {
 // Unregister makes the cluster forget a repository. It deletes nothing there.
 type Unregister struct {
 	Name string
-	// After is what was last done with it, which tells one such errand from the next.
+	// After is what was last done with it, which tells one such job from the next.
 	After string
 }
 

@@ -37,7 +37,8 @@ func (c Choose) run(ctx context.Context, n Node) (Result, error) {
 			complete = append(complete, s.Name)
 		}
 	}
-	if len(complete) == 0 && (c.Snapshot == "" || len(all) == 0) {
+	namedMayExist := c.Snapshot != "" && len(all) > 0
+	if len(complete) == 0 && !namedMayExist {
 		return Result{}, fail("%s/%s holds no complete snapshot", c.Place.Path, c.History)
 	}
 	name := c.Snapshot
@@ -45,7 +46,7 @@ func (c Choose) run(ctx context.Context, n Node) (Result, error) {
 		name = complete[0]
 	}
 	switch s, err := c.find(ctx, n, name); {
-	case isVerdict(err), err == nil && s == nil && slices.Contains(complete, name):
+	case isFinal(err), err == nil && s == nil && slices.Contains(complete, name):
 		return Result{}, fail("snapshot %s cannot be read (%s). The newest are %s", name, explain(cmp.Or(err, fail("its file is missing"))), newest(complete))
 	case err != nil:
 		return Result{}, err
@@ -96,7 +97,7 @@ func (r Restore) run(ctx context.Context, n Node) (Result, error) {
 	if err := r.restoreClients(ctx, n, clients, plugins); err != nil {
 		return Result{}, err
 	}
-	if err := shieldFromPolicies(ctx, n, clients); err != nil {
+	if err := excludeFromPolicies(ctx, n, clients); err != nil {
 		return Result{}, err
 	}
 	// Second, since the plugins' jobs act on the clients' indices. A request that
@@ -109,7 +110,7 @@ func (r Restore) run(ctx context.Context, n Node) (Result, error) {
 
 	// Apart and last, since its settings could keep shards from being allocated.
 	err = n.Do(ctx, http.MethodPost, r.path(r.Snapshot, "_restore")+"?wait_for_completion=true", restoreRequest{Indices: []string{"-*"}, Global: true}, nil)
-	if isVerdict(err) {
+	if isFinal(err) {
 		err = fail("its templates and settings, from version %s, were refused: %s", s.Version, explain(err))
 	}
 	if err != nil {

@@ -21,7 +21,7 @@ type Take struct {
 func (t Take) run(ctx context.Context, n Node) (Result, error) {
 	if t.Anew {
 		// The server refuses while this very snapshot runs.
-		if _, err := (Unregister{Name: t.Name}).run(ctx, n); err != nil && !isVerdict(err) {
+		if _, err := (Unregister{Name: t.Name}).run(ctx, n); err != nil && !isFinal(err) {
 			return Result{}, err
 		}
 	}
@@ -68,7 +68,7 @@ func (t Take) create(ctx context.Context, n Node) error {
 type Tidy struct {
 	Repository
 	Keep time.Duration
-	// After is the last attempt, so that each is followed by another errand.
+	// After is the last attempt, so that each is followed by another job.
 	After string
 }
 
@@ -84,8 +84,8 @@ func (t Tidy) run(ctx context.Context, n Node) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r, doomed := sift(all, readable, t.Keep, time.Now())
-	for _, name := range doomed {
+	r, toDelete := splitExpired(all, readable, t.Keep, time.Now())
+	for _, name := range toDelete {
 		if err := n.Do(ctx, http.MethodDelete, t.path(name), nil, nil); err != nil {
 			return Result{}, err
 		}
@@ -93,16 +93,16 @@ func (t Tidy) run(ctx context.Context, n Node) (Result, error) {
 	return r, nil
 }
 
-// sift says what stays and what goes. Only a snapshot that can be read lets an
+// splitExpired says what stays and what goes. Only a snapshot that can be read lets an
 // older one expire. Of those that failed, the last stays until there is a later one.
-func sift(all, readable []Snapshot, keep time.Duration, now time.Time) (r Result, doomed []string) {
+func splitExpired(all, readable []Snapshot, keep time.Duration, now time.Time) (r Result, toDelete []string) {
 	var completed []time.Time
 	for i, s := range all {
 		at := slices.IndexFunc(readable, func(o Snapshot) bool { return o.Name == s.Name })
 		switch {
 		case s.State == stateRunning:
 		case s.State != stateSuccess && i < len(all)-1:
-			doomed = append(doomed, s.Name)
+			toDelete = append(toDelete, s.Name)
 		case s.State != stateSuccess:
 		case at < 0:
 			r.Damaged = append(r.Damaged, s.Name)
@@ -114,12 +114,13 @@ func sift(all, readable []Snapshot, keep time.Duration, now time.Time) (r Result
 	}
 	expired := retention.Expired(completed, keep, now)
 	for _, s := range r.Snapshots[:expired] {
-		doomed = append(doomed, s.Name)
+		toDelete = append(toDelete, s.Name)
 	}
 	r.Snapshots = r.Snapshots[expired:]
-	// A damaged one goes when it would have, had it been whole.
-	for len(r.Damaged) > 0 && len(r.Snapshots) > 0 && r.Damaged[0] < r.Snapshots[0].Name && r.Snapshots[0].Ended().Before(now.Add(-keep)) {
-		doomed, r.Damaged = append(doomed, r.Damaged[0]), r.Damaged[1:]
+	// A damaged snapshot expires when it would have if it were whole.
+	windowIsCovered := len(r.Snapshots) > 0 && r.Snapshots[0].Ended().Before(now.Add(-keep))
+	for windowIsCovered && len(r.Damaged) > 0 && r.Damaged[0] < r.Snapshots[0].Name {
+		toDelete, r.Damaged = append(toDelete, r.Damaged[0]), r.Damaged[1:]
 	}
-	return r, doomed
+	return r, toDelete
 }

@@ -12,8 +12,8 @@ import (
 const (
 	settingEnable = "cluster.routing.allocation.enable"
 	onlyPrimaries = "primaries"
-	// settingHold is written and removed together with settingEnable, so that no
-	// crash, and no loss of the record, leaves it unclear whose that is.
+	// settingHold is written and removed together with settingEnable. Even after a crash
+	// or the loss of the record, it shows that Holdfast set that value, and not the owner.
 	settingHold = "cluster.metadata.holdfast_allocation"
 	// serverPatience is the default of index.unassigned.node_left.delayed_timeout.
 	serverPatience = time.Minute
@@ -53,27 +53,28 @@ func (v *View) ownersLimit() string {
 	return value
 }
 
-// holdAllocation steps in shortly before the server's own patience ends, so that
-// a quick restart changes no setting and waits for none.
-func (s Snapshot) holdAllocation() Step {
+// holdAllocation acts shortly before the server would begin to rebuild replicas, so
+// that a quick restart changes no setting.
+func (s Snapshot) holdAllocation() Decision {
 	if s.View == nil || !s.awaitsReplicas() {
-		return Step{}
+		return Decision{}
 	}
 	if _, held := s.View.hold(); held || s.Now.Sub(s.Shifted) < holdAfter || s.Now.Sub(s.Shifted) > serverPatience {
-		return Step{}
+		return Decision{}
 	}
 	text, _ := json.Marshal(hold{Until: s.Now.Add(holdFor).UTC().Truncate(time.Second), Was: s.View.Settings.Transient[settingEnable]})
 	return s.send("HoldAllocation", Command{Settings: &rest.Settings{Transient: rest.Values{settingEnable: onlyPrimaries, settingHold: string(text)}}})
 }
 
 // resumeAllocation ends a hold as soon as nothing needs it, for whatever cause.
-func (s Snapshot) resumeAllocation() Step {
+func (s Snapshot) resumeAllocation() Decision {
 	if s.View == nil {
-		return Step{}
+		return Decision{}
 	}
 	h, held := s.View.hold()
-	if !held || s.Now.Before(h.Until) && s.awaitsReplicas() {
-		return Step{}
+	stillNeeded := s.Now.Before(h.Until) && s.awaitsReplicas()
+	if !held || stillNeeded {
+		return Decision{}
 	}
 	undo := rest.Values{settingHold: ""}
 	// Any other value is one that the owner has set since.
@@ -91,5 +92,7 @@ func (s Snapshot) awaitsReplicas() bool {
 	}
 	m := s.member(op.Pod)
 	_, missing := s.View.find(has(inState(rest.Unassigned)))
-	return missing && m.ID == "" && m.holdsShards() && !m.forgets() && (m.Terminating || !s.failing(m))
+	awayWithShards := m.ID == "" && m.holdsShards() && !m.losesState()
+	expectedBack := m.Terminating || !s.failing(m)
+	return missing && awayWithShards && expectedBack
 }

@@ -16,7 +16,7 @@ import (
 
 type reply = map[string]any
 
-// A standIn answers the errands' requests as a cluster would, at once. The lab's
+// A standIn answers the jobs' requests as a cluster would, at once. The lab's
 // tests show the same on the real server.
 type standIn struct {
 	// write is called around each change, and returns an error in place of dying.

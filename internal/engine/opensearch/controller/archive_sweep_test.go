@@ -23,15 +23,15 @@ const (
 	olderSnapshot, newerSnapshot, partialSnapshot = "20010101-000000", "20010102-000000", "20010103-000000"
 )
 
-// A life is a cluster's restore and first backups, as Decide and the errands
+// A life is a cluster's restore and first backups, as Decide and the jobs
 // bring them about in a stand-in.
 type life struct {
 	*standIn
 
 	from    *v1alpha1.RestoreSource
 	record  record.Record
-	memory  Memory
-	errands Errands
+	memory  ClusterRecord
+	jobs    Jobs
 	now     time.Time
 	events  []string
 	consent bool
@@ -47,7 +47,7 @@ type life struct {
 var errDied = errors.New("the provider died")
 
 func newLife() *life {
-	l := &life{launch: "0", running: "0", read: "own", from: restoreSource(), record: record.Record{StoredIn: "stored"}, memory: Memory{UUID: "uuid", Opening: &Opening{}}, now: time.Unix(1e9, 0)}
+	l := &life{launch: "0", running: "0", read: "own", from: restoreSource(), record: record.Record{StoredIn: "stored"}, memory: ClusterRecord{UUID: "uuid", Restore: &PendingRestore{}}, now: time.Unix(1e9, 0)}
 	l.standIn = &standIn{
 		write: l.write, registered: map[string]json.RawMessage{}, indices: map[string]string{securityIndex: "own", ".plugin": "own", ".plugin-history-1": "own"},
 		closed: map[string]bool{}, access: map[string]string{},
@@ -82,20 +82,20 @@ func (l *life) pass(t *testing.T) string {
 			l.running, l.read = l.launch, l.indices[".plugin"]
 		}
 		s := healthy(launchedAs(l.launch, l.running), func(s *Snapshot) {
-			s.Now, s.View.At, s.Record, s.Memory, s.Errands = l.now, l.now, l.record, l.memory, l.errands
+			s.Now, s.View.At, s.Record, s.Recorded, s.Jobs = l.now, l.now, l.record, l.memory, l.jobs
 			s.Backup, s.RestoreFrom = backupPolicy(), l.from
 			if l.consent {
 				s.Spec.Tokens = map[wellknown.Action]v1alpha1.Token{wellknown.ActionStartEmpty: {Value: "20010101-000000-a"}}
 			}
 		}, started, found(opensearchpod.History{Name: "20010101-000000-a"}))
 		if err := l.take(t, Decide(s)); errors.Is(err, errDied) {
-			if l.errands = (Errands{}); l.onDeath != nil {
+			if l.jobs = (Jobs{}); l.onDeath != nil {
 				l.onDeath(l)
 			}
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		if l.memory.UUID != "" && l.memory.Opening == nil {
+		if l.memory.UUID != "" && l.memory.Restore == nil {
 			l.users = []string{"app"}
 		}
 	}
@@ -106,30 +106,30 @@ func (l *life) pass(t *testing.T) string {
 	return fmt.Sprintf("%v templates=%s access=%v open=%t backups=%d", indices, l.globals, l.loaded, l.users != nil, len(l.stored[opensearchpod.BackupRepository]))
 }
 
-func (l *life) take(t *testing.T, st Step) error {
+func (l *life) take(t *testing.T, st Decision) error {
 	t.Helper()
-	if st.Errand != nil {
-		result, err := archive.Run(t.Context(), l.standIn, st.Errand)
+	if st.Action.Job != nil {
+		result, err := archive.Run(t.Context(), l.standIn, st.Action.Job)
 		if err == nil {
 			done := map[reflect.Type]Outcome{}
-			maps.Copy(done, l.errands.Done)
-			done[reflect.TypeOf(st.Errand)], l.errands.Done = Outcome{Result: result, Errand: st.Errand, At: l.now}, done
+			maps.Copy(done, l.jobs.Done)
+			done[reflect.TypeOf(st.Action.Job)], l.jobs.Done = Outcome{Result: result, Job: st.Action.Job, At: l.now}, done
 		}
 		return err
 	}
-	if st.Orders != nil {
-		return l.write(func() { l.launch = st.Orders["m-0"].Launch })
+	if st.Action.Orders != nil {
+		return l.write(func() { l.launch = st.Action.Orders["m-0"].Launch })
 	}
-	if st.Memory == nil && st.Record == nil {
+	if st.Action.Recorded == nil && st.Action.Record == nil {
 		return nil
 	}
 	return l.write(func() {
-		if l.events = append(l.events, st.Event); st.Record != nil {
-			l.record = *st.Record
+		if l.events = append(l.events, st.Event); st.Action.Record != nil {
+			l.record = *st.Action.Record
 		}
-		if st.Memory != nil {
-			text, _ := json.Marshal(st.Memory)
-			l.memory = Memory{}
+		if st.Action.Recorded != nil {
+			text, _ := json.Marshal(st.Action.Recorded)
+			l.memory = ClusterRecord{}
 			_ = json.Unmarshal(text, &l.memory)
 		}
 	})
@@ -195,7 +195,7 @@ func TestAPluginsIndexIsReplacedThoughThePluginMakesItAnew(t *testing.T) {
 
 func TestAnIndexThatAPluginMakesDuringTheRestoreIsReplaced(t *testing.T) {
 	l := newLife()
-	l.memory.Opening = &Opening{Source: sourceOf(l.from), Chosen: &record.Restored{Backup: newerSnapshot}}
+	l.memory.Restore = &PendingRestore{Source: sourceOf(l.from), Chosen: &record.Restored{Backup: newerSnapshot}}
 	l.indices["b"] = "own"
 	l.becomes(t, asNewer)
 }
@@ -217,7 +217,7 @@ func TestARestoreThatIsGivenUpLeavesNothingOfTheSnapshot(t *testing.T) {
 
 func TestARestoreSurvivesTheLossOfItsRecordAtEveryWrite(t *testing.T) {
 	sweep(t, func(l *life) {
-		l.onDeath = func(l *life) { l.record, l.memory = record.Record{StoredIn: "anew"}, Memory{} }
+		l.onDeath = func(l *life) { l.record, l.memory = record.Record{StoredIn: "anew"}, ClusterRecord{} }
 		l.indices["top_queries-2001.09.09-12345"] = "own"
 		// Its backups may begin a new history, which the stand-in does not keep apart.
 		if l.becomes(t, asNewer, strings.Replace(asNewer, "backups=1", "backups=2", 1)); l.read != newerSnapshot {
@@ -233,8 +233,8 @@ func TestADamagedSnapshotIsUndoneAndNeverPassedOver(t *testing.T) {
 	} {
 		sweep(t, func(l *life) {
 			l.damage(newerSnapshot, damage)
-			if l.becomes(t, ownSecurity+closed, ownIndices+closed); !strings.Contains(l.memory.Opening.failure().Message, words) {
-				t.Errorf("the failure is %q, want %q", l.memory.Opening.Error, words)
+			if l.becomes(t, ownSecurity+closed, ownIndices+closed); !strings.Contains(l.memory.Restore.failure().Message, words) {
+				t.Errorf("the failure is %q, want %q", l.memory.Restore.Error, words)
 			}
 			l.from.Backup = partialSnapshot
 			l.becomes(t, ownSecurity+closed, ownIndices+closed)
@@ -248,7 +248,7 @@ func TestRestoreFromCanChangeAtEveryWrite(t *testing.T) {
 	sweep(t, func(l *life) {
 		want := asNewer
 		l.onDeath = func(l *life) {
-			if l.from.Backup = olderSnapshot; l.memory.Opening != nil {
+			if l.from.Backup = olderSnapshot; l.memory.Restore != nil {
 				want = asOlder
 			}
 		}
@@ -258,9 +258,9 @@ func TestRestoreFromCanChangeAtEveryWrite(t *testing.T) {
 }
 
 func TestAnOldCopyOfTheRecordRestoresOverNothing(t *testing.T) {
-	for _, o := range []Opening{{}, {Littered: true}, {Doubtful: true}, {Ending: true, Source: "another"}, {Chosen: &record.Restored{Backup: newerSnapshot}, Source: "another"}} {
+	for _, o := range []PendingRestore{{}, {Littered: true}, {Doubtful: true}, {Ending: true, Source: "another"}, {Chosen: &record.Restored{Backup: newerSnapshot}, Source: "another"}} {
 		l := newLife()
-		l.memory.Opening, l.users, l.indices["a"] = &o, []string{"app"}, "client"
+		l.memory.Restore, l.users, l.indices["a"] = &o, []string{"app"}, "client"
 		l.launch, l.running = "", ""
 		l.becomes(t, ownIndices+" a=client] templates= access=map[] open=true backups=1")
 	}
@@ -269,7 +269,7 @@ func TestAnOldCopyOfTheRecordRestoresOverNothing(t *testing.T) {
 func TestOnlyExpiredAndFailedSnapshotsAreDeleted(t *testing.T) {
 	const day = 24 * time.Hour
 	l := newLife()
-	l.from, l.memory.Opening = nil, nil
+	l.from, l.memory.Restore = nil, nil
 	l.stored[opensearchpod.BackupRepository] = map[string]storedSnapshot{
 		"by-hand":         {state: "SUCCESS", age: 90 * day},
 		"20010101-000000": {state: "SUCCESS", age: 30 * day, unreadable: true},

@@ -14,7 +14,7 @@ import (
 	"holdfast.dev/holdfast/internal/backup"
 	"holdfast.dev/holdfast/internal/backup/backupspec"
 	"holdfast.dev/holdfast/internal/controller/condition"
-	"holdfast.dev/holdfast/internal/controller/disruption"
+	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/engine/opensearch/archive"
 	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 	"holdfast.dev/holdfast/internal/engine/opensearch/pod/podspec"
@@ -27,45 +27,47 @@ const (
 	tidyAgainAfter = 30 * time.Second
 	// snapshotPatience is how long a snapshot holds a restart or a removal back.
 	snapshotPatience = time.Hour
-	// breather lets a marked member have its turn between two snapshots.
-	breather = 30 * time.Second
+	// snapshotGap is the gap between two snapshots in which a marked member can be taken down.
+	snapshotGap = 30 * time.Second
 )
 
 func (s Snapshot) backups() backup.View { return backup.View{State: s.State, Policy: s.Backup} }
 
-func change(c *backup.Change) Step {
+func change(c *backup.Change) Decision {
 	if c == nil {
-		return Step{}
+		return Decision{}
 	}
-	return Step{Name: c.Name, Event: c.Event, Warning: c.Warning, Record: &c.Record}
+	return Decision{Name: c.Name, Event: c.Event, Warning: c.Warning, Action: Action{Record: &c.Record}}
 }
 
 // backUp takes the next step in the backups. They hold nothing else up, so it
 // never waits: what keeps them back shows in troubles.
-func (s Snapshot) backUp() Step {
+func (s Snapshot) backUp() Decision {
 	v := s.backups()
-	if s.Memory.UUID == "" || s.Memory.Opening != nil {
-		return Step{}
+	if s.Recorded.UUID == "" || s.Recorded.Restore != nil {
+		return Decision{}
 	}
-	return first(
-		func() Step { return change(v.Open()) }, s.unregister, s.finishSnapshot, s.tidy, s.beginSnapshot,
-		func() Step {
+	return topology.First(
+		func() Decision { return change(v.Open()) }, s.unregister, s.finishSnapshot, s.tidy, s.beginSnapshot,
+		func() Decision {
 			// A provider that has just started has yet to learn of some troubles.
 			if _, listed := s.listed(); !listed && len(s.troubles()) == 0 {
-				return Step{}
+				return Decision{}
 			}
 			return change(v.Announce(s.troubles()))
 		},
 	)
 }
 
-func (s Snapshot) unregister() Step {
+func (s Snapshot) unregister() Decision {
 	if s.Backup != nil || s.Record.Backup == nil {
-		return Step{}
+		return Decision{}
 	}
 	e := archive.Unregister{Name: opensearchpod.BackupRepository, After: lastAttempt(s.Record.Backup).Name}
-	if o, done := s.outcome(e); done && (o.Failure == "" || s.Now.Before(o.again())) {
-		return Step{}
+	o, done := s.outcome(e)
+	retryDue := o.Failure != "" && !s.Now.Before(o.again())
+	if done && !retryDue {
+		return Decision{}
 	}
 	return s.run(e)
 }
@@ -80,11 +82,11 @@ func (s Snapshot) reachable() bool {
 	return s.View != nil && !s.some(func(m member) bool { return m.Joined && m.Places.Backup.Access != want })
 }
 
-func (s Snapshot) finishSnapshot() Step {
+func (s Snapshot) finishSnapshot() Decision {
 	v := s.backups()
 	b := v.Current()
 	if b == nil || b.Running == nil {
-		return Step{}
+		return Decision{}
 	}
 	e := archive.Take{Repository: s.repository(b), Snapshot: b.Running.Name, Anew: b.Failed != nil}
 	switch o, done := s.outcome(e); {
@@ -100,20 +102,21 @@ func lastAttempt(b *record.Backup) *record.Attempt {
 	return cmp.Or(b.Failed, b.Last, &record.Attempt{})
 }
 
-// tidying returns the errand that is to follow the last snapshot.
+// tidying returns the job that is to follow the last snapshot.
 func (s Snapshot) tidying(b *record.Backup) archive.Tidy {
 	keep, _ := backupspec.ParseRetention(s.Backup.Retention) // The schema has the same pattern.
 	return archive.Tidy{Repository: s.repository(b), Keep: keep, After: lastAttempt(b).Name}
 }
 
-func (s Snapshot) tidy() Step {
+func (s Snapshot) tidy() Decision {
 	b := s.backups().Current()
-	if b == nil || b.Running != nil || lastAttempt(b).Name == "" || !s.reachable() {
-		return Step{}
+	attemptEnded := b != nil && b.Running == nil && lastAttempt(b).Name != ""
+	if !attemptEnded || !s.reachable() {
+		return Decision{}
 	}
 	e := s.tidying(b)
 	if o, done := s.outcome(e); done && s.Now.Before(o.again()) {
-		return Step{}
+		return Decision{}
 	}
 	return s.run(e)
 }
@@ -128,8 +131,8 @@ func (o Outcome) again() time.Time {
 // listed returns what was last seen in the repository, which may be from before
 // the last snapshot.
 func (s Snapshot) listed() (Outcome, bool) {
-	b, o := s.backups().Current(), s.Errands.Done[reflect.TypeFor[archive.Tidy]()]
-	e, ok := o.Errand.(archive.Tidy)
+	b, o := s.backups().Current(), s.Jobs.Done[reflect.TypeFor[archive.Tidy]()]
+	e, ok := o.Job.(archive.Tidy)
 	return o, ok && b != nil && e.Repository == s.repository(b)
 }
 
@@ -143,24 +146,34 @@ func (s Snapshot) lacksLast() bool {
 	return done && o.Failure == "" && !slices.ContainsFunc(o.Snapshots, func(a archive.Snapshot) bool { return a.Name == b.Last.Name })
 }
 
-func (s Snapshot) beginSnapshot() Step {
+func (s Snapshot) beginSnapshot() Decision {
 	v := s.backups()
-	if due, _ := v.Due(s.lacksLast()); !due || !s.reachable() || !s.View.hasUsers() || s.Errands.Running != nil {
-		return Step{}
+	due, _ := v.Due(s.lacksLast())
+	canRun := s.reachable() && s.View.hasUsers() && s.Jobs.Running == nil
+	if !due || !canRun || s.snapshotWouldBePartial() {
+		return Decision{}
 	}
-	// It would be partial, or would be what keeps a member from its turn.
-	last := lastAttempt(v.Current())
-	_, red := s.View.red()
-	if s.some(func(m member) bool {
-		onItsWay := m.holdsShards() && m.UID != "" && !s.failing(m) && (!m.Joined || m.Terminating || m.Mark.State >= disruption.Released)
-		return onItsWay && (red || m.Joined) || m.Mark.Action != "" && s.Now.Sub(last.Ended) < breather
-	}) || red && s.View.recovering() {
-		return Step{}
+	// Snapshots that follow each other closely would keep a marked member up for ever.
+	memberWaits := s.some(func(m member) bool { return m.Mark.Action != "" })
+	if memberWaits && s.Now.Sub(lastAttempt(v.Current()).Ended) < snapshotGap {
+		return Decision{}
 	}
 	return change(v.Begin("", ""))
 }
 
-// noSnapshotIsUnderWay gives way in the end: a restart may be the cure for one that hangs.
+// snapshotWouldBePartial reports whether shards are about to go away, or are missing and
+// about to come back.
+func (s Snapshot) snapshotWouldBePartial() bool {
+	if s.some(func(m member) bool { return m.holdsShards() && m.Joined && m.stopping() }) {
+		return true
+	}
+	_, red := s.View.red()
+	shardsAwaited := s.some(s.bringsShards) || s.View.recovering()
+	return red && shardsAwaited
+}
+
+// noSnapshotIsUnderWay holds again after snapshotPatience, because a restart may be the
+// cure for a snapshot that hangs.
 func noSnapshotIsUnderWay(c candidate) (bool, string) {
 	b := c.backups().Current()
 	if b == nil || b.Running == nil || c.Now.Sub(b.Running.Started) > snapshotPatience {
@@ -173,14 +186,14 @@ func noSnapshotIsUnderWay(c candidate) (bool, string) {
 func (s Snapshot) troubles() condition.Findings {
 	var own condition.Findings
 	if s.BadSecret != "" {
-		own.Add(finding(wellknown.ReasonSecretMissing, "Backups cannot reach their bucket: %s.", s.BadSecret))
+		own.Addf(wellknown.ReasonSecretMissing, "Backups cannot reach their bucket: %s.", s.BadSecret)
 	}
 	switch o, listed := s.listed(); {
 	case !listed:
 	case o.Failure != "":
-		own.Add(finding("DestinationUnusable", "The snapshots cannot be listed or expired: %s.", o.Failure))
+		own.Addf("DestinationUnusable", "The snapshots cannot be listed or expired: %s.", o.Failure)
 	case s.lacksLast():
-		own.Add(finding("BackupMissing", "Snapshot %s cannot be read or is gone, and another is taken.", s.Record.Backup.Last.Name))
+		own.Addf("BackupMissing", "Snapshot %s cannot be read or is gone. Another is taken in its place.", s.Record.Backup.Last.Name)
 	}
 	return s.backups().Troubles(own...)
 }
@@ -194,14 +207,15 @@ func (s Snapshot) window() *backup.Window {
 	w := &backup.Window{}
 	for _, a := range slices.Backward(o.Snapshots) {
 		w.Backups = append(w.Backups, v1alpha1.CompletedBackup{Name: a.Name, Time: metav1.NewTime(a.Ended().Truncate(time.Second))})
-		if w.From = a.Started(); w.Until.IsZero() {
+		w.From = a.Started()
+		if w.Until.IsZero() {
 			w.Until = a.Started()
 		}
 	}
 	return w
 }
 
-// nextBackupStep is when time alone could call for one.
+// nextBackupStep is how soon time alone could call for a step in the backups.
 func (s Snapshot) nextBackupStep() time.Duration {
 	if s.Backup == nil {
 		return 0

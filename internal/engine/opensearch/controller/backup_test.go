@@ -61,8 +61,8 @@ func later(d time.Duration) edit {
 	}
 }
 
-func ended(s *Snapshot, e archive.Errand, r archive.Result) {
-	s.Errands.Done = map[reflect.Type]Outcome{reflect.TypeOf(e): {Errand: e, Result: r, At: s.Now}}
+func ended(s *Snapshot, e archive.Job, r archive.Result) {
+	s.Jobs.Done = map[reflect.Type]Outcome{reflect.TypeOf(e): {Job: e, Result: r, At: s.Now}}
 }
 
 func TestANewClusterLooksBeforeItForms(t *testing.T) {
@@ -90,7 +90,7 @@ func TestANewClusterLooksBeforeItForms(t *testing.T) {
 		"It is asked again.":                      {all(fresh, away, later(time.Minute)), "LookAgain d-0"},
 		"Another place's report says nothing.":    {all(fresh, found(), moved), "CheckingDestination"},
 		"Nor does a pod that did not look.":       {fresh, "CheckingDestination"},
-		"A rebuild is the owner's consent.":       {all(fresh, both(""), func(s *Snapshot) { s.Memory.Former = "lost" }), "Bootstrap"},
+		"A rebuild is the owner's consent.":       {all(fresh, both(""), func(s *Snapshot) { s.Recorded.ReplacedUUID = "lost" }), "Bootstrap"},
 		"A restore is recorded with the forming.": {all(restoring(""), both("20260201-000000")), "Bootstrap…opening:"},
 		"An older history needs consent too.":     {all(restoring("20260115-000000"), both("20260201-000000")), "PredecessorFound…restore is of history " + first},
 		"With it, that one is restored.":          {all(restoring("20260115-000000"), both("20260201-000000"), consent(second)), "Bootstrap…opening:"},
@@ -100,7 +100,7 @@ func TestANewClusterLooksBeforeItForms(t *testing.T) {
 	}.check(t, decision)
 
 	for backup, want := range map[string]string{"": second, "20260115-000000": first, "20260301-000000": second, "by-hand": second, "20260215-000000": ""} {
-		if got, _ := healthy(restoring(backup), both("20260201-000000")).believed().history(); got != want {
+		if got, _ := healthy(restoring(backup), both("20260201-000000")).resolved().history(); got != want {
 			t.Errorf("the backup %q is looked for in %q, want %q", backup, got, want)
 		}
 	}
@@ -110,7 +110,7 @@ func TestANewClusterLooksBeforeItForms(t *testing.T) {
 }
 
 func TestARestoreThatIsGivenUpDoesNotStartEmptyUnasked(t *testing.T) {
-	givenUp := all(withBackups, started, func(s *Snapshot) { s.Memory.Opening = &Opening{Source: "null"} }, launched)
+	givenUp := all(withBackups, started, func(s *Snapshot) { s.Recorded.Restore = &PendingRestore{Source: "null"} }, launched)
 	table{
 		"Nothing is at the destination.": {all(givenUp, found()), "RelaunchNodes"},
 		"A predecessor is.":              {all(givenUp, found(opensearchpod.History{Name: "h"})), "PredecessorFound"},
@@ -122,18 +122,18 @@ func TestARestoreThatIsGivenUpDoesNotStartEmptyUnasked(t *testing.T) {
 func TestARestoreEndsWithARestartOfEveryNode(t *testing.T) {
 	ending := all(func(s *Snapshot) {
 		s.RestoreFrom = restoreSource()
-		s.Memory.Opening = &Opening{Source: sourceOf(s.RestoreFrom), Chosen: &record.Restored{}, Ending: true, Launch: 1}
+		s.Recorded.Restore = &PendingRestore{Source: sourceOf(s.RestoreFrom), Chosen: &record.Restored{}, Ending: true, Launch: 1}
 	}, started)
 	lagging := func(s *Snapshot) { s.View.Nodes["m-1"].Attributes[opensearchpod.AttributeLaunch] = "0" }
 	table{
-		"The first orders name a launch.":               {all(virgin, func(s *Snapshot) { s.Memory = Memory{Bootstrap: []string{"m-0"}, Opening: &Opening{}} }), "GiveOrders {d-0:{launch:0}"},
+		"The first orders name a launch.":               {all(virgin, func(s *Snapshot) { s.Recorded = ClusterRecord{Bootstrap: []string{"m-0"}, Restore: &PendingRestore{}} }), "GiveOrders {d-0:{launch:0}"},
 		"The next launch is ordered.":                   {all(ending, launched), "GiveOrders {d-0:{launch:1}"},
 		"One node that has not restarted holds it.":     {all(ending, launchedAs("1", "1"), lagging), "nothing"},
 		"Then clients are let in.":                      {all(ending, launchedAs("1", "1")), "Admit"},
 		"Unless a shard was lost meanwhile.":            {all(ending, launchedAs("1", "1"), index("logs", ""), stuck("")), "RestoreFailed…did not outlast"},
 		"An earlier agent is not waited for.":           {all(ending, launchedAs("1", "")), "Admit"},
 		"Afterwards no node can be made to restart.":    {launchedAs("1", "1"), "GiveOrders {d-0:{}"},
-		"Nor while it is not known whether it is used.": {all(ending, launchedAs("1", "1"), func(s *Snapshot) { s.Memory.Opening = &Opening{Doubtful: true} }), "Inspect"},
+		"Nor while it is not known whether it is used.": {all(ending, launchedAs("1", "1"), func(s *Snapshot) { s.Recorded.Restore = &PendingRestore{Doubtful: true} }), "Inspect"},
 	}.check(t, decision)
 }
 
@@ -150,7 +150,7 @@ func TestABucketsRegion(t *testing.T) {
 			p.Report.Regions, p.Since = map[string]string{bucket: region}, p.Since.Add(-age)
 		})
 	}
-	remembered := func(s *Snapshot) { s.Memory.Regions = map[string]string{bucket: "north"} }
+	remembered := func(s *Snapshot) { s.Recorded.Regions = map[string]string{bucket: "north"} }
 	table{
 		"The one that is given counts.":        {all(at("https://objects.example.com", "south"), remembered), "south."},
 		"Amazon's endpoint names it.":          {at("https://s3.eu-west-1.amazonaws.com", ""), "eu-west-1."},
@@ -159,8 +159,8 @@ func TestABucketsRegion(t *testing.T) {
 		"It outlasts the pods that were told.": {all(own, remembered), "north."},
 		"Another bucket's says nothing.":       {all(own, told("d-0", bucket+"-old", "north", 0)), "."},
 	}.check(t, func(s Snapshot) string {
-		if st := s.believed().learnRegions(); st.acts() {
-			s.Memory = *st.Memory
+		if st := s.resolved().learnRegions(); st.Acts() {
+			s.Recorded = *st.Action.Recorded
 		}
 		return s.repository(&record.Backup{}).Place.Region + "."
 	})
@@ -173,7 +173,7 @@ func TestSnapshots(t *testing.T) {
 		return archive.Take{Repository: s.repository(s.Record.Backup), Snapshot: s.Record.Backup.Running.Name}
 	}
 	through := func(pod string) edit {
-		return func(s *Snapshot) { s.Errands.Running, s.Errands.Through = take(s), pod }
+		return func(s *Snapshot) { s.Jobs.Running, s.Jobs.Through = take(s), pod }
 	}
 	listed := func(r archive.Result) edit {
 		return all(taking, func(s *Snapshot) {
@@ -201,14 +201,14 @@ func TestSnapshots(t *testing.T) {
 		"Without backups the repository goes.":  {all(listed(whole), func(s *Snapshot) { s.Backup = nil }), "Unregister"},
 	}.check(t, decision)
 
-	if st := healthy(listed(whole)).believed().doom("Rebuild"); st.Record == nil || st.Record.Backup != nil {
+	if st := healthy(listed(whole)).resolved().abandonCluster("Rebuild"); st.Action.Record == nil || st.Action.Record.Backup != nil {
 		t.Error("a rebuilt cluster would write in the history of the lost one")
 	}
 }
 
 func TestRestoreFromIsRefusedOverData(t *testing.T) {
 	s := healthy(func(s *Snapshot) { s.RestoreFrom = restoreSource() }, started, found(opensearchpod.History{Name: "h"}))
-	if got := fmt.Sprint(decision(s), " ", s.refusals()[0].Reason, " ", s.believed().unready(true)); got != "nothing RestoreRefused <nil>" {
+	if got := fmt.Sprint(decision(s), " ", s.refusals()[0].Reason, " ", s.resolved().unready(true)); got != "nothing RestoreRefused <nil>" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -1,11 +1,9 @@
 package controller
 
 import (
-	"fmt"
 	"time"
 
 	"holdfast.dev/holdfast/internal/controller/adapter"
-	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/engine/opensearch/archive"
 	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
@@ -14,55 +12,55 @@ import (
 )
 
 // Decide returns the one thing to do next for the cluster in s.
-func Decide(s Snapshot) Step {
+func Decide(s Snapshot) Decision {
 	if s.foreign() {
 		return wait("ClusterChanged", "Nothing is done while the members are of another cluster than the recorded one.")
 	}
-	switch s = s.believed(); {
+	s = s.resolved()
+	switch {
 	case s.Spec.Paused:
-		// Only what keeps a pause from doing harm of its own. With no operation, the
-		// steps about settings and votes can only undo.
+		// These steps only keep the pause itself from doing harm. With no operation under
+		// way, those about settings and votes can only undo earlier changes.
 		paused := wait("Paused", "The cluster is paused: no node is drained, restarted or upgraded. Remove spec.paused to go on.")
-		return first(
-			func() Step { return paused }, s.windDown, s.giveOrders, s.reloadCertificates, s.trackPods,
-			s.resumeAllocation, s.keepVotes, s.keepCopiesApart, s.keepDrains, s.keepBudget, s.learnRegions, s.backUp,
+		return topology.First(
+			func() Decision { return paused }, s.windDown, s.giveOrders, s.reloadCertificates, s.trackPods,
+			s.resumeAllocation, s.reconcileVotes, s.keepCopiesApart, s.reconcileDrains, s.reconcileBudget, s.learnRegions, s.backUp,
 		)
-	case len(s.Memory.Doomed) > 0:
+	case len(s.Recorded.PodsToDelete) > 0:
 		return s.finishRebuild()
 	}
-	return first(
-		s.identify, s.bootstrap, s.giveOrders, s.reloadCertificates, s.rebuild, s.trackPods, s.vouch,
-		s.dropObsoleteSettings, s.resumeAllocation, s.holdAllocation, s.keepVotes, s.keepCopiesApart, s.keepDrains, s.shunLostPods, s.preflight,
-		s.mendLeaver, s.disrupt, s.keepBudget, s.fitPluginIndices, s.learnRegions, s.restore, s.backUp,
+	return topology.First(
+		s.identify, s.bootstrap, s.giveOrders, s.reloadCertificates, s.rebuild, s.trackPods, s.clearStaleMark,
+		s.dropObsoleteSettings, s.resumeAllocation, s.holdAllocation, s.reconcileVotes, s.keepCopiesApart, s.reconcileDrains, s.excludeLostPods, s.preflight,
+		s.restartStuckLeaver, s.disrupt, s.reconcileBudget, s.fitPluginIndices, s.learnRegions, s.restore, s.backUp,
 	)
 }
 
-// A Step is the one thing to do next. With no Name there is nothing, and Wait
-// may say what for.
-type Step struct {
-	Name    string
-	Event   string
-	Warning bool
-	// Grave steps are taken only if the API server agrees with the cache about the pods.
-	Grave bool
+// A Decision is the next step for a cluster, or what it waits for.
+type Decision = topology.Decision[Action]
 
-	// Memory and Record are to be recorded, in one write.
-	Memory *Memory
-	Record *record.Record
-	// Errand is for the clerk to run, at the member Through.
-	Errand  archive.Errand
+// An Action is what a step does.
+type Action struct {
+	// NeedsLiveRead says that the step is taken only if the API server agrees with the
+	// cache about the pods.
+	NeedsLiveRead bool
+
+	// Recorded and Record are stored, in one write.
+	Recorded *ClusterRecord
+	Record   *record.Record
+	// Job is started at the member named by Through.
+	Job     archive.Job
 	Through string
 	// Orders are to be given, by member.
 	Orders map[string]opensearchpod.Orders
 	// Command is for the watcher to send.
 	Command *Command
-	// Move is a step in the disruption handshake.
-	Move *topology.Move
-	// Vouch names a member whose volume is no longer stale, Reload one that is to
-	// look at its certificates, and Delete one whose pod must go.
-	Vouch, Reload, Delete string
-
-	Wait *condition.Finding
+	// ClearStale names a member whose volume has caught up.
+	ClearStale string
+	// Reload names a member that is to read its certificates again.
+	Reload string
+	// Delete names a member whose pod is to be deleted.
+	Delete string
 }
 
 // A Command is a change to make through the REST API. After each, even an empty
@@ -76,53 +74,29 @@ type Command struct {
 	IndexSettings rest.Values
 }
 
-func (st Step) acts() bool { return st.Name != "" }
-
-// first returns the first step that acts, with the first reason to wait.
-func first(deciders ...func() Step) Step {
-	var waiting *condition.Finding
-	for _, decide := range deciders {
-		st := decide()
-		if waiting == nil {
-			waiting = st.Wait
-		}
-		if st.acts() {
-			st.Wait = waiting
-			return st
-		}
-	}
-	return Step{Wait: waiting}
+func wait(reason, format string, args ...any) Decision {
+	return topology.Wait[Action](reason, format, args...)
 }
 
-func finding(reason, format string, args ...any) *condition.Finding {
-	return &condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)}
+func save(name string, m ClusterRecord) Decision {
+	return Decision{Name: name, Action: Action{Recorded: &m}}
 }
-
-func wait(reason, format string, args ...any) Step {
-	return Step{Wait: finding(reason, format, args...)}
-}
-
-func remember(name string, m Memory) Step { return Step{Name: name, Memory: &m} }
 
 // send holds a command back while the view may not show the last one.
-func (s Snapshot) send(name string, c Command) Step {
+func (s Snapshot) send(name string, c Command) Decision {
 	if s.Busy {
-		return Step{}
+		return Decision{}
 	}
-	return Step{Name: name, Command: &c}
-}
-
-func (st Step) saying(format string, args ...any) Step {
-	if st.acts() {
-		st.Event = fmt.Sprintf(format, args...)
-	}
-	return st
+	return Decision{Name: name, Action: Action{Command: &c}}
 }
 
 // eager reports whether something waits for the next change in the cluster.
 func (s Snapshot) eager() bool {
-	return s.View == nil || s.Record.Operation != nil || s.upgradeAsked() || s.View.recovering() || !s.View.hasUsers() ||
-		s.some(func(m member) bool { return !m.up() || m.Leaving || m.Mark.Action != "" })
+	if s.View == nil || s.View.recovering() || !s.View.hasUsers() {
+		return true
+	}
+	memberInFlux := s.some(func(m member) bool { return !m.up() || m.Leaving || m.Mark.Action != "" })
+	return s.Record.Operation != nil || s.upgradeAsked() || memberInFlux
 }
 
 // recheck is when time alone could change a decision.
@@ -130,9 +104,9 @@ func (s Snapshot) recheck() time.Duration {
 	const soon = 2 * time.Second
 	switch {
 	case s.View == nil:
-		// The watcher reports the end of the silence.
+		// The watcher wakes a pass as soon as a node answers again.
 		return adapter.SlowDown(s.Now.Sub(s.Lost), soon, time.Minute)
-	case s.eager() || s.Memory.Opening != nil:
+	case s.eager() || s.Recorded.Restore != nil:
 		return soon
 	}
 	return s.nextBackupStep()

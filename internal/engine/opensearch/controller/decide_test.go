@@ -14,23 +14,23 @@ import (
 )
 
 // describe is a step in one line.
-func describe(st Step) string {
+func describe(st Decision) string {
 	var detail any
 	switch {
 	case st.Move != nil:
 		return strings.TrimSpace(st.Name + " " + st.Move.Operation.Pod)
-	case st.Command != nil && st.Command.Settings != nil:
-		detail = st.Command.Settings
-	case st.Command != nil && st.Command.Index != "":
-		detail = map[string]rest.Values{st.Command.Index: st.Command.IndexSettings}
-	case st.Command != nil:
-		detail = st.Command.ExcludeVoters
-	case st.Memory != nil:
-		detail = st.Memory
-	case st.Orders != nil:
-		detail = st.Orders
-	case st.acts():
-		return st.Name + " " + st.Vouch + st.Reload + st.Delete
+	case st.Action.Command != nil && st.Action.Command.Settings != nil:
+		detail = st.Action.Command.Settings
+	case st.Action.Command != nil && st.Action.Command.Index != "":
+		detail = map[string]rest.Values{st.Action.Command.Index: st.Action.Command.IndexSettings}
+	case st.Action.Command != nil:
+		detail = st.Action.Command.ExcludeVoters
+	case st.Action.Recorded != nil:
+		detail = st.Action.Recorded
+	case st.Action.Orders != nil:
+		detail = st.Action.Orders
+	case st.Acts():
+		return st.Name + " " + st.Action.ClearStale + st.Action.Reload + st.Action.Delete
 	case st.Wait != nil:
 		return st.Wait.Reason + ": " + st.Wait.Message
 	default:
@@ -62,7 +62,7 @@ func (tb table) check(t *testing.T, outcome func(Snapshot) string) {
 func decision(s Snapshot) string { return describe(Decide(s)) }
 
 func TestForming(t *testing.T) {
-	forming := all(virgin, func(s *Snapshot) { s.Memory.Bootstrap = []string{"m-0", "m-1", "m-2"} })
+	forming := all(virgin, func(s *Snapshot) { s.Recorded.Bootstrap = []string{"m-0", "m-1", "m-2"} })
 	ordered := each("", func(_ *topology.Member, p *Pod) { p.Orders = &opensearchpod.Orders{} })
 	unordered := func(name string) edit {
 		return each(name, func(_ *topology.Member, p *Pod) { p.Orders, p.Zone = nil, "east" })
@@ -82,10 +82,10 @@ func TestForming(t *testing.T) {
 		"Only managers get the list.":                                     {all(forming, ordered, unordered("m-0"), unordered("d-0")), "GiveOrders {d-0:{zone:east},m-0:{zone:east,bootstrap:[m-0,m-1,m-2]}}"},
 		"Not once a member has data.":                                     {all(forming, ordered, unordered("m-0"), hasData), "GiveOrders {m-0:{zone:east}}"},
 		"Nor from a provider that has not yet looked.":                    {all(forming, ordered, unordered("m-0"), func(s *Snapshot) { s.Heard = false }), "nothing"},
-		"The UUID replaces the list.":                                     {func(s *Snapshot) { s.Memory = Memory{Bootstrap: []string{"m-0"}} }, "RecordCluster {uuid:uuid}"},
+		"The UUID replaces the list.":                                     {func(s *Snapshot) { s.Recorded = ClusterRecord{Bootstrap: []string{"m-0"}} }, "RecordCluster {uuid:uuid}"},
 		"Then the list is taken back.":                                    {each("m-0", func(_ *topology.Member, p *Pod) { p.Orders.Bootstrap = []string{"m-0"} }), "GiveOrders {m-0:{}}"},
-		"A recorded cluster is never formed again.":                       {all(virgin, unordered("m-0"), func(s *Snapshot) { s.Memory.UUID = "uuid" }), "GiveOrders…m-0:{zone:east},m-1:{}"},
-		"Founders that were renamed are given up.":                        {all(virgin, ordered, func(s *Snapshot) { s.Memory.Bootstrap = []string{"old-0"} }), "AbandonBootstrap {doomed:[pod d-0"},
+		"A recorded cluster is never formed again.":                       {all(virgin, unordered("m-0"), func(s *Snapshot) { s.Recorded.UUID = "uuid" }), "GiveOrders…m-0:{zone:east},m-1:{}"},
+		"Founders that were renamed are given up.":                        {all(virgin, ordered, func(s *Snapshot) { s.Recorded.Bootstrap = []string{"old-0"} }), "AbandonBootstrap {doomed:[pod d-0"},
 		"Another UUID stops everything.":                                  {all(outdated("d"), unordered("m-0"), func(s *Snapshot) { s.View.ClusterUUID = "other" }), "ClusterChanged"},
 		"A node that has just begun to listen may have missed a renewal.": {all(silent, each("d-1", func(_ *topology.Member, p *Pod) { p.Reload = "now" })), "ReloadCertificates d-1"},
 		"A returning volume is trusted once it joins.":                    {each("d-2", func(m *topology.Member, _ *Pod) { m.Stale = true }), "VouchForVolume d-2"},
@@ -108,7 +108,7 @@ func TestRestarting(t *testing.T) {
 		"Or is about to.":                                               {all(outdated("d"), index("logs", "d-1", "d-2", ""), budgetClosed), "ShardsHaveRecovered"},
 		"Yellow that cannot mend is no obstacle.":                       {all(outdated("d"), index("logs", "d-0", "d-1", "d-2", ""), stuck("same_shard")), "BeginDisruption d-2"},
 		"Nor is red.":                                                   {all(outdated("d"), index("lost", ""), stuck("")), "BeginDisruption d-2"},
-		"The last copy of a replicated shard is.":                       {all(outdated("d"), index("logs", "d-2", ""), stuck("filter"), budgetClosed), `EachShardHasAnotherCopy…"logs" has no other started copy, for an allocation filter`},
+		"The last copy of a replicated shard is.":                       {all(outdated("d"), index("logs", "d-2", ""), stuck("filter"), budgetClosed), `EachShardHasAnotherCopy…"logs" has no other started copy, because an allocation filter`},
 		"So is the owner's limit on allocation.":                        {all(outdated("d"), persistent(settingEnable, "none")), "AllocationIsEnabled"},
 		"A quick restart changes no setting.":                           {away(time.Second), "Restarting"},
 		"For a slow one replicas are held back, in transient only.":     {all(away(holdAfter), persistent(settingEnable, "all")), "HoldAllocation {transient:{cluster.metadata.holdfast_allocation:{until:2001-09-09T01:56:40Z},enable:primaries}}"},
@@ -174,15 +174,15 @@ func TestRemoving(t *testing.T) {
 		"One that fails on an old template gets the new.": {all(outdated("d-2"), leaving("d-2"), crashing("d-2"), persistent(settingDrain, "d-2"), each("d-2", func(_ *topology.Member, p *Pod) { p.Since = time.Time{} })), "DeletePod d-2"},
 
 		"A voting exclusion is recorded first.":        {m2, "RecordVoter {uuid:uuid,unvoted:m-2}"},
-		"Then made.":                                   {all(m2, func(s *Snapshot) { s.Memory.Unvoted = "m-2" }), "ExcludeVoter [m-2]"},
+		"Then made.":                                   {all(m2, func(s *Snapshot) { s.Recorded.ExcludedVoter = "m-2" }), "ExcludeVoter [m-2]"},
 		"The manager stays until it has had effect.":   {all(m2, unvoted("m-2")), "Removing…its vote is moving"},
 		"Then it goes.":                                {all(m2, unvoted("m-2"), voters("m-0")), "ReleaseMember m-2"},
 		"The last manager never does.":                 {all(each("m", func(m *topology.Member, _ *Pod) { m.Leaving = true }), leaving("m-2")), "AnotherManagerCanTakeOver"},
 		"A killed manager is waited for.":              {all(leaving("m-2"), absent("m-2"), func(s *Snapshot) { s.View.Manager = "m-0" }), "ItsStateIsKnown"},
 		"The exclusion is cleared afterwards.":         {all(unvoted("m-2"), voters("m-0"), gone), "ClearVoters"},
 		"The owner's are recorded before that.":        {all(unvoted("m-2"), voters("m-0"), gone, ownersVoter), "RecordVoter…spared:[theirs]"},
-		"And made again after it.":                     {all(gone, func(s *Snapshot) { s.Memory.Unvoted, s.Memory.Spared = "m-2", []string{"theirs"} }), "RestoreVoters [theirs]"},
-		"One that a lost record left behind is taken.": {all(unvoted("db-old-1"), func(s *Snapshot) { s.Memory.Unvoted = "" }), "RecordVoter…unvoted:db-old-1"},
+		"And made again after it.":                     {all(gone, func(s *Snapshot) { s.Recorded.ExcludedVoter, s.Recorded.OwnersExclusions = "m-2", []string{"theirs"} }), "RestoreVoters [theirs]"},
+		"One that a lost record left behind is taken.": {all(unvoted("db-old-1"), func(s *Snapshot) { s.Recorded.ExcludedVoter = "" }), "RecordVoter…unvoted:db-old-1"},
 		"The owner's is not.":                          {ownersVoter, "nothing"},
 	}.check(t, decision)
 }
@@ -205,8 +205,8 @@ func TestUpgrading(t *testing.T) {
 		"What a plugin left behind is dropped.":         {all(asked, persistent(obsoleteSettings[0], "1")), "DropObsoleteSettings"},
 		"Before all else, once it blocks every change.": {all(held, persistent(archived+obsoleteSettings[0], "1")), "DropObsoleteSettings"},
 		"A change of volume is not put off.":            {all(half, outdated("d-2"), newVolume("d-2")), "BeginDisruption d-2"},
-		"A request that is taken back is forgotten.":    {func(s *Snapshot) { s.Memory.Cleared = "3.5.0" }, "ForgetUpgrade"},
-		"No restart begins just before the upgrade.":    {all(asked, outdated(""), func(s *Snapshot) { s.Memory.Cleared = "3.5.0" }), "Upgrading"},
+		"A request that is taken back is forgotten.":    {func(s *Snapshot) { s.Recorded.Cleared = "3.5.0" }, "ForgetUpgrade"},
+		"No restart begins just before the upgrade.":    {all(asked, outdated(""), func(s *Snapshot) { s.Recorded.Cleared = "3.5.0" }), "Upgrading"},
 		"An upgraded node is not restarted again.":      {all(half, outdated("d-2")), "BeginDisruption d-1"},
 		"A removal neither starts nor holds it up.":     {all(half, leaving("d-2")), "BeginDisruption d-1"},
 		"A replica that needs a newer node does not.":   {all(half, index("new", "d-2", ""), stuck("node_version")), "BeginDisruption d-1"},
@@ -220,7 +220,7 @@ func TestEmptyDir(t *testing.T) {
 	d2 := all(ephemeral, outdated("d-2"), begun("d-2"), confirmed)
 	lost := all(ephemeral, budgetClosed, replaced("m-0"), replaced("m-1"))
 	table{
-		"The pods that hold the votes and the data are recorded.":        {all(ephemeral, func(s *Snapshot) { s.Memory.Voters = nil }), "TrackPods {uuid:uuid,voters:{m-0:pod m-0,m-1:pod m-1,m-2:pod m-2},holders:[pod d-0,pod d-1,pod d-2]}"},
+		"The pods that hold the votes and the data are recorded.":        {all(ephemeral, func(s *Snapshot) { s.Recorded.Voters = nil }), "TrackPods {uuid:uuid,voters:{m-0:pod m-0,m-1:pod m-1,m-2:pod m-2},holders:[pod d-0,pod d-1,pod d-2]}"},
 		"A node is drained before a restart.":                            {d2, "Drain"},
 		"So is one that changes its volume.":                             {all(outdated("d-2"), begun("d-2"), newVolume("d-2")), "Drain"},
 		"It waits for what can move.":                                    {all(d2, persistent(settingDrain, "d-2")), "Restarting…moving"},
@@ -239,8 +239,10 @@ func TestEmptyDir(t *testing.T) {
 		"As when all data nodes are lost.":                               {all(ephemeral, optIn, replaced("d"), index(securityIndex, "", "")), "Rebuild"},
 		"Not while one survives, without the users or not.":              {all(ephemeral, optIn, replaced("d-0"), replaced("d-1"), index(securityIndex, ""), stuck("")), "nothing"},
 		"A pod that cannot be made yet does not hold a move to volumes.": {all(outdated("d-0"), newVolume("d-0"), absent("d-2"), each("d-2", func(m *topology.Member, _ *Pod) { m.UID = "" }), index("logs", "d-0", "d-1")), "BeginDisruption d-0"},
-		"Only those are deleted.":                                        {func(s *Snapshot) { s.Memory = Memory{Former: "uuid", Doomed: []string{"gone", "pod m-1"}} }, "DeletePod m-1"},
-		"The old cluster is not recorded again.":                         {func(s *Snapshot) { s.Memory = Memory{Former: "uuid"} }, "Recovering"},
+		"Only those are deleted.": {func(s *Snapshot) {
+			s.Recorded = ClusterRecord{ReplacedUUID: "uuid", PodsToDelete: []string{"gone", "pod m-1"}}
+		}, "DeletePod m-1"},
+		"The old cluster is not recorded again.": {func(s *Snapshot) { s.Recorded = ClusterRecord{ReplacedUUID: "uuid"} }, "Recovering"},
 	}.check(t, decision)
 }
 
@@ -275,7 +277,7 @@ func TestStatus(t *testing.T) {
 		"Another cluster is not this one.":          {func(s *Snapshot) { s.View.ClusterUUID = "other" }, "unknown 0  &{Unavailable…[{ClusterChanged"},
 		"Lost data says what a person can do":       {all(ephemeral, replaced("m"), leaderless(time.Hour)), "unknown…Set rebuildIfLost"},
 	}.check(t, func(s Snapshot) string {
-		own := s.believed()
+		own := s.resolved()
 		o := own.observation()
 		return fmt.Sprintf("%s %d %s %v %v %v", o.Health, o.ReadyMembers, o.Version, own.unready(true), own.unready(false), s.risks())
 	})

@@ -24,46 +24,64 @@ func (v *View) draining() []string {
 	return strings.FieldsFunc(v.Settings.Persistent[settingDrain], func(r rune) bool { return r == ',' })
 }
 
-// keepDrains makes the exclusion name exactly the members that must shed their shards.
-func (s Snapshot) keepDrains() Step {
+// reconcileDrains makes the exclusion name exactly the members that must shed their shards.
+func (s Snapshot) reconcileDrains() Decision {
 	if s.View == nil {
-		return Step{}
+		return Decision{}
 	}
 	is, want := s.View.draining(), names(s.where(s.mustDrain))
 	_, shadowed := s.View.Settings.Transient[settingDrain]
 	if slices.Equal(is, want) && !shadowed {
-		return Step{}
+		return Decision{}
 	}
 	c := Command{Settings: &rest.Settings{Persistent: rest.Values{settingDrain: strings.Join(want, ",")}, Transient: rest.Values{settingDrain: ""}}}
 	if added := slices.DeleteFunc(want, func(name string) bool { return slices.Contains(is, name) }); len(added) > 0 {
-		return s.send("Drain", c).saying("Moving the shards off %s.", strings.Join(added, ", "))
+		return s.send("Drain", c).WithEvent("Moving the shards off %s.", strings.Join(added, ", "))
 	}
 	return s.send("EndDrain", c)
 }
 
 func (s Snapshot) mustDrain(m member) bool {
-	begun := slices.Contains(s.View.draining(), m.Name)
-	switch {
-	case !m.holdsShards():
+	if !m.holdsShards() {
 		return false
-	case begun && m.Mark.State >= disruption.Released:
-		return true
-	case s.Disrupting(m.Member) && m.Mark.Action == disruption.Restart && !s.onlyDataNode(m):
-		_, unreplicated := s.View.find(func(sh rest.Shard) bool { return wantedCopies(sh) == 1 && onlyOn(m.ID)(sh) })
-		if begun || s.preparing(m) && m.Joined && (m.forgets() || unreplicated) {
-			return true
-		}
 	}
+	begun := slices.Contains(s.View.draining(), m.Name)
+	if begun && m.Mark.State >= disruption.Released {
+		return true
+	}
+	return s.drainsForRestart(m, begun) || s.drainsForRemoval(m, begun)
+}
+
+// drainsForRestart is true of a member whose restart would lose its shards, or would take
+// the only copy of one away.
+func (s Snapshot) drainsForRestart(m member, begun bool) bool {
+	restarting := s.Disrupting(m.Member) && m.Mark.Action == disruption.Restart
+	if !restarting || s.onlyDataNode(m) {
+		return false
+	}
+	if begun {
+		return true
+	}
+	_, unreplicated := s.View.find(func(sh rest.Shard) bool { return wantedCopies(sh) == 1 && onlyOn(m.ID)(sh) })
+	shardsAtStake := m.losesState() || unreplicated
+	return s.preparing(m) && m.Joined && shardsAtStake
+}
+
+// drainsForRemoval is true of all leaving members together, or a shard could move twice.
+func (s Snapshot) drainsForRemoval(m member, begun bool) bool {
 	if !m.Leaving || s.Spec.Paused {
 		return false
 	}
-	// All that leave drain together, or a shard could move twice. A drain goes on
-	// through the restart of a member that stays, but not with nowhere to go.
 	stayers := s.dataStayers()
 	if begun {
-		return slices.ContainsFunc(stayers, func(o member) bool { return o.Joined }) && (s.View.Indices == nil || s.tooFewNodes() == "")
+		// A drain goes on through the restart of a member that stays, but not with nowhere to go.
+		knownTooFew := s.View.Indices != nil && s.tooFewNodes() != ""
+		return slices.ContainsFunc(stayers, func(o member) bool { return o.Joined }) && !knownTooFew
 	}
-	return !s.upgrading() && !s.awaitsVersion() && s.noRoom() == "" && !slices.ContainsFunc(stayers, func(o member) bool { return !o.up() })
+	if s.upgrading() || s.awaitsVersion() {
+		return false
+	}
+	return s.noRoom() == "" && !slices.ContainsFunc(stayers, func(o member) bool { return !o.up() })
 }
 
 func (s Snapshot) dataStayers() []member {
@@ -129,24 +147,25 @@ func (s Snapshot) tooManyCopies(ofPlugin bool) (rest.Shard, bool) {
 }
 
 // fitPluginIndices lets the replicas of a plugin's index follow the number of data
-// nodes, once nothing of the owner's holds a shrink up. No user may change a system
-// index. It has as many replicas as before whenever there are nodes for them.
-func (s Snapshot) fitPluginIndices() Step {
+// nodes, once none of the owner's indices blocks a scale-down. The owner cannot do this,
+// because no user may change a system index. The index has as many replicas as before
+// whenever there are nodes for them.
+func (s Snapshot) fitPluginIndices() Decision {
 	shrinking := s.some(func(m member) bool { return m.Leaving && m.holdsShards() }) && len(s.dataStayers()) > 0
 	if !shrinking || s.View == nil || s.View.Indices == nil {
-		return Step{}
+		return Decision{}
 	}
 	_, held := s.tooManyCopies(false)
 	sh, short := s.tooManyCopies(true)
 	if held || !short {
-		return Step{}
+		return Decision{}
 	}
 	_, most, follows := strings.Cut(s.View.Indices[sh.Index].Settings[settingAutoExpand], "-")
 	if !follows {
 		most = strconv.Itoa(wantedCopies(sh) - 1)
 	}
 	return s.send("FitPluginIndex", Command{Index: sh.Index, IndexSettings: rest.Values{settingAutoExpand: "0-" + most}}).
-		saying("The replicas of index %q, which a plugin keeps, now follow the number of data nodes.", sh.Index)
+		WithEvent("The replicas of index %q, which a plugin keeps, now follow the number of data nodes.", sh.Index)
 }
 
 // leastCopies allows for an index whose replicas follow the number of nodes.
@@ -171,7 +190,8 @@ func (v *View) shardsLeft(id string) string {
 	return fmt.Sprintf("at most %d shards left", bound)
 }
 
-// obstacles word the server's deciders. Its own sentences hold numbers that tick.
+// obstacles explain the server's allocation deciders. The server's own sentences hold
+// numbers that change all the time, and each change would be a write of the status.
 var obstacles = map[string]string{
 	"awareness":      "its copies must stay spread over the zones or nodes",
 	"disk_threshold": "a disk is above its watermark",

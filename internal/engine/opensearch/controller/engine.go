@@ -39,7 +39,7 @@ func Setup(mgr ctrl.Manager, o adapter.Options) error {
 }
 
 type engine struct {
-	hub     *topology.Hub[*post]
+	hub     *topology.Hub[*clusterClient]
 	secrets *backup.Secrets
 }
 
@@ -53,7 +53,7 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.OpenSearchTopology, c *
 	if err != nil {
 		return topology.Verdict{}, err
 	}
-	st, own := Decide(s), s.believed()
+	d, own := Decide(s), s.resolved()
 	wasReady := mg.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue
 	v := topology.Verdict{
 		Recheck: own.recheck(), Newest: own.newest(), Unsure: wasReady && own.unsure() && !s.foreign(),
@@ -61,8 +61,8 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.OpenSearchTopology, c *
 		CannotStart: names(own.where(func(m member) bool { return m.Failure != "" && !m.Joined })),
 		NodeRisk:    own.nodeRisk, Needed: own.neededMember, SafetyFixes: own.safetyFixes(),
 	}
-	if st.Wait != nil && !slices.Contains(v.Waits, *st.Wait) {
-		v.Waits = slices.Insert(v.Waits, 0, *st.Wait)
+	if d.Wait != nil && !slices.Contains(v.Waits, *d.Wait) {
+		v.Waits = slices.Insert(v.Waits, 0, *d.Wait)
 	}
 	if !v.Unsure {
 		backups := own.backups().Observation(mg.Status.AtProvider.BackupObservation, own.window())
@@ -70,8 +70,9 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.OpenSearchTopology, c *
 		mg.Status.AtProvider.BackupObservation = backups
 		own.backups().Show(v1alpha1.OpenSearchTopologyKind, mg, backups, own.troubles())
 	}
-	if st.acts() {
-		v.Step = &topology.Step{Name: st.Name, Event: st.Event, Warning: st.Warning, Do: func(ctx context.Context) error { return e.act(ctx, c, s, st) }}
+	v.Step = d.Step(c, func(ctx context.Context, a Action) error { return e.act(ctx, c, s, a) })
+	if d.Acts() && d.Action.NeedsLiveRead {
+		v.Step = c.ConfirmFirst(v.Step)
 	}
 	return v, nil
 }
@@ -81,7 +82,7 @@ func (e engine) snapshot(ctx context.Context, p v1alpha1.OpenSearchTopologyParam
 		State: c.State, Name: c.Key.Name, UpgradeTo: p.UpgradeTo, MayRebuild: p.RebuildIfLost, BackupParameters: p.BackupParameters,
 		Roles: map[string][]string{}, Pods: map[string]Pod{},
 	}
-	if err := c.Recall(&s.Memory); err != nil {
+	if err := c.Recall(&s.Recorded); err != nil {
 		return s, err
 	}
 	for _, pool := range p.Pools {
@@ -112,41 +113,34 @@ func (e engine) snapshot(ctx context.Context, p v1alpha1.OpenSearchTopologyParam
 			s.BadSecret = err.Error()
 		}
 	}
-	post := e.hub.Of(c.Key)
-	s.Contact, s.Errands = post.snapshot(), post.clerk.snapshot()
-	post.trust(admin, server)
-	post.follow(s.believed())
+	cluster := e.hub.Of(c.Key)
+	s.Contact, s.Jobs = cluster.snapshot(), cluster.runner.snapshot()
+	cluster.useCertificates(admin, server)
+	cluster.follow(s.resolved())
 	return s, nil
 }
 
-func (e engine) act(ctx context.Context, c *topology.Cluster, s Snapshot, st Step) error {
-	if st.Grave {
-		if err := c.Confirm(ctx); err != nil {
-			return err
-		}
-	}
+func (e engine) act(ctx context.Context, c *topology.Cluster, s Snapshot, a Action) error {
 	switch {
-	case st.Memory != nil, st.Record != nil:
-		return c.Remember(ctx, ptr.Deref(st.Record, c.Record), cmp.Or(st.Memory, &s.Memory))
-	case st.Errand != nil:
-		m, _ := c.Member(st.Through)
-		post := e.hub.Of(c.Key)
-		post.clerk.start(st.Errand, m.UID, dialLine(m.IP, post.config))
+	case a.Recorded != nil, a.Record != nil:
+		return c.Remember(ctx, ptr.Deref(a.Record, c.Record), cmp.Or(a.Recorded, &s.Recorded))
+	case a.Job != nil:
+		m, _ := c.Member(a.Through)
+		cluster := e.hub.Of(c.Key)
+		cluster.runner.start(a.Job, m.UID, dialForJob(m.IP, cluster.config))
 		return nil
-	case st.Move != nil:
-		return c.Apply(ctx, *st.Move)
-	case st.Command != nil:
-		e.hub.Of(c.Key).send(*st.Command)
+	case a.Command != nil:
+		e.hub.Of(c.Key).send(*a.Command)
 		return nil
-	case st.Vouch != "":
-		return c.Vouch(ctx, st.Vouch)
-	case st.Reload != "":
-		return c.Annotate(ctx, st.Reload, opensearchpod.ReloadAnnotation, s.Pods[st.Reload].Reload)
-	case st.Delete != "":
-		return c.DeletePod(ctx, st.Delete)
+	case a.ClearStale != "":
+		return c.Vouch(ctx, a.ClearStale)
+	case a.Reload != "":
+		return c.Annotate(ctx, a.Reload, opensearchpod.ReloadAnnotation, s.Pods[a.Reload].Reload)
+	case a.Delete != "":
+		return c.DeletePod(ctx, a.Delete)
 	}
-	for _, name := range slices.Sorted(maps.Keys(st.Orders)) {
-		text, err := json.Marshal(st.Orders[name])
+	for _, name := range slices.Sorted(maps.Keys(a.Orders)) {
+		text, err := json.Marshal(a.Orders[name])
 		if err != nil {
 			return fmt.Errorf("cannot encode the start orders: %w", err)
 		}

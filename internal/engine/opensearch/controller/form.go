@@ -10,45 +10,55 @@ import (
 
 // foreign reports whether the members answer for another cluster than the recorded one.
 func (s Snapshot) foreign() bool {
-	return s.View != nil && s.Memory.UUID != "" && s.View.ClusterUUID != s.Memory.UUID && s.View.ClusterUUID != s.Memory.Former
+	if s.View == nil || s.Recorded.UUID == "" {
+		return false
+	}
+	return s.View.ClusterUUID != s.Recorded.UUID && s.View.ClusterUUID != s.Recorded.ReplacedUUID
 }
 
-// identify records the cluster that has formed, or that a lost record was about.
-func (s Snapshot) identify() Step {
-	if s.View == nil || s.Memory.UUID != "" {
-		return Step{}
+// identify records the UUID of a cluster that has just formed, or whose record was lost.
+func (s Snapshot) identify() Decision {
+	if s.View == nil || s.Recorded.UUID != "" {
+		return Decision{}
 	}
-	m := s.Memory
-	m.UUID, m.Bootstrap, m.Opening = s.View.ClusterUUID, nil, s.opening(len(m.Bootstrap) == 0)
-	return remember("RecordCluster", m).saying("The members are the cluster %s.", m.UUID)
+	m := s.Recorded
+	m.UUID, m.Bootstrap, m.Restore = s.View.ClusterUUID, nil, s.pendingRestore(len(m.Bootstrap) == 0)
+	return save("RecordCluster", m).WithEvent("The members are the cluster %s.", m.UUID)
 }
 
 // unformed reports whether no client can have written anything: accounts are
 // made only in a cluster that has been recorded.
 func (s Snapshot) unformed() bool {
-	forming := len(s.Memory.Bootstrap) > 0 && !s.someReportsData()
-	return s.Memory.UUID == "" && s.View == nil && s.Heard && (forming || !s.some(func(m member) bool { return !m.blank() }))
+	if s.Recorded.UUID != "" || s.View != nil || !s.Heard {
+		return false
+	}
+	forming := len(s.Recorded.Bootstrap) > 0 && !s.someReportsData()
+	allEmpty := !s.some(func(m member) bool { return !m.knownEmpty() })
+	return forming || allEmpty
 }
 
 func (s Snapshot) someReportsData() bool {
-	return s.some(func(m member) bool { return m.Report != nil && m.Report.HasData })
+	return s.some(member.reportsData)
 }
 
 // bootstrap records who may form the cluster, once no member can have data.
-func (s Snapshot) bootstrap() Step {
+func (s Snapshot) bootstrap() Decision {
 	switch {
-	case s.Memory.UUID != "":
-		return Step{}
-	case len(s.Memory.Bootstrap) > 0:
+	case s.Recorded.UUID != "":
+		return Decision{}
+	case len(s.Recorded.Bootstrap) > 0:
 		return s.abandonBootstrap()
 	}
-	if held := s.where(func(m member) bool { return !m.blank() && m.Report != nil }); len(held) > 0 {
-		return wait("Recovering", "Waiting for the cluster that %s may have data of: no other is formed in its place. To start afresh, delete the members' volumes and pods.", held[0].Name)
+	if held := s.where(func(m member) bool { return !m.knownEmpty() && m.Report != nil }); len(held) > 0 {
+		return wait("Recovering", "Waiting for an earlier cluster to come back, because %s may have its data. No new cluster is formed in its place. To start afresh, delete the members' volumes and pods.", held[0].Name)
 	}
-	if s.some(func(m member) bool { return !m.blank() || m.Report == nil && !s.failing(m) }) {
+	if s.some(func(m member) bool {
+		willReport := m.Report == nil && !s.failing(m)
+		return !m.knownEmpty() || willReport
+	}) {
 		// As long as they merely start, another message would only be one more write.
 		if !s.some(s.failing) {
-			return Step{}
+			return Decision{}
 		}
 		return wait("Forming", "Waiting to form the cluster until every member has said whether it has data.")
 	}
@@ -57,57 +67,58 @@ func (s Snapshot) bootstrap() Step {
 	if len(founders) == 0 {
 		return wait("Forming", "Waiting to form the cluster until a cluster manager can start.")
 	}
-	if st, settled := s.settleOrigin(); !settled {
-		return st
+	if d, settled := s.settleOrigin(); !settled {
+		return d
 	}
-	m := s.Memory
-	m.Bootstrap, m.Opening = founders, s.opening(false)
-	st := remember("Bootstrap", m).saying("No member has data. A new cluster is formed by %s.", strings.Join(founders, ", "))
-	st.Grave = true
-	return st
+	m := s.Recorded
+	m.Bootstrap, m.Restore = founders, s.pendingRestore(false)
+	d := save("Bootstrap", m).WithEvent("No member has data. A new cluster is formed by %s.", strings.Join(founders, ", "))
+	d.Action.NeedsLiveRead = true
+	return d
 }
 
 // abandonBootstrap starts over when an edit has taken most founders away. A node
 // reads its orders only as it starts, so every pod must go.
-func (s Snapshot) abandonBootstrap() Step {
-	left := s.where(func(m member) bool { return !m.Leaving && slices.Contains(s.Memory.Bootstrap, m.Name) })
+func (s Snapshot) abandonBootstrap() Decision {
+	left := s.where(func(m member) bool { return !m.Leaving && slices.Contains(s.Recorded.Bootstrap, m.Name) })
 	running := s.some(func(m member) bool { return m.Leaving && m.UID != "" })
-	if 2*len(left) > len(s.Memory.Bootstrap) || running || !s.unformed() {
-		return Step{}
+	if 2*len(left) > len(s.Recorded.Bootstrap) || running || !s.unformed() {
+		return Decision{}
 	}
-	return s.doom("AbandonBootstrap").saying("Most of the managers that were to form the cluster have been removed. The pods start again.")
+	return s.abandonCluster("AbandonBootstrap").WithEvent("Most of the managers that were to form the cluster have been removed. The pods start again.")
 }
 
 // giveOrders lets nodes start. An empty one gets none until it is known whether
 // it is to form a cluster or to join one.
-func (s Snapshot) giveOrders() Step {
-	forming := s.Memory.UUID == "" && len(s.Memory.Bootstrap) > 0
+func (s Snapshot) giveOrders() Decision {
+	forming := s.Recorded.UUID == "" && len(s.Recorded.Bootstrap) > 0
 	anyData := s.someReportsData()
 	orders := map[string]opensearchpod.Orders{}
 	for _, m := range s.where(func(m member) bool { return m.Scheduled && !m.Terminating }) {
 		o := opensearchpod.Orders{Zone: m.Zone, Launch: s.launch(m)}
+		undecided := s.Recorded.UUID == "" && !forming
 		switch {
-		case len(s.Memory.Doomed) > 0:
+		case len(s.Recorded.PodsToDelete) > 0:
 			continue
-		case m.Orders != nil && (forming || isSettled(*m.Orders, o.Launch)):
+		case m.Orders != nil && forming, m.Orders != nil && isSettled(*m.Orders, o.Launch):
 			continue
 		case m.Orders != nil:
 			o.Zone = m.Orders.Zone
 		case forming && !anyData && m.manages():
-			// A provider that has just started cannot tell that they have not formed it.
+			// Until it has heard the members, the provider cannot rule out that the cluster has formed.
 			if !s.Heard || s.Spec.Paused {
 				continue
 			}
-			o.Bootstrap = s.Memory.Bootstrap
-		case s.Memory.UUID == "" && !forming && (m.Report == nil || !m.Report.HasData):
+			o.Bootstrap = s.Recorded.Bootstrap
+		case undecided && !m.reportsData():
 			continue
 		}
 		orders[m.Name] = o
 	}
 	if len(orders) == 0 {
-		return Step{}
+		return Decision{}
 	}
-	return Step{Name: "GiveOrders", Orders: orders}
+	return Decision{Name: "GiveOrders", Action: Action{Orders: orders}}
 }
 
 // isSettled reports whether orders need no change in a cluster that has formed.
@@ -116,20 +127,20 @@ func isSettled(o opensearchpod.Orders, launch string) bool {
 }
 
 // reloadCertificates has each node that has begun to listen look at its certificates once more.
-func (s Snapshot) reloadCertificates() Step {
+func (s Snapshot) reloadCertificates() Decision {
 	if due := s.where(func(m member) bool { return m.Reload != "" && !m.Terminating }); len(due) > 0 {
-		return Step{Name: "ReloadCertificates", Reload: due[0].Name}
+		return Decision{Name: "ReloadCertificates", Action: Action{Reload: due[0].Name}}
 	}
-	return Step{}
+	return Decision{}
 }
 
-// vouch clears the mark on a volume that was left by a scale-down. A node that
+// clearStaleMark clears the mark on a volume that was left by a scale-down. A node that
 // has joined serves only the copies that the elected manager gives it.
-func (s Snapshot) vouch() Step {
+func (s Snapshot) clearStaleMark() Decision {
 	if back := s.where(func(m member) bool { return m.Stale && m.Joined && !m.Leaving }); len(back) > 0 {
-		return Step{Name: "VouchForVolume", Vouch: back[0].Name}
+		return Decision{Name: "VouchForVolume", Action: Action{ClearStale: back[0].Name}}
 	}
-	return Step{}
+	return Decision{}
 }
 
 func (s Snapshot) recordName() string { return record.Name(s.Name) }

@@ -19,23 +19,23 @@ var (
 )
 
 func TestFrozenMemory(t *testing.T) {
-	frozen.Format[Memory]{
+	frozen.Format[ClusterRecord]{
 		Name: "memory",
-		Read: func(b []byte) (Memory, error) {
+		Read: func(b []byte) (ClusterRecord, error) {
 			c := &topology.Cluster{}
 			c.Record.Engine = b
 			var s Snapshot
-			err := c.Recall(&s.Memory)
-			return s.Memory, err
+			err := c.Recall(&s.Recorded)
+			return s.Recorded, err
 		},
-	}.Check(t, Memory{
-		UUID: "cluster-uuid", Bootstrap: []string{"logs-0"}, Cleared: "3.5.0", Unvoted: "logs-1", Spared: []string{"logs-2"},
-		Voters: map[string]string{"node-id": "voter-uid"}, Holders: []string{"holder-uid"}, Doomed: []string{"doomed-uid"}, Former: "former-uuid",
-		Opening: &Opening{
+	}.Check(t, ClusterRecord{
+		UUID: "cluster-uuid", Bootstrap: []string{"logs-0"}, Cleared: "3.5.0", ExcludedVoter: "logs-1", OwnersExclusions: []string{"logs-2"},
+		Voters: map[string]string{"node-id": "voter-uid"}, DataPods: []string{"holder-uid"}, PodsToDelete: []string{"doomed-uid"}, ReplacedUUID: "former-uuid",
+		Restore: &PendingRestore{
 			Round: 4, Doubtful: true, Source: "source", Own: []string{".plugins"}, Littered: true, Error: "a shard was not restored", Failures: 2, Failed: frozenAt,
 			Chosen: &record.Restored{History: "20270101-000000-00c0ffee", Backup: "20270114-030000", Time: frozenAt.Add(-time.Hour)},
 		},
-	}, Memory{Opening: &Opening{Round: 3, Ending: true, Launch: 1}, Regions: frozenRegions})
+	}, ClusterRecord{Restore: &PendingRestore{Round: 3, Ending: true, Launch: 1}, Regions: frozenRegions})
 }
 
 func TestFrozenHold(t *testing.T) {

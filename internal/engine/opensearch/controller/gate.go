@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -14,30 +15,29 @@ import (
 const freshFor = 2 * time.Second
 
 // disrupt takes the next step towards restarting or removing a marked member.
-func (s Snapshot) disrupt() Step {
+func (s Snapshot) disrupt() Decision {
 	state, deferred := s.withoutDeferredMarks()
 	if state.Record.Operation == nil {
-		// Opening it is for keepBudget, which knows the cluster's health.
+		// Opening it is for reconcileBudget, which knows the cluster's health.
 		state.BudgetHeld = false
 	}
 	move, waiting := topology.NextMove(state, gate{s})
 	if move == nil {
-		st := s.confirm()
-		if st.Wait = waiting; waiting == nil {
-			st.Wait = deferred
-		}
-		return st
+		d := s.confirm()
+		d.Wait = cmp.Or(waiting, deferred)
+		return d
 	}
-	st := Step{Name: string(move.Kind), Move: move}
+	d := Decision{Name: string(move.Kind), Move: move}
 	if move.Kind == topology.Release {
-		st.Grave = true
-		return st.saying("Released %s, to %s it.", move.Operation.Pod, move.Operation.Kind)
+		d.Action.NeedsLiveRead = true
+		return d.WithEvent("Released %s, to %s it.", move.Operation.Pod, move.Operation.Kind)
 	}
-	return st
+	return d
 }
 
-// withoutDeferredMarks hides from the handshake what must not slip into an
-// upgrade, and a removal that is held: the restart behind it may be its cure.
+// withoutDeferredMarks hides two kinds of mark from the handshake: those that must wait
+// for an upgrade, and removals that are blocked. A blocked removal would hold up every
+// restart, and a restart may be what unblocks it.
 func (s Snapshot) withoutDeferredMarks() (topology.State, *condition.Finding) {
 	state := s.State
 	state.Members = slices.Clone(s.Members)
@@ -47,71 +47,90 @@ func (s Snapshot) withoutDeferredMarks() (topology.State, *condition.Finding) {
 			continue
 		}
 		if s.yieldsToUpgrade(m) {
-			waiting = finding("Upgrading", "Other restarts and removals wait until the upgrade has finished.")
+			waiting = condition.Findingf("Upgrading", "Other restarts and removals wait until the upgrade has finished.")
 			state.Members[i].Mark = disruption.Mark{}
 		} else if m.Mark.Action != disruption.Remove {
 			continue
 		} else if b := (gate{s}).Block(m.Member); b != nil {
-			waiting = finding(b.Guard, "Waiting to remove %s: %s", m.Name, b.Why)
+			waiting = condition.Findingf(b.Guard, "Waiting to remove %s: %s", m.Name, b.Why)
 			state.Members[i].Mark = disruption.Mark{}
 		}
 	}
 	return state, waiting
 }
 
-// windDown calls off an operation that a pause has overtaken, or sees it end.
-func (s Snapshot) windDown() Step {
+// windDown ends the operation of a paused cluster. One whose pod has not been released
+// is called off, and any other is finished when its member is back.
+func (s Snapshot) windDown() Decision {
 	op := s.Record.Operation
 	if op == nil {
-		return Step{}
+		return Decision{}
 	}
 	move, _ := topology.NextMove(s.State, gate{s})
 	m := s.member(op.Pod)
-	if move != nil && move.Kind == topology.Finish || s.Disrupting(m.Member) && m.Mark.State < disruption.Released {
-		return Step{Name: string(topology.Finish), Move: &topology.Move{Kind: topology.Finish, Operation: *op}}
+	isOver := move != nil && move.Kind == topology.Finish
+	canBeCalledOff := s.Disrupting(m.Member) && m.Mark.State < disruption.Released
+	if isOver || canBeCalledOff {
+		return Decision{Name: string(topology.Finish), Move: &topology.Move{Kind: topology.Finish, Operation: *op}}
 	}
-	return Step{}
+	return Decision{}
 }
 
-// mendLeaver replaces the pod of a leaving member that cannot start on an old
+// restartStuckLeaver replaces the pod of a leaving member that cannot start on an old
 // template. It is marked for removal, so nothing else would, and it may hold
 // the last copy of a shard.
-func (s Snapshot) mendLeaver() Step {
+func (s Snapshot) restartStuckLeaver() Decision {
 	for _, m := range s.members {
-		stuck := m.Mark.Action == disruption.Remove && m.Mark.State == disruption.Marked && !m.Terminating && m.ID == "" && s.failing(m)
-		if stuck && !m.Ephemeral && !m.blank() && s.outdated(m) && s.Now.Sub(m.Since) > time.Minute {
-			return Step{Name: "DeletePod", Grave: true, Delete: m.Name}.saying("Restarted %s on the present template, so that it can hand over what it holds.", m.Name)
+		awaitsRemoval := m.Mark.Action == disruption.Remove && m.Mark.State == disruption.Marked && !m.Terminating
+		cannotStart := m.ID == "" && s.failing(m) && s.Now.Sub(m.Since) > time.Minute
+		mayHoldShards := !m.Ephemeral && !m.knownEmpty()
+		stuck := awaitsRemoval && cannotStart
+		if stuck && mayHoldShards && s.outdated(m) {
+			return Decision{Name: "DeletePod", Action: Action{NeedsLiveRead: true, Delete: m.Name}}.WithEvent("Restarted %s on the present template, so that it can hand over what it holds.", m.Name)
 		}
 	}
-	return Step{}
+	return Decision{}
 }
 
-// hollow reports whether a member neither holds anything nor is about to.
-func (s Snapshot) hollow(m member) bool {
-	return m.ID == "" && (m.blank() || s.failing(m) && (s.unformed() || m.Ephemeral && !m.Ran))
+// hasNothingToLose reports whether a member neither holds anything nor is about to.
+func (s Snapshot) hasNothingToLose(m member) bool {
+	switch {
+	case m.ID != "":
+		return false
+	case m.knownEmpty():
+		return true
+	case !s.failing(m):
+		return false
+	}
+	emptyDirUnused := m.Ephemeral && !m.Ran
+	return s.unformed() || emptyDirUnused
 }
 
-// going reports whether a member is being taken down.
-func (s Snapshot) going(m member) bool {
-	return m.UID != "" && (s.Disrupting(m.Member) || m.Mark.State >= disruption.Released)
+// beingTakenDown reports whether a member is being taken down.
+func (s Snapshot) beingTakenDown(m member) bool {
+	if m.UID == "" {
+		return false
+	}
+	return s.Disrupting(m.Member) || m.Mark.State >= disruption.Released
 }
 
 // preparing reports whether it is time to take a member's work from it.
 func (s Snapshot) preparing(m member) bool {
-	return s.Disrupting(m.Member) && s.BudgetClosed && m.Mark.State == disruption.Marked && !m.Terminating
+	awaitsRelease := m.Mark.State == disruption.Marked && !m.Terminating
+	return s.Disrupting(m.Member) && s.BudgetClosed && awaitsRelease
 }
 
 // confirm reads the view anew for a member whose shards and vote are taken care of.
-func (s Snapshot) confirm() Step {
-	if s.View == nil || !s.some(func(m member) bool { return s.preparing(m) && s.unmoved(m) == "" }) {
-		return Step{}
+func (s Snapshot) confirm() Decision {
+	if s.View == nil || !s.some(func(m member) bool { return s.preparing(m) && s.leftToMove(m) == "" }) {
+		return Decision{}
 	}
 	return s.send("Confirm", Command{})
 }
 
-// unmoved says which of a member's shards or votes has yet to move.
-func (s Snapshot) unmoved(m member) string {
-	if why := s.unshed(m); why != "" {
+// leftToMove says which of a member's shards or votes has yet to move.
+func (s Snapshot) leftToMove(m member) string {
+	if why := s.shardsToMove(m); why != "" {
 		return why
 	}
 	if s.stillVotes(m) {
@@ -127,11 +146,11 @@ type gate struct{ s Snapshot }
 func (g gate) Down(pod topology.Member) bool {
 	s, m := g.s, g.s.member(pod.Name)
 	switch {
-	case s.hollow(m):
+	case s.hasNothingToLose(m):
 		return true
 	case m.ID != "":
 		return false
-	case m.forgets():
+	case m.losesState():
 		// What it holds goes with it, so the cluster must be seen to do without.
 		if s.View == nil || s.Now.Sub(s.View.At) > freshFor {
 			return false
@@ -143,9 +162,14 @@ func (g gate) Down(pod topology.Member) bool {
 	case s.View != nil:
 		return s.failing(m)
 	}
+	if !m.Ready && m.Failure != "" {
+		return true
+	}
 	// A cluster that is merely overloaded is not silent for so long.
-	dead := s.Heard && s.Now.Sub(s.Lost) > startPatience && s.failing(m)
-	return !m.Ready && m.Failure != "" || dead && (!m.Ready || !s.Silences[m.UID].NoManager.IsZero())
+	longSilent := s.Heard && s.Now.Sub(s.Lost) > startPatience && s.failing(m)
+	knowsNoManager := !s.Silences[m.UID].NoManager.IsZero()
+	servesNothing := !m.Ready || knowsNoManager
+	return longSilent && servesNothing
 }
 
 // Rank puts data nodes first and the elected manager last. In an upgrade, a
@@ -155,7 +179,7 @@ func (g gate) Rank(pod topology.Member) int {
 	case !m.up():
 		return -1
 	case m.changesVolume() && g.s.some(func(o member) bool { return o.Set == m.Set && !o.Joined }):
-		// That one may be waiting for this.
+		// The member that has not joined may be waiting for this one's new volume.
 		return 0
 	default:
 		return opensearchpod.RestartRank(m.Roles, m.ID == g.s.View.Manager)
@@ -167,8 +191,11 @@ func (g gate) Block(pod topology.Member) *disruption.Block {
 	if c.holdsNothing() {
 		return nil
 	}
-	if c.Disrupting(pod) && (!c.removal() || c.View != nil && c.View.recovering()) {
-		// The rest come and go with every new index. Unprepared waits them out.
+	recovering := c.View != nil && c.View.recovering()
+	canWaitForShards := !c.removal() || recovering
+	if c.Disrupting(pod) && canWaitForShards {
+		// The shard guards fail for a moment with every new index. That must not call the
+		// operation off, so Unprepared waits for them instead.
 		return disruption.Check(clusterGuards, c)
 	}
 	return disruption.Check(slices.Concat(clusterGuards, shardGuards), c)
@@ -179,7 +206,7 @@ func (g gate) Unprepared(pod topology.Member) string {
 	if (candidate{Snapshot: s, it: m}).holdsNothing() {
 		return ""
 	}
-	if why := s.unmoved(m); why != "" {
+	if why := s.leftToMove(m); why != "" {
 		return why
 	}
 	if s.Busy || s.Now.Sub(s.Confirmed) > freshFor {
@@ -195,5 +222,8 @@ func (g gate) Back(pod topology.Member) bool {
 		// The guards still keep the others up.
 		return m.Leaving || s.some(func(o member) bool { return o.Set == m.Set && o.changesVolume() })
 	}
-	return m.Joined && s.leftOver() == "" && (m.up() || m.Mark.State == disruption.Marked || !s.View.hasUsers())
+	if !m.Joined || s.leftOver() != "" {
+		return false
+	}
+	return m.up() || m.Mark.State == disruption.Marked || !s.View.hasUsers()
 }

@@ -38,29 +38,36 @@ func (c candidate) removal() bool { return c.it.Mark.Action == disruption.Remove
 
 // holdsNothing is true of a member that may leave whatever state the cluster is in.
 func (c candidate) holdsNothing() bool {
-	return c.removal() && c.hollow(c.it)
+	return c.removal() && c.hasNothingToLose(c.it)
 }
 
 func theClusterAnswers(c candidate) (bool, string) {
 	if c.View == nil {
-		return false, c.silence() + "."
+		return false, c.whyNoView() + "."
 	}
 	return true, ""
 }
 
 func everyOtherMemberIsUp(c candidate) (bool, string) {
-	// Readiness matters to clients alone, who miss no node that does not serve them.
-	missed := c.it.Ready && c.View.hasUsers()
+	// The others must be ready only if the candidate is: otherwise clients lose nothing by its stop.
+	readinessCounts := c.it.Ready && c.View.hasUsers()
 	above := false
 	for _, m := range c.members {
-		// Above a pod that lacks a new volume, none is made or mended.
-		above = above || m.Name == c.it.Name
-		if above && m.Set == c.it.Set && c.it.changesVolume() && (m.UID == "" || c.failing(m)) {
+		if m.Name == c.it.Name {
+			above = true
 			continue
 		}
-		stopping := m.Terminating || m.Mark.State >= disruption.Released
-		if m.Name != c.it.Name && (stopping || !m.Leaving && (!m.Joined || !m.Started || missed && !m.Ready)) {
-			return false, c.trouble(m)
+		// Until the candidate has its new volume, no pod of a higher ordinal is made or repaired.
+		waitsForIt := above && m.Set == c.it.Set && c.it.changesVolume()
+		cannotRun := m.UID == "" || c.failing(m)
+		if waitsForIt && cannotRun {
+			continue
+		}
+		unready := readinessCounts && !m.Ready
+		down := !m.Joined || !m.Started || unready
+		missed := down && !m.Leaving
+		if m.stopping() || missed {
+			return false, c.whyNotUp(m)
 		}
 	}
 	return true, ""
@@ -71,13 +78,22 @@ func itsStateIsKnown(c candidate) (bool, string) {
 	if c.it.Joined && !c.it.Terminating {
 		return true, ""
 	}
-	if c.it.ID == "" && c.removal() {
-		absentVoter := slices.ContainsFunc(c.View.Voting.Committed, func(id string) bool { _, in := c.View.Nodes[id]; return !in })
-		if c.failing(c.it) || c.it.UID == "" && c.View.health() == "green" && (!c.it.manages() || !absentVoter) {
-			return true, ""
-		}
+	outOfTheCluster := c.it.ID == "" && c.removal()
+	knownToStayAway := c.failing(c.it) || c.goneUnmissed()
+	if outOfTheCluster && knownToStayAway {
+		return true, ""
 	}
-	return false, c.trouble(c.it)
+	return false, c.whyNotUp(c.it)
+}
+
+// goneUnmissed reports whether the candidate has no pod, and the cluster lacks no shard
+// and no vote that could be the candidate's.
+func (c candidate) goneUnmissed() bool {
+	if c.it.UID != "" || c.View.health() != "green" {
+		return false
+	}
+	absentVoter := slices.ContainsFunc(c.View.Voting.Committed, func(id string) bool { _, in := c.View.Nodes[id]; return !in })
+	return !c.it.manages() || !absentVoter
 }
 
 func theLastOperationIsCleanedUp(c candidate) (bool, string) {
@@ -92,14 +108,15 @@ func (s Snapshot) leftOver() string {
 	if _, held := s.View.hold(); held {
 		return "shard allocation is being resumed."
 	}
-	if s.Memory.Unvoted != "" {
+	if s.Recorded.ExcludedVoter != "" {
 		return "a voting exclusion is being cleared."
 	}
 	return ""
 }
 
 func anotherManagerCanTakeOver(c candidate) (bool, string) {
-	return !c.it.Joined || !c.it.manages() || !c.it.forgets() || c.hasHeir(c.it),
+	takesClusterState := c.it.Joined && c.it.manages() && c.it.losesState()
+	return !takesClusterState || c.hasOtherVoter(c.it),
 		"the cluster's state would go with it, and no other cluster manager can take its vote. Add one in another pool."
 }
 
@@ -111,7 +128,7 @@ func allocationIsEnabled(c candidate) (bool, string) {
 
 func theRestCanTakeItsShards(c candidate) (bool, string) {
 	switch {
-	case !c.it.holdsShards() || !c.it.forgets():
+	case !c.it.holdsShards() || !c.it.losesState():
 		return true, ""
 	case !c.removal():
 		return !c.onlyDataNode(c.it), "its data would go with its pod, and it is the only data node. Add one in another pool."
@@ -125,7 +142,7 @@ func theRestCanTakeItsShards(c candidate) (bool, string) {
 	if q, stalled := c.View.stalled(c.it.ID); stalled {
 		e, advice := c.View.Why[q], "Make room for it, or keep the node."
 		if slices.Contains(e.Deciders, "awareness") {
-			advice = `Keep a data node in its zone, or give the zone up: set ` + settingAwareness + ` to "" through the REST API until it has gone.`
+			advice = `Keep a data node in its zone, or give the zone up. To give it up, set ` + settingAwareness + ` to "" through the REST API until the node has gone.`
 		}
 		return false, fmt.Sprintf("no other node takes a shard of index %q: %s. %s", q.Index, obstacle(e), advice)
 	}
@@ -136,8 +153,9 @@ func theRestCanTakeItsShards(c candidate) (bool, string) {
 // by itself, and still better than none.
 func noLostShardMayBeOnIt(c candidate) (bool, string) {
 	sh, red := c.View.red()
-	// While it may be on its way, the next guard has better advice.
-	return !red || !c.it.holdsShards() || !c.it.forgets() || c.View.recovering(),
+	mayHoldIt := red && c.it.holdsShards() && c.it.losesState()
+	// While the shard may be on its way, the next guard has better advice.
+	return !mayHoldIt || c.View.recovering(),
 		fmt.Sprintf("index %q has a shard with no started copy, and this node may hold the last one. Recover, restore or delete the index.", sh.Index)
 }
 
@@ -159,34 +177,35 @@ func eachShardHasAnotherCopy(c candidate) (bool, string) {
 	}
 	why := fmt.Sprintf("index %q has no other started copy", sh.Index)
 	if e, ok := c.View.whyUnassigned(sh.Index); ok {
-		why += ", for " + obstacle(e)
+		why += ", because " + obstacle(e)
 	}
 	return false, why + "."
 }
 
-// unshed says which of a member's shards must first be elsewhere.
-func (s Snapshot) unshed(m member) string {
+// shardsToMove says which of a member's shards must first be elsewhere.
+func (s Snapshot) shardsToMove(m member) string {
 	if b := disruption.Check(shardGuards, candidate{Snapshot: s, it: m}); b != nil {
 		return b.Why
 	}
 	_, hasShards := s.View.find(has(on(m.ID)))
 	q, stalled := s.View.stalled(m.ID)
 	sh, lone := s.View.find(onlyOn(m.ID))
+	// A restart may leave behind the copies that no other node takes, unless one is the last.
+	mayLeaveCopies := stalled && !lone && m.Mark.Action != disruption.Remove
 	switch {
 	case !m.holdsShards() || s.onlyDataNode(m):
 		return ""
 	case lone && stalled && m.Mark.Action == disruption.Restart:
 		return fmt.Sprintf("index %q has no other started copy, and no other node takes one: %s. Raise its replicas, or delete the pod and do without the index meanwhile.",
 			sh.Index, obstacle(s.View.Why[q]))
-	case lone && !m.forgets():
+	case lone && !m.losesState():
 		return fmt.Sprintf("index %q has no other started copy. Raise its replicas, or wait for the drain (%s).", sh.Index, s.View.shardsLeft(m.ID))
-	case !m.forgets():
+	case !m.losesState():
 		return ""
 	case m.Joined && !slices.Contains(s.View.draining(), m.Name):
 		// Or a new shard could land on it.
 		return "its drain has yet to begin."
-	case hasShards && (lone || !stalled || m.Mark.Action == disruption.Remove):
-		// A restart may leave the copies that every other node already has.
+	case hasShards && !mayLeaveCopies:
 		return fmt.Sprintf("its shards are moving to the other nodes (%s).", s.View.shardsLeft(m.ID))
 	}
 	return ""

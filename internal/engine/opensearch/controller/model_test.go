@@ -127,7 +127,7 @@ func (w *world) kept(id string) bool {
 }
 
 func (w *world) checkDisks() {
-	if w.memory.Former != "" && !w.lost {
+	if w.memory.ReplacedUUID != "" && !w.lost {
 		w.breakf("a cluster that had its data was rebuilt")
 	}
 	if w.memory.UUID == "" || w.lost {
@@ -171,7 +171,7 @@ func (w *world) checkRelease(p *simPod) {
 
 // unsettled says what is not yet as the owner wants it.
 func (w *world) unsettled() string {
-	s := w.snapshot().believed()
+	s := w.snapshot().resolved()
 	wanted := slices.DeleteFunc(w.sortedPods(), func(p *simPod) bool { return p.revision != p.set.revision || p.ephemeral != p.set.ephemeral })
 	switch {
 	case s.View == nil || len(wanted) != s.Wanted() || len(w.pods) != s.Wanted() || len(s.where(member.up)) != s.Wanted() || w.upgradeTo != "":
@@ -182,7 +182,7 @@ func (w *world) unsettled() string {
 		return fmt.Sprint("the settings are not the owner's: ", w.settings)
 	case !slices.Equal(slices.Compact(w.exclusions), []rest.Exclusion{ownersVoter}):
 		return fmt.Sprint("the voting exclusions are not the owner's: ", w.exclusions)
-	case w.held && !s.some(func(m member) bool { return m.Ephemeral }) || w.operation != nil || s.some(func(m member) bool { return m.Stale || len(m.Orders.Bootstrap) > 0 }) || Decide(s).acts():
+	case w.held && !s.some(func(m member) bool { return m.Ephemeral }) || w.operation != nil || s.some(func(m member) bool { return m.Stale || len(m.Orders.Bootstrap) > 0 }) || Decide(s).Acts():
 		return "an operation has left something behind"
 	}
 	return ""
@@ -293,7 +293,7 @@ func TestALostRecordIsRebuiltFromTheCluster(t *testing.T) {
 		w := newWorld(seed)
 		w.settle(t, seed)
 		w.createIndex()
-		w.memory, w.contact = Memory{}, Contact{}
+		w.memory, w.contact = ClusterRecord{}, Contact{}
 		for _, p := range w.pods {
 			p.running, p.terminating = false, !p.ephemeral
 		}

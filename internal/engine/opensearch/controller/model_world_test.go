@@ -68,7 +68,7 @@ type world struct {
 	lost bool
 
 	operation    *record.Operation
-	memory       Memory
+	memory       ClusterRecord
 	held, closed bool
 	contact      Contact
 	command      *Command
@@ -185,7 +185,7 @@ func (w *world) runKubelets() {
 }
 
 func (w *world) snapshot() Snapshot {
-	s := Snapshot{Name: "db", Contact: w.contact, Memory: w.memory, UpgradeTo: w.upgradeTo, MayRebuild: w.mayRebuild, Roles: map[string][]string{}, Pods: map[string]Pod{}}
+	s := Snapshot{Name: "db", Contact: w.contact, Recorded: w.memory, UpgradeTo: w.upgradeTo, MayRebuild: w.mayRebuild, Roles: map[string][]string{}, Pods: map[string]Pod{}}
 	s.Now, s.Record.Operation, s.BudgetHeld, s.BudgetClosed = w.now, w.operation, w.held, w.held && w.closed
 	s.Spec = v1alpha1.TopologyParameters{Version: w.version, Image: w.version, Budget: "db", Paused: w.paused}
 	for _, set := range w.sets {
@@ -225,7 +225,7 @@ func (w *world) watch() {
 	w.command, c.Busy, c.Heard = nil, false, true
 	silences := c.Silences
 	c.Silences = map[string]Silence{}
-	if c.View, _ = readView(context.Background(), simAPI{w}, last, w.snapshot().believed().needsDetail()); c.View != nil {
+	if c.View, _ = readView(context.Background(), simAPI{w}, last, w.snapshot().resolved().needsDetail()); c.View != nil {
 		if len(c.View.Info) != nodes {
 			// So that a restart of a few ticks counts as a slow one.
 			c.Shifted = w.now.Add(-holdAfter)
@@ -251,9 +251,9 @@ func (w *world) reconcile() {
 		s := w.snapshot()
 		st := Decide(s)
 		// These must hold up in every state.
-		own := s.believed()
+		own := s.resolved()
 		_, _, _, _ = own.unready(false), own.waits(), s.risks(), own.observation()
-		if !st.acts() {
+		if !st.Acts() {
 			return
 		}
 		if w.steps++; w.steps != w.dieAt || w.dieAfter {
@@ -267,21 +267,21 @@ func (w *world) reconcile() {
 	}
 }
 
-func (w *world) act(st Step) {
+func (w *world) act(st Decision) {
 	w.notef("%s %s", st.Name, st.Event)
 	switch {
-	case st.Memory != nil:
-		w.memory = *st.Memory
-	case st.Command != nil:
-		w.command, w.contact.Busy = st.Command, true
-	case st.Vouch != "":
-		delete(w.stale, st.Vouch)
-	case st.Delete != "":
-		w.pods[st.Delete].terminating = true
+	case st.Action.Recorded != nil:
+		w.memory = *st.Action.Recorded
+	case st.Action.Command != nil:
+		w.command, w.contact.Busy = st.Action.Command, true
+	case st.Action.ClearStale != "":
+		delete(w.stale, st.Action.ClearStale)
+	case st.Action.Delete != "":
+		w.pods[st.Action.Delete].terminating = true
 	case st.Move != nil:
 		w.move(*st.Move)
 	}
-	for name, o := range st.Orders {
+	for name, o := range st.Action.Orders {
 		w.pods[name].orders = &o
 	}
 }

@@ -16,7 +16,7 @@ const lookAgainAfter = 30 * time.Second
 
 // isNew reports whether a cluster that is about to form has no earlier data of
 // its own. One that is rebuilt has the owner's consent to start empty.
-func (s Snapshot) isNew() bool { return s.Memory.Former == "" && s.Record.Restored == nil }
+func (s Snapshot) isNew() bool { return s.Recorded.ReplacedUUID == "" && s.Record.Restored == nil }
 
 // listing returns the newest report on a place, or nil if no pod has looked there.
 func (s Snapshot) listing(of func(opensearchpod.Places, opensearchpod.Report) (opensearchpod.Place, *opensearchpod.Listing)) *opensearchpod.Listing {
@@ -47,10 +47,10 @@ func historyNames(histories []opensearchpod.History) []string {
 	return out
 }
 
-// unsettledOrigin says why a new cluster may not be formed yet, and whether
-// another look could change that.
+// unsettledOrigin says why a new cluster may not be formed yet, and whether listing
+// the backups again could change that.
 func (s Snapshot) unsettledOrigin() (why *condition.Finding, look bool) {
-	if !s.isNew() || s.Memory.UUID != "" || len(s.Memory.Bootstrap) > 0 {
+	if !s.isNew() || s.Recorded.UUID != "" || len(s.Recorded.Bootstrap) > 0 {
 		return nil, false
 	}
 	if s.RestoreFrom == nil {
@@ -76,36 +76,42 @@ func (s Snapshot) awaitConsent() (why *condition.Finding, look bool) {
 	case s.Backup == nil:
 		return nil, false
 	case l == nil:
-		return finding("CheckingDestination", "Waiting for a pod to look for an earlier service's backups."), true
+		return condition.Findingf("CheckingDestination", "Waiting for a pod to look for an earlier service's backups."), true
 	case l.Error != "":
-		return finding("DestinationUnusable", "The cluster does not start until it is known whether an earlier service has left backups in %s: %s.", s.Backup.Path, l.Error), true
+		return condition.Findingf("DestinationUnusable", "The cluster does not start until it is known whether an earlier service has left backups in %s: %s.", s.Backup.Path, l.Error), true
 	}
 	return s.backups().AwaitConsent(historyNames(l.Histories)...), false
 }
 
-// settleOrigin holds a new cluster back, and replaces a pod now and then: only
-// an init container looks, and none of them has anything to lose.
-func (s Snapshot) settleOrigin() (st Step, settled bool) {
+// settleOrigin holds a new cluster back until it is known where its data comes from. Only
+// an init container lists the backups, so it replaces a pod now and then. No pod has data yet.
+func (s Snapshot) settleOrigin() (d Decision, settled bool) {
 	why, look := s.unsettledOrigin()
 	reporting := s.where(func(m member) bool { return m.Report != nil && !m.Terminating })
-	if why == nil || !look || len(reporting) == 0 || s.some(func(m member) bool { return m.Terminating || m.Report != nil && s.Now.Sub(m.Since) < lookAgainAfter }) {
-		return Step{Wait: why}, why == nil
+	tooSoon := s.some(func(m member) bool {
+		justListed := m.Report != nil && s.Now.Sub(m.Since) < lookAgainAfter
+		return m.Terminating || justListed
+	})
+	worthListing := why != nil && look
+	if !worthListing || len(reporting) == 0 || tooSoon {
+		return Decision{Wait: why}, why == nil
 	}
 	oldest := slices.MinFunc(reporting, func(a, b member) int { return a.Since.Compare(b.Since) })
-	return Step{Name: "LookAgain", Grave: true, Delete: oldest.Name, Wait: why}, false
+	return Decision{Name: "LookAgain", Action: Action{NeedsLiveRead: true, Delete: oldest.Name}, Wait: why}, false
 }
 
-// history returns the one to restore from: the one that is named, that has the
-// named backup or, unless another was written beside it, the newest.
+// history returns the history to restore from. That is the one that restoreFrom names, or
+// the one that has the named backup, or else the newest. It refuses to choose between
+// histories that were written at the same time.
 func (s Snapshot) history() (string, *condition.Finding) {
 	from, l := s.RestoreFrom, s.listing(restorePlace)
 	cannot := func(format string, args ...any) (string, *condition.Finding) {
-		return "", finding(reasonRestoreFailed, "Cannot restore from %s: %s.", from.Path, fmt.Sprintf(format, args...))
+		return "", condition.Findingf(reasonRestoreFailed, "Cannot restore from %s: %s.", from.Path, fmt.Sprintf(format, args...))
 	}
 	switch {
 	case l == nil:
-		return "", finding("CheckingDestination", "Waiting for a pod to look at the backups in %s.", from.Path)
-	case from.History != "" && (l.Error == "" || s.Memory.UUID != ""):
+		return "", condition.Findingf("CheckingDestination", "Waiting for a pod to look at the backups in %s.", from.Path)
+	case from.History != "" && l.Error == "", from.History != "" && s.Recorded.UUID != "":
 		return from.History, nil
 	case l.Error != "":
 		return cannot("%s", l.Error)
@@ -118,7 +124,10 @@ func (s Snapshot) history() (string, *condition.Finding) {
 	if opensearchpod.IsScheduled(from.Backup) {
 		at = from.Backup
 	}
-	could := slices.DeleteFunc(slices.Clone(l.Histories), func(h opensearchpod.History) bool { return began(h) > at || h.Last != "" && h.Last < at })
+	could := slices.DeleteFunc(slices.Clone(l.Histories), func(h opensearchpod.History) bool {
+		endedEarlier := h.Last != "" && h.Last < at
+		return began(h) > at || endedEarlier
+	})
 	switch {
 	case len(l.Histories) == 1:
 		return l.Histories[0].Name, nil

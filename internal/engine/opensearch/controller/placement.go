@@ -37,7 +37,8 @@ func (s Snapshot) nodeRisk(node string) string {
 	return fmt.Sprintf("take every copy of a shard of index %q", sh.Index)
 }
 
-// safetyFixes has the node's attribute that keepCopiesApart needs, where it is needed.
+// safetyFixes asks for a restart where data nodes share a Kubernetes node. Only a restart
+// gives an older pod the attribute that keepCopiesApart needs.
 func (s Snapshot) safetyFixes() []topology.SafetyFix {
 	hosts := map[string]bool{}
 	data := s.where(func(m member) bool { return m.holdsShards() && m.Node != "" })
@@ -53,15 +54,15 @@ func (s Snapshot) safetyFixes() []topology.SafetyFix {
 // keepCopiesApart has OpenSearch spread copies over Kubernetes nodes, while that is
 // needed and safe. It cannot be a node's setting: OpenSearch takes every shard off a
 // node that lacks the attribute, as those of an earlier Holdfast do.
-func (s Snapshot) keepCopiesApart() Step {
+func (s Snapshot) keepCopiesApart() Decision {
 	if s.View == nil {
-		return Step{}
+		return Decision{}
 	}
 	value, isSet := s.View.Settings.Persistent[settingAwareness]
 	if isSet && value != awareOfHosts {
-		return Step{}
+		return Decision{}
 	}
-	set := func(name, value string) Step {
+	set := func(name, value string) Decision {
 		return s.send(name, Command{Settings: &rest.Settings{Persistent: rest.Values{settingAwareness: value}}})
 	}
 	data := s.where(member.holdsShards)
@@ -70,16 +71,16 @@ func (s Snapshot) keepCopiesApart() Step {
 	case isSet && !possible:
 		return set("IgnoreHosts", "")
 	case !allKnown:
-		return Step{}
+		return Decision{}
 	case isSet && !s.needsSpreadOverHosts(data):
 		return set("IgnoreHosts", "")
 	case possible && !isSet && s.needsSpreadOverHosts(data):
-		return set("SpreadOverHosts", awareOfHosts).saying("Data nodes share a Kubernetes node. Keeping each shard's copies on different ones.")
+		return set("SpreadOverHosts", awareOfHosts).WithEvent("Data nodes share a Kubernetes node. Keeping each shard's copies on different ones.")
 	}
-	return Step{}
+	return Decision{}
 }
 
-// attributes returns the distinct values that the members which have joined have for one.
+// attributes returns the distinct values of one attribute among the members that have joined.
 func (s Snapshot) attributes(members []member, name string) []string {
 	var values []string
 	for _, m := range members {

@@ -34,12 +34,12 @@ func TestNodeRisk(t *testing.T) {
 		"A copy elsewhere is enough.":                 {all(spread, hosted("d", "baa"), index("logs", "d-1", "d-2", "d-0")), "none"},
 		"One that is still being built is not.":       {all(spread, hosted("d", "baa"), index("logs", "d-1", "d-2", "d-0~")), "take every copy"},
 		"An index with no replica is as it was made.": {all(spread, index("logs", "d-0")), "none"},
-	}.check(t, func(s Snapshot) string { return cmp.Or(s.believed().nodeRisk("a"), "none") })
+	}.check(t, func(s Snapshot) string { return cmp.Or(s.resolved().nodeRisk("a"), "none") })
 }
 
 func TestARestartIsAskedForOnlyWhereHostsCouldKeepCopiesApart(t *testing.T) {
 	for nodes, want := range map[string]int{"abc": 0, "aab": 1, "aaa": 0} {
-		if got := healthy(hosted("d", nodes)).believed().safetyFixes(); len(got) != want {
+		if got := healthy(hosted("d", nodes)).resolved().safetyFixes(); len(got) != want {
 			t.Errorf("data nodes on %s: got %v", nodes, got)
 		}
 	}
@@ -62,5 +62,5 @@ func TestKeepingCopiesApart(t *testing.T) {
 		"The last data node of a host can be drained.":  {all(shared, aware, leaving("d-2")), off},
 		"Any other is drained with the copies apart.":   {all(hosted("d", "abb"), aware, leaving("d-2")), "nothing"},
 		"It is undone once each has a host of its own.": {all(hosted("d", "abc"), aware), off},
-	}.check(t, func(s Snapshot) string { return describe(s.believed().keepCopiesApart()) })
+	}.check(t, func(s Snapshot) string { return describe(s.resolved().keepCopiesApart()) })
 }

@@ -34,7 +34,8 @@ func observePod(ctx context.Context, c *topology.Cluster, pod *corev1.Pod, zoneL
 		if client.IgnoreNotFound(err) != nil {
 			return p, fmt.Errorf("cannot read claim %s: %w", source.ClaimName, err)
 		}
-		p.Unbound = err == nil && claim.Spec.VolumeName == "" && claim.Spec.DataSource == nil && claim.Spec.DataSourceRef == nil
+		startsEmpty := claim.Spec.DataSource == nil && claim.Spec.DataSourceRef == nil
+		p.Unbound = err == nil && claim.Spec.VolumeName == "" && startsEmpty
 	}
 	return p, nil
 }
@@ -68,13 +69,15 @@ func readPod(pod *corev1.Pod, now time.Time) Pod {
 			p.Reload = run
 		}
 	}
-	if end != nil && pod.DeletionTimestamp == nil && !p.Ready && (s.State.Running == nil || now.Sub(p.Since) < startPatience) {
+	hasRunLong := s.State.Running != nil && now.Sub(p.Since) >= startPatience
+	recovered := p.Ready || hasRunLong
+	if end != nil && pod.DeletionTimestamp == nil && !recovered {
 		p.Failure = failure(end)
 	}
 	return p
 }
 
-// failure is the engine's own last word, or else Kubernetes'.
+// failure says why a container ended, from the engine's own message or else from Kubernetes.
 func failure(end *corev1.ContainerStateTerminated) string {
 	const stopped, longest = 143, 400
 	switch {

@@ -11,28 +11,31 @@ import (
 // rebuildGrace is how long a loss must last before it is believed.
 const rebuildGrace = 30 * time.Second
 
-// trackPods records which pods hold the votes and the data, where a pod's end
-// is the end of both.
-func (s Snapshot) trackPods() Step {
-	if s.View == nil || s.Memory.UUID == "" {
-		return Step{}
+// trackPods records which pods hold the votes and the data. It is for members on
+// emptyDir, which lose both with their pods.
+func (s Snapshot) trackPods() Decision {
+	if s.View == nil || s.Recorded.UUID == "" {
+		return Decision{}
 	}
-	m := s.Memory
-	m.Voters, m.Holders = nil, nil
-	// A member with no pod may be on emptyDir too.
-	if s.some(func(m member) bool { return m.Ephemeral || m.UID == "" && len(s.Memory.Voters) > 0 }) {
-		m.Voters, m.Holders = s.voters(), s.holders()
+	m := s.Recorded
+	m.Voters, m.DataPods = nil, nil
+	if s.some(func(m member) bool {
+		// A member with no pod may be on emptyDir too.
+		mayBeEphemeral := m.UID == "" && len(s.Recorded.Voters) > 0
+		return m.Ephemeral || mayBeEphemeral
+	}) {
+		m.Voters, m.DataPods = s.voters(), s.dataPods()
 	}
-	if maps.Equal(m.Voters, s.Memory.Voters) && slices.Equal(m.Holders, s.Memory.Holders) {
-		return Step{}
+	if maps.Equal(m.Voters, s.Recorded.Voters) && slices.Equal(m.DataPods, s.Recorded.DataPods) {
+		return Decision{}
 	}
-	return remember("TrackPods", m)
+	return save("TrackPods", m)
 }
 
 func (s Snapshot) voters() map[string]string {
 	voters := map[string]string{}
 	for _, id := range s.View.Voting.Committed {
-		voters[id] = s.Memory.Voters[id]
+		voters[id] = s.Recorded.Voters[id]
 		if node, ok := s.View.Nodes[id]; ok {
 			voters[id] = node.Attributes[opensearchpod.AttributePod]
 		}
@@ -40,11 +43,11 @@ func (s Snapshot) voters() map[string]string {
 	return voters
 }
 
-// holders stay as they are without the security index, since the empty nodes that
+// dataPods stay as they are without the security index, since the empty nodes that
 // follow a loss must not pass for survivors.
-func (s Snapshot) holders() []string {
+func (s Snapshot) dataPods() []string {
 	if !s.View.hasUsers() {
-		return s.Memory.Holders
+		return s.Recorded.DataPods
 	}
 	var uids []string
 	for _, m := range s.members {
@@ -52,7 +55,7 @@ func (s Snapshot) holders() []string {
 		case !m.holdsShards():
 		case m.ID != "":
 			uids = append(uids, s.View.Nodes[m.ID].Attributes[opensearchpod.AttributePod])
-		case slices.Contains(s.Memory.Holders, m.UID):
+		case slices.Contains(s.Recorded.DataPods, m.UID):
 			uids = append(uids, m.UID)
 		}
 	}
@@ -67,67 +70,79 @@ func (s Snapshot) surviving(uids []string) int {
 // loss says what has gone for good with pods on emptyDir, if anything has. It
 // rests on pod UIDs and on what the nodes say, and never on a probe.
 func (s Snapshot) loss() string {
-	durable := func(has func(member) bool) bool {
-		return s.some(func(m member) bool { return has(m) && !m.Ephemeral })
-	}
-	if s.View != nil {
-		recent := s.some(func(m member) bool { return m.holdsShards() && s.Now.Sub(m.Since) < rebuildGrace })
-		if s.View.hasUsers() || len(s.Memory.Holders) == 0 || s.surviving(s.Memory.Holders) > 0 || durable(member.holdsShards) || recent {
-			return ""
-		}
+	switch {
+	case s.View != nil && s.dataIsLost():
 		return "the pods of all its data nodes are gone, and their data with them"
+	case s.View == nil && s.quorumIsLost():
+		return "the pods of most of its cluster managers are gone, and the cluster's state with them"
 	}
-	voters := slices.Collect(maps.Values(s.Memory.Voters))
+	return ""
+}
+
+func (s Snapshot) dataIsLost() bool {
+	if s.View.hasUsers() || s.someOnVolume(member.holdsShards) {
+		return false
+	}
+	allGone := len(s.Recorded.DataPods) > 0 && s.surviving(s.Recorded.DataPods) == 0
+	recent := s.some(func(m member) bool { return m.holdsShards() && s.Now.Sub(m.Since) < rebuildGrace })
+	return allGone && !recent
+}
+
+func (s Snapshot) quorumIsLost() bool {
+	voters := slices.Collect(maps.Values(s.Recorded.Voters))
+	majorityGone := len(voters) > 0 && 2*s.surviving(voters) <= len(voters)
+	if !majorityGone || s.someOnVolume(member.manages) {
+		return false
+	}
 	// The record may be behind. Only the nodes can say that there is no quorum.
-	doubt := s.some(func(m member) bool {
-		since := s.Silences[m.UID].NoManager
-		return m.Ran && (since.IsZero() || s.Now.Sub(since) < rebuildGrace)
-	})
-	if len(voters) == 0 || 2*s.surviving(voters) > len(voters) || durable(member.manages) || doubt || !s.some(func(m member) bool { return m.Ran }) {
-		return ""
-	}
-	return "the pods of most of its cluster managers are gone, and the cluster's state with them"
+	someRan := s.some(func(m member) bool { return m.Ran })
+	doubt := s.some(func(m member) bool { return m.Ran && !s.knowsNoManagerFor(m, rebuildGrace) })
+	return someRan && !doubt
+}
+
+func (s Snapshot) someOnVolume(is func(member) bool) bool {
+	return s.some(func(m member) bool { return is(m) && !m.Ephemeral })
 }
 
 func (s Snapshot) onlyEphemeral() bool { return !s.some(func(m member) bool { return !m.Ephemeral }) }
 
 // rebuild gives up a cluster that has lost its data, where the owner has allowed it.
-func (s Snapshot) rebuild() Step {
+func (s Snapshot) rebuild() Decision {
 	loss := s.loss()
 	if loss == "" || !s.MayRebuild || !s.onlyEphemeral() {
-		return Step{}
+		return Decision{}
 	}
-	return s.doom("Rebuild").saying("The cluster %s is rebuilt, empty: %s.", s.Memory.UUID, loss)
+	return s.abandonCluster("Rebuild").WithEvent("The cluster %s is rebuilt, empty: %s.", s.Recorded.UUID, loss)
 }
 
-// doom forgets the cluster and condemns its pods in one write.
-func (s Snapshot) doom(name string) Step {
-	m := Memory{Former: s.Memory.UUID, Cleared: s.Memory.Cleared}
+// abandonCluster forgets the cluster and records that its pods must be deleted, in one write.
+func (s Snapshot) abandonCluster(name string) Decision {
+	m := ClusterRecord{ReplacedUUID: s.Recorded.UUID, Cleared: s.Recorded.Cleared}
 	for _, pod := range s.where(func(m member) bool { return m.UID != "" }) {
-		m.Doomed = append(m.Doomed, pod.UID)
+		m.PodsToDelete = append(m.PodsToDelete, pod.UID)
 	}
-	if o := s.Memory.Opening; o != nil {
-		m.Opening = &Opening{Round: o.Round + 1}
+	if o := s.Recorded.Restore; o != nil {
+		m.Restore = &PendingRestore{Round: o.Round + 1}
 	}
-	st := remember(name, m)
+	d := save(name, m)
 	if r := s.Record; r.Backup != nil {
 		// Or the empty cluster's snapshots would make those of the lost one expire.
-		r.Backup, st.Record = nil, &r
+		r.Backup, d.Action.Record = nil, &r
 	}
-	st.Grave, st.Warning = true, true
-	return st
+	d.Action.NeedsLiveRead, d.Warning = true, true
+	return d
 }
 
-func (s Snapshot) finishRebuild() Step {
-	doomed := s.where(func(m member) bool { return slices.Contains(s.Memory.Doomed, m.UID) })
-	if len(doomed) == 0 {
-		m := s.Memory
-		m.Doomed = nil
-		return remember("FinishRebuild", m)
+func (s Snapshot) finishRebuild() Decision {
+	toDelete := s.where(func(m member) bool { return slices.Contains(s.Recorded.PodsToDelete, m.UID) })
+	if len(toDelete) == 0 {
+		m := s.Recorded
+		m.PodsToDelete = nil
+		return save("FinishRebuild", m)
 	}
-	st := wait("Rebuilding", "Waiting for the old pods to stop. Then a new, empty cluster is formed.")
-	if i := slices.IndexFunc(doomed, func(m member) bool { return !m.Terminating }); i >= 0 {
-		st.Name, st.Delete = "DeletePod", doomed[i].Name
+	d := wait("Rebuilding", "Waiting for the old pods to stop. Then a new, empty cluster is formed.")
+	if i := slices.IndexFunc(toDelete, func(m member) bool { return !m.Terminating }); i >= 0 {
+		d.Name, d.Action.Delete = "DeletePod", toDelete[i].Name
 	}
-	return st
+	return d
 }

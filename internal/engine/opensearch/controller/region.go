@@ -13,23 +13,23 @@ import (
 // located returns a place with its bucket's region, if that is known. OpenSearch
 // cannot ask for it, and the provider dials no bucket.
 func (s Snapshot) located(p opensearchpod.Place) opensearchpod.Place {
-	p.Region = cmp.Or(p.Region, store.RegionIn(p.Endpoint), s.Memory.Regions[p.BucketURL()])
+	p.Region = cmp.Or(p.Region, store.RegionIn(p.Endpoint), s.Recorded.Regions[p.BucketURL()])
 	return p
 }
 
 // learnRegions records what the servers told the init containers, since the next
 // pods may start while a server is away. The newest answer counts.
-func (s Snapshot) learnRegions() Step {
-	if s.Memory.UUID == "" {
-		return Step{}
+func (s Snapshot) learnRegions() Decision {
+	if s.Recorded.UUID == "" {
+		return Decision{}
 	}
 	reporting := s.where(func(m member) bool { return m.Report != nil })
 	slices.SortStableFunc(reporting, func(a, b member) int { return a.Since.Compare(b.Since) })
-	m := s.Memory
+	m := s.Recorded
 	m.Regions = map[string]string{}
 	for _, place := range podspec.Places(s.BackupParameters).ByRepository() {
 		bucket := place.BucketURL()
-		region := s.Memory.Regions[bucket]
+		region := s.Recorded.Regions[bucket]
 		for _, pod := range reporting {
 			region = cmp.Or(pod.Report.Regions[bucket], region)
 		}
@@ -37,8 +37,8 @@ func (s Snapshot) learnRegions() Step {
 			m.Regions[bucket] = region
 		}
 	}
-	if maps.Equal(m.Regions, s.Memory.Regions) {
-		return Step{}
+	if maps.Equal(m.Regions, s.Recorded.Regions) {
+		return Decision{}
 	}
-	return remember("RecordRegions", m)
+	return save("RecordRegions", m)
 }

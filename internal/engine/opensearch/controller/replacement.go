@@ -10,28 +10,29 @@ import (
 	"holdfast.dev/holdfast/internal/engine/opensearch/rest"
 )
 
-// settingShun names pods that must get no shard. One on a node that was only cut
+// settingExcludePods names pods that must get no shard. One on a node that was only cut
 // off rejoins when the node does, and is killed a moment later with all that it has.
-const settingShun = "cluster.routing.allocation.exclude." + opensearchpod.AttributePod
+const settingExcludePods = "cluster.routing.allocation.exclude." + opensearchpod.AttributePod
 
-// mostShunned bounds the setting, for nothing says when such a pod has ended.
-const mostShunned = 16
+// maxExcludedPods bounds the setting, for nothing says when such a pod has ended.
+const maxExcludedPods = 16
 
-func (v *View) shunned() []string {
-	return strings.FieldsFunc(v.Settings.Persistent[settingShun], func(r rune) bool { return r == ',' })
+func (v *View) excludedPods() []string {
+	return strings.FieldsFunc(v.Settings.Persistent[settingExcludePods], func(r rune) bool { return r == ',' })
 }
 
-// toBeReplaced also holds for a pod that a person may have given up.
+// toBeReplaced is also true of a pod on a lost node that a person has deleted.
 func (s Snapshot) toBeReplaced(m topology.Member) bool {
-	return s.Overdue(m) || m.Lost != nil && m.Terminating
+	deleted := m.Lost != nil && m.Terminating
+	return s.Overdue(m) || deleted
 }
 
-// shunLostPods names each pod that is about to be replaced, and none that has come back.
-func (s Snapshot) shunLostPods() Step {
+// excludeLostPods excludes from shard allocation each pod that is about to be replaced, and none that has come back.
+func (s Snapshot) excludeLostPods() Decision {
 	if s.View == nil {
-		return Step{}
+		return Decision{}
 	}
-	want := slices.DeleteFunc(s.View.shunned(), func(uid string) bool {
+	want := slices.DeleteFunc(s.View.excludedPods(), func(uid string) bool {
 		return s.some(func(m member) bool { return m.UID == uid && m.Lost == nil })
 	})
 	for _, m := range s.members {
@@ -39,11 +40,11 @@ func (s Snapshot) shunLostPods() Step {
 			want = append(want, m.UID)
 		}
 	}
-	want = want[max(len(want)-mostShunned, 0):]
-	if slices.Equal(want, s.View.shunned()) {
-		return Step{}
+	want = want[max(len(want)-maxExcludedPods, 0):]
+	if slices.Equal(want, s.View.excludedPods()) {
+		return Decision{}
 	}
-	return s.send("ShunLostPods", Command{Settings: &rest.Settings{Persistent: rest.Values{settingShun: strings.Join(want, ",")}}})
+	return s.send("ShunLostPods", Command{Settings: &rest.Settings{Persistent: rest.Values{settingExcludePods: strings.Join(want, ",")}}})
 }
 
 // neededMember says why a member on a lost node must keep its volume. A view shows
@@ -58,8 +59,8 @@ func (s Snapshot) neededMember(pod topology.Member) string {
 	if sh, red := s.View.red(); red {
 		return fmt.Sprintf("it may have the only copy of a shard of index %q", sh.Index)
 	}
-	if !slices.Contains(s.View.shunned(), pod.UID) && s.toBeReplaced(pod) {
-		return "the cluster has yet to rule its pod out"
+	if !slices.Contains(s.View.excludedPods(), pod.UID) && s.toBeReplaced(pod) {
+		return "its pod has yet to be excluded from shard allocation"
 	}
 	return ""
 }

@@ -14,23 +14,23 @@ func overdue(name string) edit {
 }
 
 func TestWhoIsNeededOnALostNode(t *testing.T) {
-	gone, shunned := all(overdue("d-2"), absent("d-2")), persistent(settingShun, "pod d-2")
+	gone, shunned := all(overdue("d-2"), absent("d-2")), persistent(settingExcludePods, "pod d-2")
 	table{
 		"One whose shards all have other copies is not.": {all(gone, shunned, index("logs", "d-1", "")), "nothing"},
-		"Not before its pod can get no shard.":           {gone, "the cluster has yet to rule"},
+		"Not before its pod can get no shard.":           {gone, "its pod has yet to be excluded"},
 		"One that may have a shard's only copy is.":      {all(gone, shunned, index("lone", "")), "it may have the only copy…lone"},
 		"So is one that the other nodes still reach.":    {all(overdue("d-2"), shunned), "it is still in"},
 		"With no quorum, any may be.":                    {all(gone, silent), "the cluster does not answer"},
 	}.check(t, func(s Snapshot) string {
-		s = s.believed()
+		s = s.resolved()
 		return cmp.Or(s.neededMember(s.member("d-2").Member), "nothing")
 	})
 }
 
 func TestShunningLostPods(t *testing.T) {
 	table{
-		"A pod that is to be replaced is added.":    {all(overdue("d-2"), absent("d-2"), persistent(settingShun, "older")), "ShunLostPods…older,pod d-2"},
-		"One that was replaced stays, for it runs.": {persistent(settingShun, "older"), "nothing"},
-		"One that came back in time gets shards.":   {persistent(settingShun, "pod d-2"), "ShunLostPods"},
-	}.check(t, func(s Snapshot) string { return describe(s.believed().shunLostPods()) })
+		"A pod that is to be replaced is added.":    {all(overdue("d-2"), absent("d-2"), persistent(settingExcludePods, "older")), "ShunLostPods…older,pod d-2"},
+		"One that was replaced stays, for it runs.": {persistent(settingExcludePods, "older"), "nothing"},
+		"One that came back in time gets shards.":   {persistent(settingExcludePods, "pod d-2"), "ShunLostPods"},
+	}.check(t, func(s Snapshot) string { return describe(s.resolved().excludeLostPods()) })
 }

@@ -17,10 +17,10 @@ import (
 
 const reasonRestoreFailed = "RestoreFailed"
 
-// An Opening is the restore of a new cluster. While there is one, no user is
+// A PendingRestore is the restore of a new cluster. While there is one, no user is
 // created and no backup is taken.
-type Opening struct {
-	// Round rises with every write, so that no errand is taken for an earlier one.
+type PendingRestore struct {
+	// Round rises with every write, so that no job is taken for an earlier one.
 	Round int `json:"round"`
 	// Doubtful says that the record was lost, and that the cluster may be in use.
 	Doubtful bool `json:"doubtful,omitempty"`
@@ -31,7 +31,7 @@ type Opening struct {
 	Chosen *record.Restored `json:"chosen,omitempty"`
 	// Own are the indices that the cluster had made for itself by then.
 	Own []string `json:"own,omitempty"`
-	// Littered says that what has been restored must go.
+	// Littered says that a failed attempt has left indices, which must be deleted.
 	Littered bool `json:"littered,omitempty"`
 
 	// Ending says that the indices are as they will stay. Plugins keep what they have
@@ -45,48 +45,49 @@ type Opening struct {
 	Failed   time.Time `json:"failed,omitzero"`
 }
 
-// opening returns what a cluster that is formed or found has yet to restore.
-func (s Snapshot) opening(found bool) *Opening {
-	if s.Memory.Opening != nil || s.RestoreFrom == nil || !s.isNew() {
-		return s.Memory.Opening
+// pendingRestore returns what a cluster that is formed or found has yet to restore.
+func (s Snapshot) pendingRestore(found bool) *PendingRestore {
+	if s.Recorded.Restore != nil || s.RestoreFrom == nil || !s.isNew() {
+		return s.Recorded.Restore
 	}
-	return &Opening{Doubtful: found}
+	return &PendingRestore{Doubtful: found}
 }
 
-func (s Snapshot) reopen(name string, o Opening) Step {
-	m := s.Memory
+func (s Snapshot) updateRestore(name string, o PendingRestore) Decision {
+	m := s.Recorded
 	o.Round++
-	m.Opening = &o
-	return remember(name, m)
+	m.Restore = &o
+	return save(name, m)
 }
 
-func (s Snapshot) open(name string) Step {
-	m := s.Memory
-	m.Opening = nil
-	return remember(name, m)
+func (s Snapshot) clearRestore(name string) Decision {
+	m := s.Recorded
+	m.Restore = nil
+	return save(name, m)
 }
 
 // restore takes the next step in filling a new cluster.
-func (s Snapshot) restore() Step {
-	if s.Memory.Opening == nil || s.View == nil || !s.View.hasUsers() || s.Memory.UUID == "" {
-		return Step{}
+func (s Snapshot) restore() Decision {
+	formed := s.Recorded.UUID != "" && s.View != nil && s.View.hasUsers()
+	if s.Recorded.Restore == nil || !formed {
+		return Decision{}
 	}
-	o := *s.Memory.Opening
+	o := *s.Recorded.Restore
 	source, _ := json.Marshal(s.RestoreFrom) // Plain data.
 	switch {
 	case o.Doubtful:
-		return s.await(archive.Inspect{Round: o.Round}, func(r archive.Result) Step {
+		return s.await(archive.Inspect{Round: o.Round}, func(r archive.Result) Decision {
 			o.Doubtful, o.Littered = false, r.Begun
-			return s.reopen("ResumeRestore", o)
+			return s.updateRestore("ResumeRestore", o)
 		})
 	case o.Source != string(source):
-		return s.reopen("BeginRestore", Opening{Round: o.Round, Source: string(source), Launch: o.Launch, Littered: o.Littered || o.Chosen != nil})
+		return s.updateRestore("BeginRestore", PendingRestore{Round: o.Round, Source: string(source), Launch: o.Launch, Littered: o.Littered || o.Chosen != nil})
 	case s.Now.Before(o.retryAt()) && !o.Littered:
-		return Step{}
+		return Decision{}
 	case o.Littered:
-		return s.await(archive.Wipe{Round: o.Round}, func(archive.Result) Step {
+		return s.await(archive.Wipe{Round: o.Round}, func(archive.Result) Decision {
 			o.Littered = false
-			return s.reopen("WipedRestore", o)
+			return s.updateRestore("WipedRestore", o)
 		})
 	case o.Ending:
 		return s.endRestore(o)
@@ -96,22 +97,22 @@ func (s Snapshot) restore() Step {
 		return s.choose(o)
 	}
 	e := archive.Restore{Repository: s.source(o.Chosen.History), Snapshot: o.Chosen.Backup, Own: strings.Join(o.Own, ","), Round: o.Round}
-	return s.await(e, func(archive.Result) Step { return s.relaunch(o) })
+	return s.await(e, func(archive.Result) Decision { return s.relaunch(o) })
 }
 
 // relaunch has every node restart. That loses nothing, for no client can write yet.
-func (s Snapshot) relaunch(o Opening) Step {
+func (s Snapshot) relaunch(o PendingRestore) Decision {
 	o.Ending, o.Launch = true, o.Launch+1
-	return s.reopen("RelaunchNodes", o)
+	return s.updateRestore("RelaunchNodes", o)
 }
 
 // launch is what a member's orders are to have as their Launch.
 func (s Snapshot) launch(m member) string {
-	o := s.Memory.Opening
+	o := s.Recorded.Restore
 	switch {
 	case o != nil && !o.Doubtful:
 		return strconv.Itoa(o.Launch)
-	case o == nil && s.Memory.UUID != "", m.Orders == nil:
+	case o == nil && s.Recorded.UUID != "", m.Orders == nil:
 		return ""
 	}
 	// The record was lost, and it is not yet known whether a restore goes on.
@@ -127,34 +128,35 @@ func (s Snapshot) allLaunched() bool {
 	return !s.some(func(m member) bool {
 		launch := s.View.Nodes[m.ID].Attributes[opensearchpod.AttributeLaunch]
 		restartDue := launch != "" && launch != s.launch(m)
-		return restartDue || s.counted(m) && !m.up()
+		awaited := s.counted(m) && !m.up()
+		return restartDue || awaited
 	})
 }
 
 // endRestore lets clients in, once the nodes have restarted.
-func (s Snapshot) endRestore(o Opening) Step {
+func (s Snapshot) endRestore(o PendingRestore) Decision {
 	lost, red := s.View.red()
-	if !s.allLaunched() || red && s.View.recovering() {
-		return Step{}
+	if !s.allLaunched() || s.View.redButRecovering() {
+		return Decision{}
 	}
 	if o.Chosen == nil {
-		return s.await(archive.Unregister{Name: opensearchpod.RestoreRepository, After: fmt.Sprint(o.Round)}, func(archive.Result) Step {
-			return s.open("GaveUpRestore").saying("restoreFrom has been removed, so the cluster starts empty.")
+		return s.await(archive.Unregister{Name: opensearchpod.RestoreRepository, After: fmt.Sprint(o.Round)}, func(archive.Result) Decision {
+			return s.clearRestore("GaveUpRestore").WithEvent("restoreFrom has been removed, so the cluster starts empty.")
 		})
 	}
 	if red {
 		return s.failRestore(o, fmt.Sprintf("a shard of index %q did not outlast the restart of the nodes", lost.Index))
 	}
-	return s.await(archive.Admit{Round: o.Round}, func(archive.Result) Step {
-		st, restored := s.open("Restored"), s.Record
-		restored.Restored, st.Record = o.Chosen, &restored
-		return st.saying("Restored snapshot %s of %s/%s. Users and role mappings that were made through the REST API are not restored: "+
+	return s.await(archive.Admit{Round: o.Round}, func(archive.Result) Decision {
+		d, restored := s.clearRestore("Restored"), s.Record
+		restored.Restored, d.Action.Record = o.Chosen, &restored
+		return d.WithEvent("Restored snapshot %s of %s/%s. Users and role mappings that were made through the REST API are not restored: "+
 			"make them again. Index management takes up new indices, and none of the restored ones.", o.Chosen.Backup, s.RestoreFrom.Path, o.Chosen.History)
 	})
 }
 
 // retryAt doubles the pause, since an attempt may read the whole snapshot.
-func (o Opening) retryAt() time.Time {
+func (o PendingRestore) retryAt() time.Time {
 	return o.Failed.Add(min(15*time.Second<<min(o.Failures, 10), time.Hour))
 }
 
@@ -162,94 +164,98 @@ func (s Snapshot) source(history string) archive.Repository {
 	return archive.Repository{Name: opensearchpod.RestoreRepository, Place: s.located(podspec.Places(s.BackupParameters).Restore), History: history}
 }
 
-func (s Snapshot) choose(o Opening) Step {
+func (s Snapshot) choose(o PendingRestore) Decision {
 	// A shard that no node takes at once fails the restore.
 	want := podspec.Places(s.BackupParameters).Restore
 	history, why := s.history()
 	elsewhere := s.some(func(m member) bool { return s.counted(m) && m.Places.Restore != want })
 	if why != nil || elsewhere || !s.allLaunched() {
-		return Step{}
+		return Decision{}
 	}
-	return s.await(archive.Choose{Repository: s.source(history), Snapshot: s.RestoreFrom.Backup, Round: o.Round}, func(r archive.Result) Step {
+	return s.await(archive.Choose{Repository: s.source(history), Snapshot: s.RestoreFrom.Backup, Round: o.Round}, func(r archive.Result) Decision {
 		o.Chosen, o.Own = &record.Restored{History: history, Backup: r.Snapshots[0].Name, Time: r.Snapshots[0].Started()}, r.Indices
-		return s.reopen("ChoseSnapshot", o).saying("Restoring snapshot %s of %s/%s.", o.Chosen.Backup, s.RestoreFrom.Path, history)
+		return s.updateRestore("ChoseSnapshot", o).WithEvent("Restoring snapshot %s of %s/%s.", o.Chosen.Backup, s.RestoreFrom.Path, history)
 	})
 }
 
 // giveUpRestore lets the cluster start empty once restoreFrom has been removed,
 // on the terms of one that never had it.
-func (s Snapshot) giveUpRestore(o Opening) Step {
+func (s Snapshot) giveUpRestore(o PendingRestore) Decision {
 	if why, look := s.awaitConsent(); why != nil {
 		if look {
-			why.Message += " Pods look as they start: to have them look again, set the annotation " + wellknown.TokenPrefix + string(wellknown.ActionRestart) + "."
+			why.Message += " Pods look for backups only as they start. To have them look again, set the annotation " + wellknown.TokenPrefix + string(wellknown.ActionRestart) + "."
 		}
-		return Step{Wait: why}
+		return Decision{Wait: why}
 	}
 	return s.relaunch(o)
 }
 
-// await runs an errand of the restore, and goes on from its success.
-func (s Snapshot) await(e archive.Errand, then func(archive.Result) Step) Step {
-	o := *s.Memory.Opening
+// await runs a job of the restore, and goes on from its success.
+func (s Snapshot) await(e archive.Job, then func(archive.Result) Decision) Decision {
+	o := *s.Recorded.Restore
 	switch out, done := s.outcome(e); {
 	case !done:
 		return s.run(e)
 	case out.InUse:
-		return s.open("SkippedRestore").saying("The cluster is in use, so nothing is restored into it.")
+		return s.clearRestore("SkippedRestore").WithEvent("The cluster is in use, so nothing is restored into it.")
 	case out.Failure == "":
 		return then(out.Result)
 	case o.Littered && s.Now.Before(o.retryAt()):
-		return Step{}
+		return Decision{}
 	default:
 		return s.failRestore(o, out.Failure)
 	}
 }
 
 // failRestore has what was restored deleted, and the restore tried again.
-func (s Snapshot) failRestore(o Opening, cause string) Step {
-	if o.Error = cause; o.Chosen != nil {
+func (s Snapshot) failRestore(o PendingRestore, cause string) Decision {
+	o.Error = cause
+	if o.Chosen != nil {
 		o.Error = fmt.Sprintf("in snapshot %s, %s", o.Chosen.Backup, cause)
 	}
 	o.Ending = false
 	o.Chosen, o.Littered, o.Failures, o.Failed = nil, o.Littered || o.Chosen != nil, o.Failures+1, s.Now.UTC().Truncate(time.Second)
-	st := s.reopen(reasonRestoreFailed, o).saying("%s", o.failure().Message)
-	st.Warning = true
-	return st
+	d := s.updateRestore(reasonRestoreFailed, o).WithEvent("%s", o.failure().Message)
+	d.Warning = true
+	return d
 }
 
-func (o Opening) failure() *condition.Finding {
-	return finding(reasonRestoreFailed, "The restore failed, and is tried again: %s. To restore another backup, name it in restoreFrom.", o.Error)
+func (o PendingRestore) failure() *condition.Finding {
+	return condition.Findingf(reasonRestoreFailed, "The restore failed, and is tried again: %s. To restore another backup, name it in restoreFrom.", o.Error)
 }
 
-// unfilled says why a cluster has yet to get its first data, if it has.
-func (s Snapshot) unfilled() *condition.Finding {
-	o := s.Memory.Opening
-	if s.Memory.UUID == "" && !s.some(func(m member) bool { return m.Report != nil && !m.blank() }) && s.some(func(m member) bool { return m.Report != nil }) {
+// awaitingData says why a cluster has yet to get its first data, if it has.
+func (s Snapshot) awaitingData() *condition.Finding {
+	o := s.Recorded.Restore
+	someReported := s.some(func(m member) bool { return m.Report != nil })
+	someMayHaveData := s.some(func(m member) bool { return m.Report != nil && !m.knownEmpty() })
+	if s.Recorded.UUID == "" && someReported && !someMayHaveData {
 		why, _ := s.unsettledOrigin()
 		return why
 	}
 	switch {
-	case o == nil || o.Doubtful || s.Memory.UUID == "":
+	case o == nil || o.Doubtful || s.Recorded.UUID == "":
 		return nil
 	case s.RestoreFrom == nil:
-		return finding("Restoring", "The restore is being undone.")
+		return condition.Findingf("Restoring", "The restore is being undone.")
 	case o.Ending:
-		return finding("Restoring", "The nodes restart, so that their plugins read what was restored.")
+		return condition.Findingf("Restoring", "The nodes restart, so that their plugins read what was restored.")
 	case o.Error != "":
 		return o.failure()
 	case o.Chosen != nil:
-		return finding("Restoring", "Restoring snapshot %s.", o.Chosen.Backup)
+		return condition.Findingf("Restoring", "Restoring snapshot %s.", o.Chosen.Backup)
 	}
 	if _, why := s.history(); why != nil {
 		return why
 	}
-	return finding("Restoring", "The restore starts when every node is up.")
+	return condition.Findingf("Restoring", "The restore starts when every node is up.")
 }
 
 // refusals tell an owner who adds restoreFrom too late.
 func (s Snapshot) refusals() (fs condition.Findings) {
-	if s.RestoreFrom != nil && s.Memory.UUID != "" && s.Memory.Opening == nil && s.Record.Restored == nil {
-		fs.Add(finding("RestoreRefused", "restoreFrom has no effect on a cluster that already has data. Remove it, and restore into a service of another name."))
+	startedEmpty := s.Recorded.UUID != "" && s.Recorded.Restore == nil && s.Record.Restored == nil
+	if s.RestoreFrom != nil && startedEmpty {
+		fs.Addf("RestoreRefused", "restoreFrom has no effect on a cluster that already has data. Remove it, and restore into a service of another name.")
 	}
 	return fs
 }

@@ -21,7 +21,7 @@ type Snapshot struct {
 	Contact
 	v1alpha1.BackupParameters
 
-	Errands Errands
+	Jobs Jobs
 	// BadSecret is what is wrong with the Secrets of the backups' bucket.
 	BadSecret string
 
@@ -32,14 +32,14 @@ type Snapshot struct {
 	Pods       map[string]Pod
 	UpgradeTo  string
 	MayRebuild bool
-	Memory     Memory
+	Recorded   ClusterRecord
 
-	// members is worked out by believed.
+	// members is worked out by resolved.
 	members []member
 }
 
-// Memory is OpenSearch's part of the record.
-type Memory struct {
+// ClusterRecord is OpenSearch's part of the record.
+type ClusterRecord struct {
 	// UUID is the cluster's, from the moment that it was seen to have formed.
 	UUID string `json:"uuid,omitempty"`
 	// Bootstrap names the managers that may form the cluster, until they have.
@@ -47,22 +47,22 @@ type Memory struct {
 	// Cleared is the version whose preflight has passed.
 	Cleared string `json:"cleared,omitempty"`
 
-	// Unvoted names the manager whose voting exclusion is Holdfast's. Spared are
-	// the owner's exclusions, while they wait to be made again.
-	Unvoted string   `json:"unvoted,omitempty"`
-	Spared  []string `json:"spared,omitempty"`
+	// ExcludedVoter names the manager that Holdfast has excluded from voting.
+	ExcludedVoter string `json:"unvoted,omitempty"`
+	// OwnersExclusions are the owner's voting exclusions, while they wait to be made again.
+	OwnersExclusions []string `json:"spared,omitempty"`
 
-	// Voters are pod UIDs by node ID, and Holders the UIDs of the data nodes' pods.
+	// Voters are pod UIDs by node ID, and DataPods the UIDs of the data nodes' pods.
 	// They are kept for members on emptyDir, whose data lives as long as that UID.
-	Voters  map[string]string `json:"voters,omitempty"`
-	Holders []string          `json:"holders,omitempty"`
-	// Doomed are the UIDs of the pods that must go before a cluster is formed in
-	// the place of Former.
-	Doomed []string `json:"doomed,omitempty"`
-	Former string   `json:"former,omitempty"`
+	Voters   map[string]string `json:"voters,omitempty"`
+	DataPods []string          `json:"holders,omitempty"`
+	// PodsToDelete are the UIDs of the pods that must be deleted before a new cluster is
+	// formed. ReplacedUUID is the UUID of the cluster that it replaces.
+	PodsToDelete []string `json:"doomed,omitempty"`
+	ReplacedUUID string   `json:"former,omitempty"`
 
-	// Opening is the restore that has yet to end.
-	Opening *Opening `json:"opening,omitempty"`
+	// Restore is the restore that has yet to end.
+	Restore *PendingRestore `json:"opening,omitempty"`
 	// Regions are where the buckets' servers have said that they are, by bucket.
 	Regions map[string]string `json:"regions,omitempty"`
 }
@@ -136,10 +136,11 @@ type member struct {
 	Joined bool
 }
 
-// believed returns s ready to be asked about its members, and without a view of
-// any cluster but its own.
-func (s Snapshot) believed() Snapshot {
-	if s.View != nil && (s.foreign() || s.View.ClusterUUID == s.Memory.Former) {
+// resolved returns s with each member joined to its pod and its node. It drops a view
+// of any other cluster than the recorded one.
+func (s Snapshot) resolved() Snapshot {
+	ofFormerCluster := s.View != nil && s.View.ClusterUUID == s.Recorded.ReplacedUUID
+	if s.foreign() || ofFormerCluster {
 		s.View = nil
 	}
 	s.members = make([]member, len(s.Members))
@@ -166,7 +167,7 @@ func (s Snapshot) join(base topology.Member) member {
 	return m
 }
 
-// member may be asked for one that has gone, whose node may not have yet.
+// member also answers for a name that is no longer a member, since its node may still be in the cluster.
 func (s Snapshot) member(name string) member {
 	if i := slices.IndexFunc(s.Members, func(m topology.Member) bool { return m.Name == name }); i >= 0 {
 		return s.members[i]
@@ -200,28 +201,60 @@ func (m member) holdsShards() bool { return opensearchpod.HoldsShards(m.Roles) }
 
 // up reports whether the member does its job, and is not about to stop.
 func (m member) up() bool {
-	return m.Joined && m.Started && m.Ready && !m.Terminating && m.Mark.State < disruption.Released
+	return m.serves() && m.Started && !m.stopping()
 }
 
-// forgets reports whether what the member holds is gone after its disruption.
-func (m member) forgets() bool {
+// serves reports whether the member takes clients' requests now.
+func (m member) serves() bool { return m.Joined && m.Ready && !m.Terminating }
+
+// stopping reports whether the member's pod is being deleted, or may be at any moment.
+func (m member) stopping() bool { return m.Terminating || m.Mark.State >= disruption.Released }
+
+func (m member) reportsData() bool { return m.Report != nil && m.Report.HasData }
+
+// awaitsOrders reports whether only the lack of start orders keeps the member's node from running.
+func (m member) awaitsOrders() bool { return m.Orders == nil && m.Report != nil && m.Failure == "" }
+
+// losesState reports whether what the member holds is gone after its disruption.
+func (m member) losesState() bool {
 	return m.Mark.Action == disruption.Remove || m.Ephemeral || m.changesVolume()
 }
 
 func (m member) changesVolume() bool { return m.Mark.Reason == disruption.VolumeChange }
 
-// blank reports whether the member is known to hold nothing. A node with no data
+// knownEmpty reports whether the member is known to hold nothing. A node with no data
 // does not start without orders.
-func (m member) blank() bool {
-	if m.Report != nil {
-		return !m.Report.HasData && (m.Orders == nil || !m.Ran && m.Obstacle != "")
+func (m member) knownEmpty() bool {
+	cannotHaveRun := !m.Ran && m.Obstacle != ""
+	switch {
+	case m.Report != nil:
+		nodeNeverStarted := m.Orders == nil || cannotHaveRun
+		return !m.Report.HasData && nodeNeverStarted
+	case m.UID == "" || m.Ran:
+		return false
+	case m.Ephemeral:
+		return m.Orders == nil || cannotHaveRun
 	}
 	// Only an obstacle rules out that a volume with data has just been bound.
-	return m.UID != "" && !m.Ran && (m.Ephemeral && m.Orders == nil || m.Obstacle != "" && (m.Ephemeral || m.Unbound))
+	return m.Unbound && cannotHaveRun
 }
 
 // failing reports whether a member that has not joined is unlikely to by itself.
 func (s Snapshot) failing(m member) bool {
 	overdue := s.Now.Sub(m.Since) > startPatience && s.Now.Sub(s.Shifted) > rejoinPatience
-	return m.UID != "" && !m.Joined && (m.Obstacle != "" || m.Failure != "" || overdue)
+	inTrouble := m.Obstacle != "" || m.Failure != "" || overdue
+	return m.UID != "" && !m.Joined && inTrouble
+}
+
+// bringsShards reports whether a member is a data node that is starting, and is expected to join.
+func (s Snapshot) bringsShards(m member) bool {
+	starting := m.UID != "" && !m.Joined
+	return m.holdsShards() && starting && !s.failing(m)
+}
+
+// knowsNoManagerFor reports whether a member has said for at least that long that it
+// knows no elected manager.
+func (s Snapshot) knowsNoManagerFor(m member, d time.Duration) bool {
+	since := s.Silences[m.UID].NoManager
+	return !since.IsZero() && s.Now.Sub(since) >= d
 }

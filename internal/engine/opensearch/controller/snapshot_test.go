@@ -20,7 +20,7 @@ type edit func(*Snapshot)
 // healthy has the managers m-0 to m-2, of which m-2 is elected, and the data nodes
 // d-0 to d-2. The index "logs" is on d-1 and d-2.
 func healthy(edits ...edit) Snapshot {
-	s := Snapshot{Name: "db", Roles: map[string][]string{"m": {roleManager}, "d": {"data"}}, Pods: map[string]Pod{}, Memory: Memory{UUID: "uuid"}}
+	s := Snapshot{Name: "db", Roles: map[string][]string{"m": {roleManager}, "d": {"data"}}, Pods: map[string]Pod{}, Recorded: ClusterRecord{UUID: "uuid"}}
 	s.Now, s.Heard = time.Unix(1e9, 0), true
 	s.Spec = v1alpha1.TopologyParameters{Version: "2.19.1", Budget: "db"}
 	managers := []string{"m-0", "m-1", "m-2"}
@@ -163,7 +163,7 @@ func held(s *Snapshot) {
 
 func unvoted(name string) edit {
 	return func(s *Snapshot) {
-		s.Memory.Unvoted, s.View.Voting.Exclusions = name, append(s.View.Voting.Exclusions, rest.Exclusion{ID: name, Name: name})
+		s.Recorded.ExcludedVoter, s.View.Voting.Exclusions = name, append(s.View.Voting.Exclusions, rest.Exclusion{ID: name, Name: name})
 	}
 }
 
@@ -186,7 +186,7 @@ func silent(s *Snapshot)       { s.View = nil }
 // ephemeral puts every member on emptyDir, with its pod recorded.
 func ephemeral(s *Snapshot) {
 	each("", func(_ *topology.Member, p *Pod) { p.Ephemeral, p.Report = true, &opensearchpod.Report{} })(s)
-	s.Memory.Voters, s.Memory.Holders = s.voters(), s.believed().holders()
+	s.Recorded.Voters, s.Recorded.DataPods = s.voters(), s.resolved().dataPods()
 }
 
 // leaderless has every member say, for so long, that it knows no manager.
@@ -201,7 +201,7 @@ func leaderless(d time.Duration) edit {
 
 // virgin is a new cluster whose members wait for orders.
 func virgin(s *Snapshot) {
-	s.View, s.Memory = nil, Memory{}
+	s.View, s.Recorded = nil, ClusterRecord{}
 	each("", func(_ *topology.Member, p *Pod) {
 		p.Report, p.Orders, p.Ready, p.Since = &opensearchpod.Report{}, nil, false, s.Now
 	})(s)

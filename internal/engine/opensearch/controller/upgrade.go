@@ -45,7 +45,9 @@ func (s Snapshot) upgradeAsked() bool { return s.UpgradeTo != "" && s.UpgradeTo 
 // upgrading reports whether a node has yet to restart on the templates' version.
 func (s Snapshot) upgrading() bool {
 	return s.some(func(m member) bool {
-		return m.Joined && older(m.Version, s.Spec.Version) && s.outdated(m) && (!m.Leaving || m.Mark.Action == disruption.Restart)
+		behind := m.Joined && older(m.Version, s.Spec.Version) && s.outdated(m)
+		willRestart := !m.Leaving || m.Mark.Action == disruption.Restart
+		return behind && willRestart
 	})
 }
 
@@ -55,7 +57,11 @@ func (s Snapshot) outdated(m member) bool {
 
 // awaitsVersion reports whether the templates are about to get a new version.
 func (s Snapshot) awaitsVersion() bool {
-	return s.upgradeAsked() && (s.Memory.Cleared == s.UpgradeTo || s.View != nil && s.View.Indices == nil)
+	if !s.upgradeAsked() {
+		return false
+	}
+	preflightComing := s.View != nil && s.View.Indices == nil
+	return s.Recorded.Cleared == s.UpgradeTo || preflightComing
 }
 
 // yieldsToUpgrade reports whether a member's disruption would slip into an upgrade.
@@ -68,41 +74,43 @@ func (s Snapshot) yieldsToUpgrade(m member) bool {
 	}
 	// The members above one that changes its volume are not marked before it has.
 	again := !older(m.Version, s.Spec.Version) && !m.changesVolume()
-	return s.awaitsVersion() || again && s.upgrading()
+	secondRestart := again && s.upgrading()
+	return s.awaitsVersion() || secondRestart
 }
 
 // preflight records that a version may enter the templates.
-func (s Snapshot) preflight() Step {
-	m := s.Memory
+func (s Snapshot) preflight() Decision {
+	m := s.Recorded
 	switch {
 	case s.upgradeAsked() && m.Cleared != s.UpgradeTo:
 		if b := s.preflightBlock(); b != nil {
 			return wait(b.Guard, "Waiting to upgrade to %s: %s", s.UpgradeTo, b.Why)
 		}
 		m.Cleared = s.UpgradeTo
-		return remember("ClearUpgrade", m).saying("The preflight for version %s has passed.", s.UpgradeTo)
+		return save("ClearUpgrade", m).WithEvent("The preflight for version %s has passed.", s.UpgradeTo)
 	case m.Cleared != "" && m.Cleared != s.UpgradeTo && m.Cleared != s.Spec.Version:
 		m.Cleared = ""
-		return remember("ForgetUpgrade", m)
+		return save("ForgetUpgrade", m)
 	}
-	return Step{}
+	return Decision{}
 }
 
 // dropObsoleteSettings keeps them from being archived, after which the server
 // would refuse every change of settings.
-func (s Snapshot) dropObsoleteSettings() Step {
+func (s Snapshot) dropObsoleteSettings() Decision {
 	if s.View == nil {
-		return Step{}
+		return Decision{}
 	}
 	drop := rest.Values{}
 	for name := range s.View.Settings.Persistent {
 		plain, isArchived := strings.CutPrefix(name, archived)
-		if slices.Contains(obsoleteSettings, plain) && (isArchived || max(major(s.UpgradeTo), major(s.Spec.Version)) >= 3) {
+		unknownToServer := isArchived || max(major(s.UpgradeTo), major(s.Spec.Version)) >= 3
+		if slices.Contains(obsoleteSettings, plain) && unknownToServer {
 			drop[name] = ""
 		}
 	}
 	if len(drop) == 0 {
-		return Step{}
+		return Decision{}
 	}
 	return s.send("DropObsoleteSettings", Command{Settings: &rest.Settings{Persistent: drop}})
 }
@@ -136,10 +144,10 @@ func noMemberIsBeingRemoved(s Snapshot) (bool, string) {
 
 func theClusterIsWhole(s Snapshot) (bool, string) {
 	if s.View == nil {
-		return false, s.silence() + "."
+		return false, s.whyNoView() + "."
 	}
 	if absent := s.where(func(m member) bool { return !m.Joined && !m.Leaving }); len(absent) > 0 {
-		return false, s.trouble(absent[0])
+		return false, s.whyNotUp(absent[0])
 	}
 	// A node that restarts by itself gets the new version, so the old must be 2.19 everywhere.
 	if behind := s.where(func(m member) bool { return m.Joined && older(m.Version, s.Spec.Version) && !m.Leaving }); len(behind) > 0 {
@@ -166,7 +174,7 @@ func everyIndexCanBeUpgraded(s Snapshot) (bool, string) {
 		}
 		for _, setting := range removedIndexSettings {
 			if _, set := index.Settings[setting]; set {
-				return false, fmt.Sprintf("index %q has the setting %s, which is removed. Reindex it without.", name, setting)
+				return false, fmt.Sprintf("index %q has the setting %s, which is removed. Reindex it without that setting.", name, setting)
 			}
 		}
 	}
@@ -176,7 +184,9 @@ func everyIndexCanBeUpgraded(s Snapshot) (bool, string) {
 func noRemovedSettingIsInUse(s Snapshot) (bool, string) {
 	for _, values := range []rest.Values{s.View.Settings.Persistent, s.View.Settings.Transient} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
-			if strings.HasPrefix(name, archived) || major(s.UpgradeTo) == 3 && (opensearchpod.IsRemovedIn3(name) || slices.Contains(obsoleteSettings, name)) {
+			goneIn3 := opensearchpod.IsRemovedIn3(name) || slices.Contains(obsoleteSettings, name)
+			removed := major(s.UpgradeTo) == 3 && goneIn3
+			if strings.HasPrefix(name, archived) || removed {
 				return false, fmt.Sprintf("the cluster setting %s is removed. Set it to null.", name)
 			}
 		}

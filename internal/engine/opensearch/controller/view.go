@@ -54,7 +54,10 @@ func inState(state string) func(rest.Copy) bool {
 }
 
 func on(id string) func(rest.Copy) bool {
-	return func(c rest.Copy) bool { return id != "" && (c.Node == id || c.Target == id) }
+	return func(c rest.Copy) bool {
+		onOrMovingTo := c.Node == id || c.Target == id
+		return id != "" && onOrMovingTo
+	}
 }
 
 // wantedCopies leaves out the copies that could never become primary.
@@ -102,7 +105,13 @@ func (v *View) recovering() bool {
 	return slices.ContainsFunc(v.unassignedQuestions(), func(q rest.Question) bool { return !v.Why[q].Stuck })
 }
 
-// stalled returns a copy that cannot leave a node, if none can.
+// redButRecovering reports whether a shard cannot be read, but may be about to come back.
+func (v *View) redButRecovering() bool {
+	_, red := v.red()
+	return red && v.recovering()
+}
+
+// stalled reports whether none of a node's copies can leave it, and returns one of them.
 func (v *View) stalled(id string) (rest.Question, bool) {
 	qs := v.drainQuestions(id)
 	if len(qs) == 0 || slices.ContainsFunc(qs, func(q rest.Question) bool { return !v.Why[q].Stuck }) {
@@ -137,7 +146,8 @@ func (v *View) questions(about func(rest.Copy) bool) []rest.Question {
 		if i < 0 {
 			i = slices.IndexFunc(sh.Copies, about)
 		}
-		if i >= 0 && len(qs) < maxQuestions && (len(qs) == 0 || qs[len(qs)-1].Index != sh.Index) {
+		indexAsked := len(qs) > 0 && qs[len(qs)-1].Index == sh.Index
+		if i >= 0 && len(qs) < maxQuestions && !indexAsked {
 			qs = append(qs, rest.Question{Index: sh.Index, Shard: sh.Number, Primary: sh.Copies[i].Primary, Node: sh.Copies[i].Node})
 		}
 	}

@@ -25,8 +25,8 @@ const (
 	refusalLasts = 5 * time.Second
 )
 
-// A brief tells a watcher whom to ask, and how closely to look.
-type brief struct {
+// A watchConfig tells a watcher whom to ask, and how closely to look.
+type watchConfig struct {
 	// nodes are by pod UID.
 	nodes map[string]api
 	// avoid is the UID of a pod that is about to stop.
@@ -38,13 +38,24 @@ type brief struct {
 	fault string
 }
 
+// asksMoreThan reports whether b calls for a look at once, where the watcher had old.
+func (b watchConfig) asksMoreThan(old watchConfig) bool {
+	turnsEager := b.eager && !old.eager
+	needsDetail := b.detail && !old.detail
+	otherChange := b.calm != old.calm || b.avoid != old.avoid
+	return turnsEager || needsDetail || otherChange
+}
+
+// expects reports whether an answer is from the cluster that is expected, if one is.
+func (b watchConfig) expects(a answer) bool { return b.uuid == "" || a.stamp.ClusterUUID == b.uuid }
+
 // A watcher reads one cluster and sends it commands, outside the workers.
 type watcher struct {
 	wake   func()
 	nudged chan struct{}
 
 	mu      sync.Mutex
-	brief   brief
+	wanted  watchConfig
 	contact Contact
 	command *Command
 	changed time.Time
@@ -73,14 +84,14 @@ func (w *watcher) snapshot() Contact {
 	return w.contact
 }
 
-// tell gives a new brief. news says that the pods have changed.
-func (w *watcher) tell(b brief, news bool) {
+// configure gives a new configuration. news says that the pods have changed.
+func (w *watcher) configure(b watchConfig, news bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if news || b.eager && !w.brief.eager || b.calm != w.brief.calm || b.detail && !w.brief.detail || b.avoid != w.brief.avoid {
+	if news || b.asksMoreThan(w.wanted) {
 		w.nudge()
 	}
-	w.brief = b
+	w.wanted = b
 }
 
 // send returns at once. The contact is busy until a view shows what came of it.
@@ -106,22 +117,23 @@ func (w *watcher) run(ctx context.Context) {
 // turn sends the command if there is one, looks, and returns how long to pause.
 func (w *watcher) turn(ctx context.Context) time.Duration {
 	w.mu.Lock()
-	b, c, command := w.brief, w.contact, w.command
+	b, c, command := w.wanted, w.contact, w.command
 	w.command = nil
 	w.mu.Unlock()
 
 	before := c
 	if command != nil {
-		c.Refusal = w.obey(ctx, b, *command)
+		c.Refusal = w.runCommand(ctx, b, *command)
 	} else if time.Since(w.refused) > refusalLasts {
 		c.Refusal = ""
 	}
 	began := time.Now()
 	c.View, c.Silences = w.look(ctx, b, before, command != nil)
-	if c.Heard = true; c.View == nil && before.View != nil {
+	c.Heard = true
+	if c.View == nil && before.View != nil {
 		c.Lost = began
 	}
-	if c.View != nil && (before.View == nil || len(c.View.Info) != len(before.View.Info)) {
+	if c.View != nil && nodesChanged(before.View, c.View) {
 		c.Shifted = began
 	}
 	if c.View != nil && command != nil {
@@ -131,13 +143,15 @@ func (w *watcher) turn(ctx context.Context) time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	c.Busy = w.command != nil
-	if w.contact = c; command != nil || differs(before, c) {
+	w.contact = c
+	if command != nil || differs(before, c) {
 		w.changed = time.Now()
 		w.wake()
 	}
 	pause := idlePause
-	if w.brief.eager {
-		if pause = heldPause; time.Since(w.changed) < eagerFor && !w.brief.calm {
+	if w.wanted.eager {
+		pause = heldPause
+		if time.Since(w.changed) < eagerFor && !w.wanted.calm {
 			pause = eagerPause
 		}
 	}
@@ -148,8 +162,10 @@ func (w *watcher) turn(ctx context.Context) time.Duration {
 	return pause
 }
 
-// obey returns why a command failed, after a pause that spaces the attempts.
-func (w *watcher) obey(ctx context.Context, b brief, c Command) string {
+func nodesChanged(before, now *View) bool { return before == nil || len(now.Info) != len(before.Info) }
+
+// runCommand sends a command. If that fails it returns why, after a pause that spaces the attempts.
+func (w *watcher) runCommand(ctx context.Context, b watchConfig, c Command) string {
 	node := b.nodes[w.asked]
 	if node == nil {
 		return ""
@@ -168,12 +184,13 @@ func (w *watcher) obey(ctx context.Context, b brief, c Command) string {
 }
 
 // look stays with the node that answered last, and otherwise asks them all.
-func (w *watcher) look(ctx context.Context, b brief, last Contact, anew bool) (*View, map[string]Silence) {
+func (w *watcher) look(ctx context.Context, b watchConfig, last Contact, anew bool) (*View, map[string]Silence) {
 	if anew {
 		last.View = nil
 	}
-	if node := b.nodes[w.asked]; node != nil && (w.asked != b.avoid || len(b.nodes) == 1) {
-		if a := ask(ctx, w.asked, node); a.err == nil && (b.uuid == "" || a.stamp.ClusterUUID == b.uuid) {
+	mayAskAgain := w.asked != b.avoid || len(b.nodes) == 1
+	if node := b.nodes[w.asked]; node != nil && mayAskAgain {
+		if a := ask(ctx, w.asked, node); a.err == nil && b.expects(a) {
 			if v, err := w.view(ctx, node, a.stamp, last.View, b.detail); err == nil {
 				return v, nil
 			}
@@ -199,7 +216,9 @@ func (w *watcher) look(ctx context.Context, b brief, last Contact, anew bool) (*
 	}
 	var secondBest []answer
 	for range b.nodes {
-		if a := <-answers; a.err == nil && (a.uid == b.avoid || b.uuid != "" && a.stamp.ClusterUUID != b.uuid) {
+		a := <-answers
+		preferred := a.uid != b.avoid && b.expects(a)
+		if a.err == nil && !preferred {
 			secondBest = append(secondBest, a)
 		} else if v := try(a); v != nil {
 			return v, nil
@@ -233,7 +252,8 @@ func newSilence(err error, fault string, last Silence) Silence {
 		s.Cause = fault
 	}
 	if rest.IsNoManager(err) {
-		if s.NoManager = last.NoManager; s.NoManager.IsZero() {
+		s.NoManager = last.NoManager
+		if s.NoManager.IsZero() {
 			s.NoManager = time.Now()
 		}
 	}
@@ -243,8 +263,7 @@ func newSilence(err error, fault string, last Silence) Silence {
 // view keeps the stamp from before the reads, so that a change between two of
 // them leads to another round.
 func (w *watcher) view(ctx context.Context, node api, stamp rest.Stamp, last *View, detail bool) (*View, error) {
-	if last != nil && stamp == w.stamp && last.settled() && detail == (last.Indices != nil) &&
-		(time.Since(w.read) < rereadAfter || !detail && len(last.Why) == 0) {
+	if last != nil && w.isCurrent(last, stamp, detail) {
 		v := *last
 		v.At = time.Now()
 		return &v, nil
@@ -258,10 +277,21 @@ func (w *watcher) view(ctx context.Context, node api, stamp rest.Stamp, last *Vi
 	return v, nil
 }
 
+// isCurrent reports whether a view needs no new read.
+func (w *watcher) isCurrent(v *View, stamp rest.Stamp, detail bool) bool {
+	if stamp != w.stamp || !v.settled() || detail != (v.Indices != nil) {
+		return false
+	}
+	// Disks and the server's explanations change with no new stamp.
+	mayDrift := detail || len(v.Why) > 0
+	return !mayDrift || time.Since(w.read) < rereadAfter
+}
+
 // differs leaves out what changes with every look, or with every new mapping.
 func differs(a, b Contact) bool {
 	for _, c := range []*Contact{&a, &b} {
-		if c.Busy = false; c.View != nil {
+		c.Busy = false
+		if c.View != nil {
 			v := *c.View
 			v.At, v.StateUUID, v.Disks = time.Time{}, "", nil
 			c.View = &v

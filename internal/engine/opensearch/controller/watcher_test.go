@@ -51,7 +51,7 @@ func after(d time.Duration) { time.Sleep(d); synctest.Wait() }
 
 func TestAConvergedClusterIsReadOnce(t *testing.T) {
 	watching(t, func(t *testing.T, w *watcher, a, _ *countedNode, wakes *atomic.Int32) {
-		w.tell(brief{nodes: map[string]api{"a": a}}, true)
+		w.configure(watchConfig{nodes: map[string]api{"a": a}}, true)
 		after(time.Minute)
 		if a.reads.Load() != 1 || wakes.Load() != 1 || a.stamps.Load() != 13 {
 			t.Errorf("In a minute it read %d views, woke %d passes and asked for %d stamps.", a.reads.Load(), wakes.Load(), a.stamps.Load())
@@ -61,7 +61,7 @@ func TestAConvergedClusterIsReadOnce(t *testing.T) {
 
 func TestACommandIsBusyUntilAViewShowsIt(t *testing.T) {
 	watching(t, func(t *testing.T, w *watcher, a, _ *countedNode, _ *atomic.Int32) {
-		w.tell(brief{nodes: map[string]api{"a": a}}, true)
+		w.configure(watchConfig{nodes: map[string]api{"a": a}}, true)
 		after(time.Second)
 		w.send(Command{Settings: &rest.Settings{Persistent: rest.Values{settingDrain: "d-2"}}})
 		if c := w.snapshot(); !c.Busy && len(c.View.draining()) == 0 {
@@ -76,10 +76,10 @@ func TestACommandIsBusyUntilAViewShowsIt(t *testing.T) {
 
 func TestAHungNodeIsPassedOver(t *testing.T) {
 	watching(t, func(t *testing.T, w *watcher, a, b *countedNode, _ *atomic.Int32) {
-		w.tell(brief{nodes: map[string]api{"a": a}}, true)
+		w.configure(watchConfig{nodes: map[string]api{"a": a}}, true)
 		after(time.Second)
 		a.hangs.Store(true)
-		w.tell(brief{nodes: map[string]api{"a": a, "b": b}}, true)
+		w.configure(watchConfig{nodes: map[string]api{"a": a, "b": b}}, true)
 		if after(10 * time.Second); w.snapshot().View == nil || b.stamps.Load() == 0 {
 			t.Error("The other node gives no view.")
 		}
@@ -97,7 +97,7 @@ func TestAStrayNodeDoesNotSpeakForTheCluster(t *testing.T) {
 			nodes map[string]api
 			want  string
 		}{{map[string]api{"a": a}, "stray"}, {map[string]api{"a": a, "b": b}, "ours"}} {
-			w.tell(brief{nodes: tc.nodes, uuid: "ours"}, true)
+			w.configure(watchConfig{nodes: tc.nodes, uuid: "ours"}, true)
 			if after(time.Second); w.snapshot().View.ClusterUUID != tc.want {
 				t.Errorf("Of %d nodes the view is of %s.", len(tc.nodes), w.snapshot().View.ClusterUUID)
 			}

@@ -1,6 +1,11 @@
 // Package rest is a small typed client for one OpenSearch node. An error, a
 // timeout or a partial answer is always an error, and never an empty result. It
 // knows neither Kubernetes nor what is safe to do.
+//
+// That rule is why it is written by hand, and does not use opensearch-go. OpenSearch
+// answers 200 with a part left out, such as an empty routing table before it has
+// recovered its state. A general client decodes that as a result, which would read as
+// "this node has no shards". Each call here checks that its answer is whole.
 package rest
 
 import (

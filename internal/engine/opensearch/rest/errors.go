@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -62,7 +63,7 @@ func IsNotFound(err error) bool {
 // IsNoManager reports whether a node said that it knows no elected cluster manager.
 func IsNoManager(err error) bool {
 	e, ok := errors.AsType[*Error](err)
-	return ok && (e.Type == "cluster_manager_not_discovered_exception" || e.Type == "master_not_discovered_exception")
+	return ok && slices.Contains([]string{"cluster_manager_not_discovered_exception", "master_not_discovered_exception"}, e.Type)
 }
 
 // An IncompleteError is a reply that says less than was asked.

@@ -35,7 +35,8 @@ func (v *Values) UnmarshalJSON(b []byte) error {
 func (v Values) MarshalJSON() ([]byte, error) {
 	out := map[string]*string{}
 	for name, value := range v {
-		if out[name] = &value; value == "" {
+		out[name] = &value
+		if value == "" {
 			out[name] = nil
 		}
 	}

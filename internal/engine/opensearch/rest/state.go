@@ -89,7 +89,10 @@ type Copy struct {
 }
 
 // Active reports whether the copy has every acknowledged write, and serves.
-func (c Copy) Active() bool { return (c.State == Started || c.State == Relocating) && !c.SearchOnly }
+func (c Copy) Active() bool {
+	started := c.State == Started || c.State == Relocating
+	return started && !c.SearchOnly
+}
 
 // New reports whether the copy is a primary that has never held a document.
 func (c Copy) New() bool { return c.Source.Type == "EMPTY_STORE" }
@@ -97,7 +100,10 @@ func (c Copy) New() bool { return c.Source.Type == "EMPTY_STORE" }
 // Red reports whether the copy makes the cluster red. A new primary does only
 // once it has been refused, or has failed.
 func (c Copy) Red() bool {
-	return c.Primary && !c.Active() && (!c.New() || c.Waiting.Status == "deciders_no" || c.Waiting.Failures > 0)
+	if !c.Primary || c.Active() {
+		return false
+	}
+	return !c.New() || c.Waiting.Status == "deciders_no" || c.Waiting.Failures > 0
 }
 
 // The server's numbers for two blocks.

@@ -55,7 +55,7 @@ func (c *controller) setup(mgr ctrl.Manager, o adapter.Options) error {
 		External: func(clients adapter.Clients) managed.TypedExternalClient[*v1alpha1.OpenSearchUser] {
 			return &external{Clients: clients, controller: c}
 		},
-		Finalize: spare,
+		Finalize: keepIfRetained,
 		Watches:  watches(mgr.GetCache()),
 		Sources:  []source.Source{passwords, c.turns},
 		Options:  []managed.ReconcilerOption{managed.WithPollIntervalHook(pollInterval)},

@@ -2,7 +2,6 @@ package user
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -42,8 +41,8 @@ const (
 	setRole     step = "UpdatedRole"
 	deleteUser  step = "DeletedUser"
 	deleteRole  step = "DeletedRole"
-	spareUser   step = "RetainedUser"
-	spareRole   step = "RetainedRole"
+	retainUser  step = "RetainedUser"
+	retainRole  step = "RetainedRole"
 )
 
 // next returns the one write to make. The user comes before its role: a marked
@@ -51,7 +50,7 @@ const (
 func next(s snapshot) step {
 	may := func(st step) bool { return s.refused[st] == "" }
 	switch {
-	case unsafeText(s.spec) != nil || s.stranger() != nil:
+	case unsafeText(s.spec) != nil || s.notOwned() != nil:
 		return none
 	case s.password != "" && !s.signsIn && may(setPassword):
 		return setPassword
@@ -94,10 +93,10 @@ func (s snapshot) after(st step) snapshot {
 		s.account = nil
 	case deleteRole:
 		delete(s.roles, name)
-	case spareUser:
-		s.account = new(s.account.spared())
-	case spareRole:
-		s.roles[name] = s.roles[name].spared()
+	case retainUser:
+		s.account = new(s.account.retained())
+	case retainRole:
+		s.roles[name] = s.roles[name].retained()
 	}
 	return s
 }
@@ -154,10 +153,10 @@ func (s snapshot) lacksRole(name string) bool {
 	return !ok
 }
 
-// stranger says whose the user or its role is, unless it may be written.
-func (s snapshot) stranger() *condition.Finding {
+// notOwned refuses a user or a role that belongs to someone else. It returns nil if both may be written.
+func (s snapshot) notOwned() *condition.Finding {
 	refuse := func(format string, args ...any) *condition.Finding {
-		return &condition.Finding{Reason: kube.ReasonNotOwned, Message: fmt.Sprintf(format, args...)}
+		return condition.Findingf(kube.ReasonNotOwned, format, args...)
 	}
 	switch holder, user := s.holder(), s.spec.Username; {
 	case holder == s.name:

@@ -20,20 +20,21 @@ func (e *external) observeDeleted(ctx context.Context, mg *v1alpha1.OpenSearchUs
 	if mg.Spec.ForProvider.ReclaimPolicy == v1alpha1.ReclaimRetain {
 		return false, nil
 	}
-	e.snapshot, e.unseen = e.gather(ctx, mg)
-	_, isAway := errors.AsType[awayError](e.unseen)
+	e.snapshot, e.unavailable = e.gather(ctx, mg)
+	_, isAway := errors.AsType[awayError](e.unavailable)
+	clusterIsGone := e.topology == nil || meta.WasDeleted(e.topology) || !takesUsers(e.topology)
 	switch {
-	case e.unseen == nil && nextRemoval(e.snapshot) == none:
+	case e.unavailable == nil && nextRemoval(e.snapshot) == none:
 		return false, nil
-	case e.unseen != nil && !isAway && !errors.Is(e.unseen, errNotItsTurn):
-		return false, e.unseen
-	case e.unseen != nil && (e.topology == nil || meta.WasDeleted(e.topology) || !takesUsers(e.topology)):
+	case e.unavailable != nil && !isAway && !errors.Is(e.unavailable, errNotItsTurn):
+		return false, e.unavailable
+	case e.unavailable != nil && clusterIsGone:
 		return false, e.leaveToSweeper(ctx, mg)
-	case time.Since(mg.DeletionTimestamp.Time) < e.deletionPatience || errors.Is(e.unseen, errNotItsTurn):
+	case time.Since(mg.DeletionTimestamp.Time) < e.deletionPatience || errors.Is(e.unavailable, errNotItsTurn):
 		return true, nil
 	}
 	// A cluster that answers gets one more try: it may be the provider that was away.
-	if _, err := e.Delete(ctx, mg); err != nil || e.unseen != nil {
+	if _, err := e.Delete(ctx, mg); err != nil || e.unavailable != nil {
 		e.Events.Event(mg, event.Warning("LeftUser", fmt.Errorf(
 			"%s does not answer: user %q is deleted as soon as it does", e.topology.Name, mg.Spec.ForProvider.Username)))
 		return false, e.leaveToSweeper(ctx, mg)
@@ -46,16 +47,16 @@ func (e *external) leaveToSweeper(ctx context.Context, mg *v1alpha1.OpenSearchUs
 	if mg.Status.AtProvider.ReclaimPolicy == v1alpha1.ReclaimDelete {
 		return nil
 	}
-	return bury(ctx, e.Clients, mg)
+	return writeTombstone(ctx, e.Clients, mg)
 }
 
 func (e *external) Delete(ctx context.Context, mg *v1alpha1.OpenSearchUser) (managed.ExternalDelete, error) {
-	for e.unseen == nil && nextRemoval(e.snapshot) != none {
+	for e.unavailable == nil && nextRemoval(e.snapshot) != none {
 		if err := e.take(ctx, mg, nextRemoval(e.snapshot)); err != nil {
-			e.unseen = e.node.away(err)
+			e.unavailable = e.node.away(err)
 		}
 	}
-	if why, isAway := errors.AsType[awayError](e.unseen); isAway {
+	if why, isAway := errors.AsType[awayError](e.unavailable); isAway {
 		condition.Set(mg, condition.Progressing(wellknown.ReasonWaitingForCluster, string(why)))
 	}
 	return managed.ExternalDelete{}, nil

@@ -71,15 +71,15 @@ func (r *role) goesWithHolder() bool {
 	return r.holder() != "" && strings.HasSuffix(r.Description, deleteSuffix)
 }
 
-// spared returns the account as one that stays.
-func (a account) spared() account {
+// retained returns the account as one that stays.
+func (a account) retained() account {
 	a.Attributes = maps.Clone(a.Attributes)
 	delete(a.Attributes, deleteAttribute)
 	return a
 }
 
-// spared returns the role as one that stays.
-func (r role) spared() role {
+// retained returns the role as one that stays.
+func (r role) retained() role {
 	r.Description = strings.TrimSuffix(r.Description, deleteSuffix)
 	return r
 }
@@ -97,7 +97,7 @@ func (r *role) holder() string {
 	if r == nil {
 		return ""
 	}
-	return after(r.spared().Description, rolePreamble+ownerPrefix)
+	return after(r.retained().Description, rolePreamble+ownerPrefix)
 }
 
 func after(s, prefix string) string {

@@ -34,8 +34,8 @@ type external struct {
 	endTurn  func()
 	node     node
 	// The pass has either a snapshot, or the reason why not.
-	snapshot snapshot
-	unseen   error
+	snapshot    snapshot
+	unavailable error
 	// progress is the condition Progressing as the pass found it.
 	progress xpv2.Condition
 }
@@ -46,11 +46,11 @@ func (e *external) Observe(ctx context.Context, mg *v1alpha1.OpenSearchUser) (ma
 		return managed.ExternalObservation{ResourceExists: exists}, err
 	}
 	e.progress = mg.GetCondition(wellknown.ConditionProgressing)
-	e.snapshot, e.unseen = e.gather(ctx, mg)
+	e.snapshot, e.unavailable = e.gather(ctx, mg)
 	if err := e.report(mg); err != nil {
 		return managed.ExternalObservation{}, err
 	}
-	pending := e.unseen == nil && next(e.snapshot) != none
+	pending := e.unavailable == nil && next(e.snapshot) != none
 	return managed.ExternalObservation{
 		// Where the policies allow both, Update creates: a refused Create would be
 		// called in a tight loop, and would lose the conditions that say why.
@@ -62,7 +62,8 @@ func (e *external) Observe(ctx context.Context, mg *v1alpha1.OpenSearchUser) (ma
 
 func mayCreateAndUpdate(mg *v1alpha1.OpenSearchUser) bool {
 	has := func(a xpv2.ManagementAction) bool { return slices.Contains(mg.GetManagementPolicies(), a) }
-	return has(xpv2.ManagementActionAll) || has(xpv2.ManagementActionCreate) && has(xpv2.ManagementActionUpdate)
+	both := has(xpv2.ManagementActionCreate) && has(xpv2.ManagementActionUpdate)
+	return has(xpv2.ManagementActionAll) || both
 }
 
 func (e *external) gather(ctx context.Context, mg *v1alpha1.OpenSearchUser) (s snapshot, err error) {
@@ -73,13 +74,15 @@ func (e *external) gather(ctx context.Context, mg *v1alpha1.OpenSearchUser) (s s
 	case err != nil:
 		return s, fmt.Errorf("cannot read the OpenSearchTopology %q: %w", key.Name, err)
 	}
-	if e.topology = t; t.Status.AtProvider.ClusterUUID == "" {
+	e.topology = t
+	if t.Status.AtProvider.ClusterUUID == "" {
 		return s, away("Waiting for %s to form a cluster.", t.Name)
 	}
 	if t.Status.AtProvider.Restoring {
 		return s, away("Waiting for %s to be restored.", t.Name)
 	}
-	if e.endTurn = e.turns.take(key, client.ObjectKeyFromObject(mg)); e.endTurn == nil {
+	e.endTurn = e.turns.take(key, client.ObjectKeyFromObject(mg))
+	if e.endTurn == nil {
 		return s, errNotItsTurn
 	}
 	if e.node, err = e.connect(ctx, t); err != nil {
@@ -94,18 +97,18 @@ func (e *external) gather(ctx context.Context, mg *v1alpha1.OpenSearchUser) (s s
 // report sets the status, and returns an error that is the provider's own.
 func (e *external) report(mg *v1alpha1.OpenSearchUser) error {
 	uuid := cmp.Or(e.topology, &v1alpha1.OpenSearchTopology{}).Status.AtProvider.ClusterUUID
-	why, isAway := errors.AsType[awayError](e.unseen)
+	why, isAway := errors.AsType[awayError](e.unavailable)
 	switch unsafe := unsafeText(mg.Spec.ForProvider); {
 	case unsafe != nil:
 		reportUnsafe(mg, *unsafe)
-	case e.unseen == nil:
+	case e.unavailable == nil:
 		report(mg, uuid, e.snapshot)
 	case isAway:
 		// A write that fails as it did before keeps its time, by which the poll slows.
 		mg.SetConditions(e.progress)
 		reportAway(mg, uuid, string(why))
-	case !errors.Is(e.unseen, errNotItsTurn):
-		return e.unseen
+	case !errors.Is(e.unavailable, errNotItsTurn):
+		return e.unavailable
 	}
 	return nil
 }
@@ -116,13 +119,13 @@ func (e *external) Create(ctx context.Context, mg *v1alpha1.OpenSearchUser) (man
 }
 
 func (e *external) Update(ctx context.Context, mg *v1alpha1.OpenSearchUser) (managed.ExternalUpdate, error) {
-	for e.unseen == nil && next(e.snapshot) != none {
+	for e.unavailable == nil && next(e.snapshot) != none {
 		st := next(e.snapshot)
 		err := e.take(ctx, mg, st)
 		if r := refusal(err); r != nil {
 			e.snapshot.refused[st] = strings.TrimSuffix(cmp.Or(r.Reason, r.Type, http.StatusText(r.Status)), ".")
 		} else if err != nil {
-			e.unseen = e.node.away(err)
+			e.unavailable = e.node.away(err)
 		}
 	}
 	return managed.ExternalUpdate{}, e.report(mg)
@@ -145,8 +148,8 @@ var eventText = map[step]string{
 	setRole:     "Wrote the role that belongs to user %q.",
 	deleteUser:  "Deleted user %q.",
 	deleteRole:  "Deleted the role that belonged to user %q.",
-	spareUser:   "Marked user %q as retained.",
-	spareRole:   "Marked the role that belongs to user %q as retained.",
+	retainUser:  "Marked user %q as retained.",
+	retainRole:  "Marked the role that belongs to user %q as retained.",
 }
 
 func (e *external) Disconnect(context.Context) error {

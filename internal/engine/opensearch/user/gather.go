@@ -16,6 +16,7 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/egress"
+	"holdfast.dev/holdfast/internal/controller/podstatus"
 	"holdfast.dev/holdfast/internal/controller/workload/secret"
 	"holdfast.dev/holdfast/internal/engine/opensearch/rest"
 )
@@ -89,9 +90,7 @@ func isMember(t *v1alpha1.OpenSearchTopology, p client.Object) bool {
 }
 
 func serves(p *corev1.Pod) bool {
-	return p.DeletionTimestamp == nil && egress.PodIP(p) != "" && slices.ContainsFunc(p.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+	return p.DeletionTimestamp == nil && egress.PodIP(p) != "" && podstatus.Ready(p)
 }
 
 // look reads what the cluster holds for mg, but for the password.
@@ -140,7 +139,7 @@ func (e *external) withPassword(ctx context.Context, namespace string, s snapsho
 func passwordIn(from *corev1.Secret, ref v1alpha1.SecretKeyRef) (string, *condition.Finding) {
 	key := cmp.Or(ref.Key, wellknown.KeyPassword)
 	wait := func(format string) (string, *condition.Finding) {
-		return "", &condition.Finding{Reason: "WaitingForPassword", Message: fmt.Sprintf(format, ref.Name, key)}
+		return "", condition.Findingf("WaitingForPassword", format, ref.Name, key)
 	}
 	if from == nil {
 		return wait("Waiting for Secret %q: create it in this namespace, with the key %q.")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"holdfast.dev/holdfast/internal/agent/redact"
@@ -86,7 +87,7 @@ func (n node) signsIn(ctx context.Context, username, password string) (bool, err
 		Name string `json:"user_name"`
 	}
 	err := c.Do(ctx, http.MethodGet, whoAmIPath, nil, &reply)
-	if e, ok := errors.AsType[*rest.Error](err); ok && (e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden) {
+	if e, ok := errors.AsType[*rest.Error](err); ok && slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden}, e.Status) {
 		// An allowlist forbids the path only to a user that it has let in.
 		return e.Status == http.StatusForbidden, nil
 	}
@@ -109,10 +110,10 @@ func (n node) write(ctx context.Context, st step, s snapshot) error {
 		return n.Do(ctx, http.MethodDelete, user, nil, nil)
 	case deleteRole:
 		return n.Do(ctx, http.MethodDelete, ownRole, nil, nil)
-	case spareUser:
-		return n.Do(ctx, http.MethodPut, user, s.account.spared(), nil)
-	case spareRole:
-		return n.Do(ctx, http.MethodPut, ownRole, s.ownRole().spared(), nil)
+	case retainUser:
+		return n.Do(ctx, http.MethodPut, user, s.account.retained(), nil)
+	case retainRole:
+		return n.Do(ctx, http.MethodPut, ownRole, s.ownRole().retained(), nil)
 	default:
 		return fmt.Errorf("there is no step %q", st)
 	}
@@ -125,7 +126,8 @@ func refusal(err error) *rest.Error {
 	if !ok {
 		return nil
 	}
-	if e.Status == http.StatusBadRequest || e.Type == "" && (e.Status == http.StatusForbidden || e.Status == http.StatusNotFound) {
+	refusedByPlugin := e.Type == "" && slices.Contains([]int{http.StatusForbidden, http.StatusNotFound}, e.Status)
+	if e.Status == http.StatusBadRequest || refusedByPlugin {
 		return e
 	}
 	return nil

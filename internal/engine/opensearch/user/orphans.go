@@ -9,8 +9,8 @@ import (
 	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
-// A census is what a cluster holds, and what Kubernetes then said of its users.
-type census struct {
+// An inventory is what a cluster holds, and what Kubernetes then said of its users.
+type inventory struct {
 	accounts map[string]*account
 	roles    map[string]role
 	// resources are the topology's, those being deleted too.
@@ -19,7 +19,7 @@ type census struct {
 }
 
 // resourceOf returns the resource that a user is marked for, if it exists.
-func (c census) resourceOf(name, username string) *v1alpha1.OpenSearchUser {
+func (c inventory) resourceOf(name, username string) *v1alpha1.OpenSearchUser {
 	i := slices.IndexFunc(c.resources, func(mg v1alpha1.OpenSearchUser) bool {
 		return mg.Name == name && mg.Spec.ForProvider.Username == username
 	})
@@ -31,7 +31,7 @@ func (c census) resourceOf(name, username string) *v1alpha1.OpenSearchUser {
 
 // orphans returns the users whose resource is gone, each with the policy that it
 // went under. A role that is left alone counts as its user.
-func (c census) orphans() []snapshot {
+func (c inventory) orphans() []snapshot {
 	usernames := slices.Collect(maps.Keys(c.accounts))
 	for name := range c.roles {
 		if username, own := strings.CutPrefix(name, opensearchpod.UserRolePrefix); own {
@@ -43,7 +43,8 @@ func (c census) orphans() []snapshot {
 	var out []snapshot
 	for _, username := range slices.Compact(usernames) {
 		s := snapshot{spec: v1alpha1.OpenSearchUserParameters{Username: username}, account: c.accounts[username], roles: c.roles}
-		if s.name = s.holder(); s.name == "" || c.resourceOf(s.name, username) != nil {
+		s.name = s.holder()
+		if s.name == "" || c.resourceOf(s.name, username) != nil {
 			continue
 		}
 		s.policy = s.markedPolicy()
@@ -61,17 +62,17 @@ func nextForOrphan(s snapshot) step {
 	case s.policy == v1alpha1.ReclaimDelete:
 		return nextRemoval(s)
 	case s.ownRole().goesWithHolder():
-		return spareRole
+		return retainRole
 	case s.account.goesWithHolder(s.spec.Username):
-		return spareUser
+		return retainUser
 	default:
 		return none
 	}
 }
 
-// spent reports whether a tombstone has no more use once the orphans are seen to. A
-// resource writes its own just before it goes.
-func (c census) spent(stone tombstone) bool {
+// spent reports whether a tombstone can be removed once the orphans have been handled. That
+// of a resource which is being deleted cannot: it was written just before the resource goes.
+func (c inventory) spent(stone tombstone) bool {
 	mg := c.resourceOf(stone.Resource, stone.Username)
 	return mg == nil || mg.DeletionTimestamp == nil
 }

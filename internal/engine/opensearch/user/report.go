@@ -13,7 +13,7 @@ import (
 
 // findings returns what is refused and what is waited for.
 func (s snapshot) findings() (refused, waiting condition.Findings) {
-	if f := s.stranger(); f != nil {
+	if f := s.notOwned(); f != nil {
 		return condition.Findings{*f}, nil
 	}
 	for _, r := range []struct {
@@ -40,7 +40,7 @@ func (s snapshot) findings() (refused, waiting condition.Findings) {
 	return refused, waiting
 }
 
-// report speaks of a cluster that answered.
+// report sets the status from a cluster's answer.
 func report(mg *v1alpha1.OpenSearchUser, uuid string, s snapshot) {
 	refused, waiting := s.findings()
 	ready := xpv2.Available()
@@ -59,8 +59,8 @@ func report(mg *v1alpha1.OpenSearchUser, uuid string, s snapshot) {
 		waiting.Condition(condition.Progressing, condition.Settled))
 }
 
-// reportAway speaks of a cluster that did not. A user is no less there for
-// that, so it stays Ready unless the cluster is another one by now.
+// reportAway sets the status when the cluster does not answer. The user still exists, so
+// it stays Ready unless the cluster has been replaced.
 func reportAway(mg *v1alpha1.OpenSearchUser, uuid, why string) {
 	if uuid != mg.Status.AtProvider.ClusterUUID || mg.GetCondition(xpv2.TypeReady).Status == corev1.ConditionUnknown {
 		// The cluster that has the mark may yet come back on its volumes.
@@ -70,7 +70,7 @@ func reportAway(mg *v1alpha1.OpenSearchUser, uuid, why string) {
 	condition.Set(mg, condition.Progressing(wellknown.ReasonWaitingForCluster, why))
 }
 
-// reportUnsafe speaks of a spec that is not sent to the cluster at all.
+// reportUnsafe sets the status for a spec that is not sent to the cluster at all.
 func reportUnsafe(mg *v1alpha1.OpenSearchUser, f condition.Finding) {
 	condition.Set(mg, xpv2.Unavailable().WithMessage(f.Message), condition.Refused(f.Reason, f.Message), condition.Settled())
 }

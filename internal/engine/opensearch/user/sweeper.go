@@ -96,14 +96,14 @@ func (e *external) sweep(ctx context.Context) (err error) {
 	if e.node, err = e.connect(ctx, e.topology); err != nil {
 		return err
 	}
-	c, stored, err := e.count(ctx)
+	c, stored, err := e.readInventory(ctx)
 	if err != nil {
 		return err
 	}
 	// One that the cluster refuses to change holds no other up.
 	var failures error
 	for _, orphan := range c.orphans() {
-		failures = errors.Join(failures, e.seeTo(ctx, orphan))
+		failures = errors.Join(failures, e.handleOrphan(ctx, orphan))
 	}
 	if failures != nil {
 		return failures
@@ -123,9 +123,9 @@ func (e *external) sweep(ctx context.Context) (err error) {
 	}
 }
 
-// count reads the resources after the cluster, so that a user with none is not a new
+// readInventory reads the resources after the cluster, so that a user with none is not a new
 // one, and the tombstones last, since each is written before its resource goes.
-func (e *external) count(ctx context.Context) (c census, stored *corev1.ConfigMap, err error) {
+func (e *external) readInventory(ctx context.Context) (c inventory, stored *corev1.ConfigMap, err error) {
 	if c.roles, err = e.node.roles(ctx); err != nil {
 		return c, nil, e.node.away(err)
 	}
@@ -141,7 +141,7 @@ func (e *external) count(ctx context.Context) (c census, stored *corev1.ConfigMa
 	return c, stored, err
 }
 
-func (e *external) seeTo(ctx context.Context, orphan snapshot) error {
+func (e *external) handleOrphan(ctx context.Context, orphan snapshot) error {
 	for e.snapshot = orphan; nextForOrphan(e.snapshot) != none; {
 		if err := e.take(ctx, e.topology, nextForOrphan(e.snapshot)); err != nil {
 			return e.node.away(err)

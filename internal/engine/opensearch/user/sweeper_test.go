@@ -155,8 +155,8 @@ func TestAUserThatIsRetainedAtTheLastMomentStays(t *testing.T) {
 
 func TestWhatASweepWrites(t *testing.T) {
 	t.Parallel()
-	doomed := snapshot{name: "me", policy: v1alpha1.ReclaimDelete, spec: v1alpha1.OpenSearchUserParameters{Username: "u"}}
-	user, own := new(doomed.wantedAccount()), new(doomed.wantedRole())
+	toDelete := snapshot{name: "me", policy: v1alpha1.ReclaimDelete, spec: v1alpha1.OpenSearchUserParameters{Username: "u"}}
+	user, own := new(toDelete.wantedAccount()), new(toDelete.wantedRole())
 	resource := func(name, username string) []v1alpha1.OpenSearchUser {
 		mg := v1alpha1.OpenSearchUser{}
 		mg.Name, mg.Spec.ForProvider.Username = name, username
@@ -175,14 +175,14 @@ func TestWhatASweepWrites(t *testing.T) {
 		"a resource of another username is not": {account: user, role: own, resources: resource("me", "v"), want: both},
 		"a role that is left goes":              {role: own, want: []step{deleteRole}},
 		"a retained user stays":                 {account: accountOf("me"), role: roleOf("me")},
-		"the user's mark outranks the role's":   {account: accountOf("me"), role: own, want: []step{spareRole}},
+		"the user's mark outranks the role's":   {account: accountOf("me"), role: own, want: []step{retainRole}},
 		"a stranger's user stays":               {account: &account{}, stone: tombstone{"me", "u", v1alpha1.ReclaimDelete}},
 		"so does a copy of a marked one":        {account: &account{Attributes: map[string]string{ownerAttribute: ownerPrefix + "me", deleteAttribute: "original"}}},
 		"a tombstone deletes":                   {account: accountOf("me"), role: roleOf("me"), stone: tombstone{"me", "u", v1alpha1.ReclaimDelete}, want: both},
 		"but not a user that has changed hands": {account: accountOf("heir"), stone: tombstone{"me", "u", v1alpha1.ReclaimDelete}},
-		"a tombstone retains":                   {account: user, role: own, stone: tombstone{"me", "u", v1alpha1.ReclaimRetain}, want: []step{spareRole, spareUser}},
+		"a tombstone retains":                   {account: user, role: own, stone: tombstone{"me", "u", v1alpha1.ReclaimRetain}, want: []step{retainRole, retainUser}},
 	} {
-		c := census{accounts: map[string]*account{"u": tc.account}, roles: map[string]role{}, resources: tc.resources, tombstones: map[string]tombstone{tc.stone.key(): tc.stone}}
+		c := inventory{accounts: map[string]*account{"u": tc.account}, roles: map[string]role{}, resources: tc.resources, tombstones: map[string]tombstone{tc.stone.key(): tc.stone}}
 		if tc.role != nil {
 			c.roles[roleName("u")] = *tc.role
 		}

@@ -19,20 +19,20 @@ import (
 	"holdfast.dev/holdfast/internal/record"
 )
 
-// A tombstone is the last wish of a resource whose cluster has yet to learn it. It
-// outranks the marks in the cluster until the sweeper has carried it out.
+// A tombstone records the reclaim policy of a deleted resource whose cluster could not be
+// told. It overrides the marks in the cluster until the sweeper has carried it out.
 type tombstone struct {
 	Resource string                 `json:"resource"`
 	Username string                 `json:"username"`
 	Policy   v1alpha1.ReclaimPolicy `json:"reclaimPolicy"`
 }
 
-// key is the same for a successor of the resource, whose wish then counts.
+// key is the same for a later resource of the same name, whose policy then replaces this one.
 func (t tombstone) key() string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(t.Resource+"/"+t.Username)))
 }
 
-// tombstonesOf names the ConfigMap that has a topology's.
+// tombstonesOf names the ConfigMap that holds a topology's tombstones.
 func tombstonesOf(topology client.ObjectKey) client.ObjectKey {
 	return client.ObjectKey{Namespace: topology.Namespace, Name: topology.Name + "-deleted-users"}
 }
@@ -48,18 +48,19 @@ func policyOf(mg *v1alpha1.OpenSearchUser) v1alpha1.ReclaimPolicy {
 	return v1alpha1.ReclaimRetain
 }
 
-// spare keeps the sweeper from a user that has only just come to be retained.
-func spare(ctx context.Context, c adapter.Clients, mg *v1alpha1.OpenSearchUser) error {
+// keepIfRetained keeps the sweeper from deleting a user whose policy changed to Retain too late for
+// the cluster to be told.
+func keepIfRetained(ctx context.Context, c adapter.Clients, mg *v1alpha1.OpenSearchUser) error {
 	if policyOf(mg) == v1alpha1.ReclaimRetain && mg.Status.AtProvider.ReclaimPolicy == v1alpha1.ReclaimDelete {
-		return bury(ctx, c, mg)
+		return writeTombstone(ctx, c, mg)
 	}
 	return nil
 }
 
-// bury writes a resource's tombstone, unless nothing is left of its cluster here.
-func bury(ctx context.Context, c adapter.Clients, mg *v1alpha1.OpenSearchUser) error {
+// writeTombstone writes a resource's tombstone, unless nothing is left of its cluster here.
+func writeTombstone(ctx context.Context, c adapter.Clients, mg *v1alpha1.OpenSearchUser) error {
 	topology := client.ObjectKey{Namespace: mg.Namespace, Name: mg.Spec.ForProvider.Topology}
-	owner, err := keeper(ctx, c.Live, topology)
+	owner, err := tombstoneOwner(ctx, c.Live, topology)
 	if owner == nil {
 		return err
 	}
@@ -87,9 +88,9 @@ func bury(ctx context.Context, c adapter.Clients, mg *v1alpha1.OpenSearchUser) e
 	return nil
 }
 
-// keeper returns what the tombstones are to last as long as: the record, which stays
+// tombstoneOwner returns what the tombstones are to last as long as: the record, which stays
 // with retained volumes, or else the topology. It is nil if there is neither.
-func keeper(ctx context.Context, live client.Reader, topology client.ObjectKey) (client.Object, error) {
+func tombstoneOwner(ctx context.Context, live client.Reader, topology client.ObjectKey) (client.Object, error) {
 	for _, o := range []client.Object{
 		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: record.Name(topology.Name)}},
 		&v1alpha1.OpenSearchTopology{ObjectMeta: metav1.ObjectMeta{Name: topology.Name}},

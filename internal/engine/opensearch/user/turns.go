@@ -19,14 +19,14 @@ const missedTurn = 5 * time.Second
 // outside the workers. A hung cluster so holds one worker, and writes do not
 // collide on the one document in which the plugin keeps all users.
 type turns struct {
-	mu    sync.Mutex
-	queue workqueue.TypedRateLimitingInterface[ctrl.Request]
-	busy  map[client.ObjectKey]bool
-	lines map[client.ObjectKey][]ctrl.Request
+	mu      sync.Mutex
+	queue   workqueue.TypedRateLimitingInterface[ctrl.Request]
+	busy    map[client.ObjectKey]bool
+	waiting map[client.ObjectKey][]ctrl.Request
 }
 
 func newTurns() *turns {
-	return &turns{busy: map[client.ObjectKey]bool{}, lines: map[client.ObjectKey][]ctrl.Request{}}
+	return &turns{busy: map[client.ObjectKey]bool{}, waiting: map[client.ObjectKey][]ctrl.Request{}}
 }
 
 // Start makes it a source of the controller, which calls it before any pass.
@@ -42,8 +42,8 @@ func (t *turns) take(cluster, resource client.ObjectKey) (end func()) {
 	defer t.mu.Unlock()
 	req := ctrl.Request{NamespacedName: resource}
 	if t.busy[cluster] {
-		if !slices.Contains(t.lines[cluster], req) {
-			t.lines[cluster] = append(t.lines[cluster], req)
+		if !slices.Contains(t.waiting[cluster], req) {
+			t.waiting[cluster] = append(t.waiting[cluster], req)
 		}
 		t.queue.AddAfter(req, missedTurn)
 		return nil
@@ -67,11 +67,11 @@ func (t *turns) end(cluster client.ObjectKey) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.busy, cluster)
-	if line := t.lines[cluster]; len(line) > 0 {
+	if line := t.waiting[cluster]; len(line) > 0 {
 		t.queue.Add(line[0])
-		t.lines[cluster] = line[1:]
+		t.waiting[cluster] = line[1:]
 	}
-	if len(t.lines[cluster]) == 0 {
-		delete(t.lines, cluster)
+	if len(t.waiting[cluster]) == 0 {
+		delete(t.waiting, cluster)
 	}
 }

@@ -213,10 +213,10 @@ func (w *world) holds(password string, wantAccount *account, wantRole *role) {
 		roles, err2 := w.admin.roles(ctx)
 		own := snapshot{spec: v1alpha1.OpenSearchUserParameters{Username: w.username}, roles: roles}.ownRole()
 		if a != nil {
-			a = new(a.spared())
+			a = new(a.retained())
 		}
 		if own != nil {
-			own = new(own.spared())
+			own = new(own.retained())
 		}
 		if diff := cmp.Diff(wantAccount, a, cmpopts.EquateEmpty()) + cmp.Diff(wantRole, own, cmpopts.EquateEmpty()); diff != "" || errors.Join(err1, err2) != nil {
 			return errors.Join(err1, err2, errors.New(diff))

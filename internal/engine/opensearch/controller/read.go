@@ -50,7 +50,7 @@ func readView(ctx context.Context, node api, last *View, detail bool) (*View, er
 			return nil, err
 		}
 	}
-	// As late as it can be, for every release rests on it.
+	// The state is read as late as possible, because every release of a member depends on it.
 	if v.State, err = node.State(ctx); err != nil {
 		return nil, err
 	}
