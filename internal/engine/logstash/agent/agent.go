@@ -76,7 +76,7 @@ type Agent struct {
 	// it is being deleted.
 	leaving, ending time.Time
 	version         string
-	// counted is when the status last changed, and measured when the dead letters were.
+	// counted is when the status last changed, and measured is when the dead letters were last measured.
 	counted, measured time.Time
 }
 
@@ -90,7 +90,7 @@ func New(p Pod) *Agent {
 // Status returns what the agent last knew.
 func (a *Agent) Status() logstashpod.Status { return *a.status.Load() }
 
-// over reports whether that many seconds have passed since a moment, if it has come.
+// over reports whether that many seconds have passed since a moment. It is false for the zero time.
 func (a *Agent) over(seconds int, since time.Time) bool {
 	return !since.IsZero() && a.now.Sub(since) >= time.Duration(seconds)*a.Second
 }
@@ -132,7 +132,8 @@ func (a *Agent) run(ctx context.Context) error {
 	tick := time.NewTicker(a.Second)
 	defer tick.Stop()
 	for ; ; <-tick.C {
-		if a.now = time.Now(); ctx.Err() != nil && a.ending.IsZero() {
+		a.now = time.Now()
+		if ctx.Err() != nil && a.ending.IsZero() {
 			a.ending = a.now
 		}
 		if err := errors.Join(a.reap(), a.readOrders()); err != nil {
@@ -186,17 +187,23 @@ func (a *Agent) act(ctx context.Context) error {
 
 // inputsOff reports whether the whole pod is to run without its inputs.
 func (a *Agent) inputsOff() bool {
-	return !a.leaving.IsZero() && (a.process == nil || !a.process.served || a.over(leaveDelay, a.leaving))
+	if a.leaving.IsZero() {
+		return false
+	}
+	wasInService := a.process != nil && a.process.served
+	return !wasInService || a.over(leaveDelay, a.leaving)
 }
 
 func (a *Agent) empty() bool { return !a.any((*pipeline).holdsEvents) }
 
-// drained rests on the files alone, read while no Logstash can write to them.
+// drained reports whether a drain is complete. It trusts only the queues' files, read
+// while no Logstash can write to them.
 func (a *Agent) drained() bool { return a.drain != "" && a.process == nil && a.empty() }
 
 // stuck reports whether Logstash has had its time to take a change to p.
 func (a *Agent) stuck(p *pipeline) bool {
-	return a.over(hangPatience, p.behind) || a.over(stopPatience, p.halting) && p.holdsEvents()
+	cannotStop := a.over(stopPatience, p.halting) && p.holdsEvents()
+	return a.over(hangPatience, p.behind) || cannotStop
 }
 
 func (a *Agent) sayWhatIsLeft() {

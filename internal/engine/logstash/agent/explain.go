@@ -66,7 +66,8 @@ func valuesOf(text []byte) map[string]bool {
 	values, ws := map[string]bool{}, words(text)
 	for i, w := range ws {
 		// All but the names of sections, plugins and settings.
-		isName := i+1 < len(ws) && (ws[i+1].text == "{" || ws[i+1].text == "=>") && term.FindString(w.text) == w.text
+		opensValue := i+1 < len(ws) && slices.Contains([]string{"{", "=>"}, ws[i+1].text)
+		isName := opensValue && term.FindString(w.text) == w.text
 		for _, t := range term.FindAllString(w.text, -1) {
 			if !isName && len(t) >= shortestSecret {
 				values[t] = true

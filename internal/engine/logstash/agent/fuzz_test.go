@@ -84,7 +84,7 @@ func FuzzLog(f *testing.F) {
 		for part := range slices.Chunk([]byte(log), int(size)+1) {
 			_, _ = cut.Write(part)
 		}
-		learnt := func(l *logReader) []any { return []any{l.lastWords(), l.takeTerminated(), l.causes("main")} }
+		learnt := func(l *logReader) []any { return []any{l.fatalError(), l.takeTerminated(), l.causes("main")} }
 		if want, got := learnt(whole), learnt(cut); !reflect.DeepEqual(want, got) {
 			t.Fatalf("in pieces it gives %v, and whole %v", got, want)
 		}

@@ -27,11 +27,18 @@ func words(text []byte) []word {
 	for at := 0; at < len(text); {
 		t := token.Find(text[at:])
 		// A field's name may hold quotes and braces.
-		if field := selector.Find(text[at:]); field != nil && (inCondition || startsCondition(out)) {
+		afterIf := startsCondition(out)
+		mayBeField := inCondition || afterIf
+		if field := selector.Find(text[at:]); field != nil && mayBeField {
 			t = field
 		}
 		if w := string(t); w[0] != '#' && strings.TrimSpace(w) != "" {
-			inCondition = w != "{" && (inCondition || startsCondition(out) && !slices.Contains([]string{"=>", ",", "]"}, w))
+			if afterIf && !slices.Contains([]string{"=>", ",", "]"}, w) {
+				inCondition = true
+			}
+			if w == "{" {
+				inCondition = false
+			}
 			out = append(out, word{w, at})
 		}
 		at += len(t)
@@ -58,11 +65,13 @@ func inputs(text []byte) []input {
 	for i, w := range ws {
 		switch {
 		case w.text == "{":
-			if depth++; depth == 2 {
+			depth++
+			if depth == 2 {
 				first = i - 1
 			}
 		case w.text == "}":
-			if depth--; depth == 1 && section == "input" {
+			depth--
+			if depth == 1 && section == "input" {
 				out = append(out, input{from: ws[first].at, to: w.at + 1, address: address(ws[first:i])})
 			}
 		case depth == 0:

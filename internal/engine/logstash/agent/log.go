@@ -148,7 +148,7 @@ func (l *logReader) forget(id string) {
 	delete(l.notes, id)
 }
 
-func (l *logReader) lastWords() string {
+func (l *logReader) fatalError() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.fatal

@@ -16,8 +16,8 @@ const (
 	stateFinished = "FINISHED"
 )
 
-// A sighting is what Logstash's API shows of a pipeline.
-type sighting struct {
+// A observation is what Logstash's API shows of a pipeline.
+type observation struct {
 	state string
 	// instance changes with each start, and path is the file that it was made
 	// from. Both outlast the pipeline.
@@ -97,22 +97,22 @@ func (a *Agent) observe(ctx context.Context) error {
 			p.running = nil
 		}
 	}
-	seen, ok := a.look(ctx)
+	seen, ok := a.askLogstash(ctx)
 	if !ok {
 		return nil
 	}
 	a.process.answered = a.now
 	for _, p := range a.sorted() {
-		if err := a.see(p, seen[p.id]); err != nil {
+		if err := a.applyObservation(p, seen[p.id]); err != nil {
 			return fmt.Errorf("cannot keep the pipeline %s on the volume: %w", p.id, err)
 		}
 	}
 	return nil
 }
 
-// look reads the state after the file. Logstash shows a pipeline's file before it
+// askLogstash reads the state after the file. Logstash shows a pipeline's file before it
 // starts the inputs, so only a later RUNNING says that this file runs.
-func (a *Agent) look(ctx context.Context) (map[string]sighting, bool) {
+func (a *Agent) askLogstash(ctx context.Context) (map[string]observation, bool) {
 	var info, again nodeInfo
 	var health healthReport
 	var stats nodeStats
@@ -126,7 +126,7 @@ func (a *Agent) look(ctx context.Context) (map[string]sighting, bool) {
 	if a.any(inDoubt) && a.get(ctx, "/_node/pipelines?graph=true", &info) != nil {
 		return nil, false
 	}
-	if a.any(func(p *pipeline) bool { return p.offer != p.running || p.setback != nil }) {
+	if a.any(func(p *pipeline) bool { return p.offer != p.running || p.backoff != nil }) {
 		// There are no statistics before the first pipeline has been tried.
 		if err := a.get(ctx, "/_node/stats/pipelines", &stats); err != nil && !errors.Is(err, errNotFound) {
 			return nil, false
@@ -137,10 +137,11 @@ func (a *Agent) look(ctx context.Context) (map[string]sighting, bool) {
 	}
 	a.version = info.Version
 
-	seen := map[string]sighting{}
+	seen := map[string]observation{}
 	for id, p := range a.pipelines {
 		s, now := p.seen, info.Pipelines[id]
-		if s.state = health.Indicators.Pipelines.Indicators[id].Details.Status.State; again.Pipelines[id].Instance != now.Instance {
+		s.state = health.Indicators.Pipelines.Indicators[id].Details.Status.State
+		if again.Pipelines[id].Instance != now.Instance {
 			// The state may be that of a successor.
 			s.state = stateLoading
 		}

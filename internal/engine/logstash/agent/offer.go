@@ -36,7 +36,8 @@ func (a *Agent) offerPipelines() error {
 			return fmt.Errorf("cannot write the pipeline %s: %w", p.id, err)
 		}
 		if next != p.offer {
-			if p.offer, changed = next, true; a.process != nil && p.behind.IsZero() {
+			p.offer, changed = next, true
+			if a.process != nil && p.behind.IsZero() {
 				p.behind = a.now
 			}
 		}
@@ -64,12 +65,13 @@ func (a *Agent) nextOffer(p *pipeline) (*offer, error) {
 		spec = &p.kept.Pipeline
 	}
 	want, text := a.variantOf(p, *spec)
-	o, back := p.offer, p.setback
+	o, back := p.offer, p.backoff
 	if back != nil && back.variant != want {
-		p.setback, back = nil, nil
+		p.backoff, back = nil, nil
 	}
 
-	if back != nil && a.now.Before(back.retry) && o != nil && (o.failed || o.fallback) {
+	backingOff := back != nil && a.now.Before(back.retry)
+	if backingOff && o != nil && o.failedOrFallback() {
 		if o.fallback || !p.hasFallback(spec.Revision) {
 			return o, nil
 		}
@@ -84,21 +86,23 @@ func (a *Agent) nextOffer(p *pipeline) (*offer, error) {
 		return a.newOffer(p, last, v, text, true)
 	}
 	retry := o != nil && o.failed && p.seen.state != stateLoading
-	if o == nil || o.variant != want || retry || a.resizeDue(p) && p.mayResize() {
+	outdated := o == nil || o.variant != want
+	if outdated || retry || a.shouldResize(p) {
 		return a.newOffer(p, *spec, want, text, false)
 	}
 	o.fallback = false
 	return o, nil
 }
 
-// mustDrain reports whether a removed pipeline still has to run. One that other
-// pipelines send to outlasts those of them that are removed too.
+// mustDrain reports whether a removed pipeline still has to run. One that takes events
+// from other pipelines runs until every other removed pipeline is empty too.
 func (a *Agent) mustDrain(p *pipeline) bool {
 	if p.kept == nil {
 		return false
 	}
 	sends := func(q *pipeline) bool { return q.listed == nil && q.kept != nil && q.holdsEvents() }
-	return p.holdsEvents() || len(addresses(p.kept.Text)) > 0 && a.any(sends)
+	mayReceive := len(addresses(p.kept.Text)) > 0 && a.any(sends)
+	return p.holdsEvents() || mayReceive
 }
 
 func (a *Agent) variantOf(p *pipeline, spec logstashpod.Pipeline) (variant, []byte) {
@@ -130,7 +134,8 @@ func (a *Agent) newOffer(p *pipeline, spec logstashpod.Pipeline, v variant, text
 	if err != nil {
 		return nil, err
 	}
-	if a.offers++; p.ended != spec.Revision {
+	a.offers++
+	if p.ended != spec.Revision {
 		p.ended = ""
 	}
 	o := &offer{variant: v, spec: spec, at: a.now, limit: limit, fallback: fallback, failures: p.seen.failures, entry: entry{

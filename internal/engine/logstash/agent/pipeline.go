@@ -16,20 +16,20 @@ type pipeline struct {
 	// queue is current only while it matters. before is its previous reading.
 	queue, before queue
 	letters       deadLetters
-	setback       *setback
+	backoff       *backoff
 	// ended is a revision whose inputs have come to their end.
 	ended string
 
-	life
+	processState
 }
 
-// A life is what ends with the Logstash process.
-type life struct {
+// A processState is the part of a pipeline's state that is reset when Logstash exits.
+type processState struct {
 	// offer is what pipelines.yml has, and running what Logstash was last seen
 	// to run. Either may be nil.
 	offer, running *offer
 	offered        map[string]*offer // By path.
-	seen           sighting
+	seen           observation
 	hasRun         bool
 	// behind is since when Logstash has not taken a change, and halting since
 	// when it may have been trying to stop what runs.
@@ -63,8 +63,10 @@ type offer struct {
 	failed   bool
 }
 
-// A setback is the failure of the variant that is wanted.
-type setback struct {
+func (o *offer) failedOrFallback() bool { return o.failed || o.fallback }
+
+// A backoff is the failure of the variant that is wanted.
+type backoff struct {
 	variant
 
 	why   string
@@ -76,7 +78,8 @@ func (p *pipeline) holdsEvents() bool { return p.queue.events > 0 || p.queue.err
 
 // takesEvents reports whether inputs are open that Logstash is about to close.
 func (p *pipeline) takesEvents() bool {
-	return p.running != nil && !p.running.idle && (p.offer == nil || !p.offer.failed)
+	offerFailed := p.offer != nil && p.offer.failed
+	return p.running != nil && !p.running.idle && !offerFailed
 }
 
 func (p *pipeline) hasFallback(revision string) bool {
@@ -85,8 +88,14 @@ func (p *pipeline) hasFallback(revision string) bool {
 
 func (p *pipeline) active() bool { return p.seen.state == stateRunning || p.seen.state == stateLoading }
 
-// see judges the offer by what Logstash shows.
-func (a *Agent) see(p *pipeline, s sighting) error {
+// gone reports whether a pipeline has been removed, has stopped, and has left no events.
+func (p *pipeline) gone() bool {
+	stopped := p.offer == nil && !p.active()
+	return p.listed == nil && stopped && !p.holdsEvents()
+}
+
+// applyObservation judges the offer by what Logstash shows.
+func (a *Agent) applyObservation(p *pipeline, s observation) error {
 	p.seen = s
 	shown, o := p.offered[s.path], p.offer
 	was := p.running
@@ -96,10 +105,11 @@ func (a *Agent) see(p *pipeline, s sighting) error {
 	case s.state != stateLoading:
 		p.running = nil
 	}
+	mayBeStopping := o == nil || s.state == stateLoading
 	switch {
 	case p.running == nil, p.running == o, p.running != was:
 		p.halting = time.Time{}
-	case p.halting.IsZero() && (o == nil || s.state == stateLoading):
+	case p.halting.IsZero() && mayBeStopping:
 		p.halting = a.now
 	}
 
@@ -127,7 +137,7 @@ func (a *Agent) succeed(p *pipeline) error {
 	o := p.offer
 	o.failed, o.failures, p.behind = false, p.seen.failures, time.Time{}
 	if !o.fallback {
-		p.setback = nil
+		p.backoff = nil
 	}
 	if p.kept.Ran && p.kept.Revision == o.revision {
 		return nil
@@ -138,13 +148,13 @@ func (a *Agent) succeed(p *pipeline) error {
 func (a *Agent) fail(p *pipeline) {
 	o, pause := p.offer, firstRetry*a.Second
 	o.failed, p.behind = true, time.Time{}
-	if o.fallback && p.setback != nil {
+	if o.fallback && p.backoff != nil {
 		// Nothing runs, so there is nothing that trying again could disturb.
-		p.setback.retry = a.now.Add(pause)
+		p.backoff.retry = a.now.Add(pause)
 		return
 	}
-	if p.setback != nil && p.setback.variant == o.variant {
-		pause = min(2*p.setback.pause, lastRetry*a.Second)
+	if p.backoff != nil && p.backoff.variant == o.variant {
+		pause = min(2*p.backoff.pause, lastRetry*a.Second)
 	}
 	var lastError string
 	// A crash is not counted, and leaves the error of some earlier failure.
@@ -152,31 +162,40 @@ func (a *Agent) fail(p *pipeline) {
 		lastError = p.seen.lastError
 	}
 	why := a.redact(explain(lastError, a.process.log.causes(p.id)), &o.spec)
-	p.setback = &setback{variant: o.variant, why: why, pause: pause, retry: a.now.Add(pause)}
+	p.backoff = &backoff{variant: o.variant, why: why, pause: pause, retry: a.now.Add(pause)}
 	a.Log.Warn("A pipeline has failed", "pipeline", p.id, "revision", o.revision, "error", why)
 }
 
-// offShare reports whether p runs with other sizes than its shares of the volume.
-func (p *pipeline) offShare() bool {
-	return p.listed != nil && p.offer != nil && p.offer == p.running &&
-		(p.offer.limit != p.listed.QueueBytes || p.offer.spec.DeadLetterBytes != p.listed.DeadLetterBytes)
+// hasOtherSizes reports whether p runs with other sizes than its shares of the volume.
+func (p *pipeline) hasOtherSizes() bool {
+	if p.listed == nil || p.offer == nil || p.offer != p.running {
+		return false
+	}
+	return p.offer.limit != p.listed.QueueBytes || p.offer.spec.DeadLetterBytes != p.listed.DeadLetterBytes
 }
 
 // resizeDue reports whether p's shares have changed, or its queue now has the room
 // that it lacked.
 func (a *Agent) resizeDue(p *pipeline) bool {
-	if !p.offShare() {
+	if !p.hasOtherSizes() {
 		return false
 	}
 	was, want := p.offer.spec, p.listed
 	limit, err := a.queueLimit(p.queue, want.QueueBytes)
-	return was.QueueBytes != want.QueueBytes || was.DeadLetterBytes != want.DeadLetterBytes || err == nil && limit == want.QueueBytes
+	sharesChanged := was.QueueBytes != want.QueueBytes || was.DeadLetterBytes != want.DeadLetterBytes
+	hasRoomNow := err == nil && limit == want.QueueBytes
+	return sharesChanged || hasRoomNow
 }
+
+func (a *Agent) shouldResize(p *pipeline) bool { return a.resizeDue(p) && p.mayResize() }
 
 // mayResize holds back the reload of a pipeline whose output may be down, since
 // that ends in a restart, unless the queue is about to need the room.
 func (p *pipeline) mayResize() bool {
-	flows := !p.holdsEvents() || p.before.oldest != 0 && p.queue.oldest > p.before.oldest
+	advancing := p.before.oldest != 0 && p.queue.oldest > p.before.oldest
+	flows := !p.holdsEvents() || advancing
 	was := p.offer.limit
-	return flows || p.listed.QueueBytes > was && p.queue.fullPageBytes >= was/2 || (p.offer.spec.DeadLetterBytes > 0) != (p.listed.DeadLetterBytes > 0)
+	needsRoom := p.listed.QueueBytes > was && p.queue.fullPageBytes >= was/2
+	deadLettersToggled := (p.offer.spec.DeadLetterBytes > 0) != (p.listed.DeadLetterBytes > 0)
+	return flows || needsRoom || deadLettersToggled
 }

@@ -35,7 +35,8 @@ func (a *Agent) findHome(ctx context.Context, env []string) error {
 	if err != nil {
 		return fmt.Errorf("the image has no Logstash: %w", err)
 	}
-	if a.home = image; !a.hasOpenSearch() || listsOpenSearchOutput.Match(gems) {
+	a.home = image
+	if !a.hasOpenSearch() || listsOpenSearchOutput.Match(gems) {
 		return nil
 	}
 	a.home = a.path(copyDir)

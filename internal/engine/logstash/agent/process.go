@@ -100,11 +100,11 @@ func (a *Agent) reap() error {
 		return nil
 	}
 	if p.stopping.IsZero() {
-		return fmt.Errorf("%s (%s)", cmp.Or(p.log.lastWords(), "see its log"), p.cmd.ProcessState)
+		return fmt.Errorf("%s (%s)", cmp.Or(p.log.fatalError(), "see its log"), p.cmd.ProcessState)
 	}
 	a.process = nil
 	for _, pl := range a.pipelines {
-		pl.life = life{}
+		pl.processState = processState{}
 	}
 	return nil
 }

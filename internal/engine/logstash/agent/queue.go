@@ -57,7 +57,8 @@ func readCheckpoint(path string) (checkpoint, error) {
 func (q *queue) add(firstUnacked, first, count int64) {
 	from := max(firstUnacked, first)
 	if n := first + count - from; n > 0 {
-		if q.events += n; q.oldest == 0 || from < q.oldest {
+		q.events += n
+		if q.oldest == 0 || from < q.oldest {
 			q.oldest = from
 		}
 	}

@@ -12,7 +12,8 @@ func (a *Agent) publish() {
 	s := logstashpod.Status{Version: a.version, Serving: a.serving(), Drain: a.drain, Drained: a.drained()}
 	s.DeadLettersUnflushed = a.unflushed && a.any(func(p *pipeline) bool { return p.listed != nil && p.listed.DeadLetterBytes > 0 })
 	if p := a.process; p != nil {
-		p.served = s.Serving || p.served && !a.inputsOff()
+		stillOpen := p.served && !a.inputsOff()
+		p.served = s.Serving || stillOpen
 		s.OldVariables = a.oldVariables()
 	}
 	for _, p := range a.sorted() {
@@ -34,16 +35,21 @@ func uncounted(s logstashpod.Status) logstashpod.Status {
 	return s
 }
 
-// serving looks at what runs and never at how well, so that an output that is
-// down leaves the pod in the Service. So does a new pipeline that has never worked.
+// serving reports whether the pod belongs in the Service. It stays there while an
+// output is down, and while a new pipeline that has never worked fails.
 func (a *Agent) serving() bool {
-	if p := a.process; p == nil || !p.stopping.IsZero() || !a.leaving.IsZero() || a.over(blindPatience, p.answered) {
+	if a.process == nil || !a.process.stopping.IsZero() {
+		return false
+	}
+	if !a.leaving.IsZero() || a.over(blindPatience, a.process.answered) {
 		return false
 	}
 	works := false
 	for _, p := range a.sorted() {
-		switch state := a.state(p); {
-		case (state == logstashpod.Starting || state == logstashpod.Reloading) && !a.process.served, state == logstashpod.Failed && p.kept.Ran:
+		state := a.state(p)
+		loading := state == logstashpod.Starting || state == logstashpod.Reloading
+		switch {
+		case loading && !a.process.served, state == logstashpod.Failed && p.kept.Ran:
 			return false
 		case state == logstashpod.Running, state == logstashpod.Reloading, state == logstashpod.Finished:
 			works = true
@@ -56,7 +62,7 @@ func (a *Agent) state(p *pipeline) logstashpod.State {
 	switch o := p.offer; {
 	case p.listed == nil && p.kept == nil && p.holdsEvents():
 		return logstashpod.Stranded
-	case p.listed == nil && o == nil && !p.active() && !p.holdsEvents():
+	case p.gone():
 		return logstashpod.Removed
 	case p.listed == nil, a.drain != "":
 		return logstashpod.Draining
@@ -66,7 +72,7 @@ func (a *Agent) state(p *pipeline) logstashpod.State {
 		return logstashpod.Finished
 	case p.running != nil && p.seen.state == stateRunning && !p.running.idle:
 		return logstashpod.Running
-	case o.failed, p.setback != nil && !o.fallback && !p.hasFallback(o.revision):
+	case o.failed, p.backoff != nil && !o.fallback && !p.hasFallback(o.revision):
 		return logstashpod.Failed
 	case p.hasRun:
 		return logstashpod.Reloading
@@ -84,8 +90,8 @@ func (a *Agent) report(p *pipeline) logstashpod.PipelineStatus {
 	} else if p.running != nil {
 		s.Revision = p.running.revision
 	}
-	if p.setback != nil {
-		s.Faulty, s.Error = p.setback.revision, p.setback.why
+	if p.backoff != nil {
+		s.Faulty, s.Error = p.backoff.revision, p.backoff.why
 	} else if p.running != nil {
 		// Logstash calls a pipeline running while it starts an input again and again.
 		if why := a.process.log.inputFault(p.id, a.now.Add(-countInterval*a.Second)); why != "" {
@@ -93,7 +99,8 @@ func (a *Agent) report(p *pipeline) logstashpod.PipelineStatus {
 		}
 	}
 	if s.State == logstashpod.Draining || s.State == logstashpod.Stranded {
-		if s.Waiting = p.queue.events; s.Error == "" && p.queue.err != nil && p.before.err != nil {
+		s.Waiting = p.queue.events
+		if s.Error == "" && p.queue.err != nil && p.before.err != nil {
 			s.Error = p.queue.err.Error()
 		}
 	}

@@ -88,8 +88,8 @@ func TestTheFirstRefusalIsTheLastWord(t *testing.T) {
 		`    "message" => "[FATAL] an event on its way out"` + "\n": "(SystemExit) exit",
 	} {
 		l := newLogReader()
-		if _, err := l.Write([]byte(log + exit)); err != nil || l.lastWords() != want {
-			t.Errorf("%q gives %q, %v: want %q", log, l.lastWords(), err, want)
+		if _, err := l.Write([]byte(log + exit)); err != nil || l.fatalError() != want {
+			t.Errorf("%q gives %q, %v: want %q", log, l.fatalError(), err, want)
 		}
 	}
 }

@@ -98,22 +98,24 @@ func (a *Agent) readOrders() error {
 func (a *Agent) countQueues() {
 	for _, p := range a.sorted() {
 		p.before, p.queue = p.queue, queue{}
-		if p.listed == nil || a.process == nil || !a.leaving.IsZero() || !p.behind.IsZero() || p.offShare() {
+		mayDrain := p.listed == nil || !a.leaving.IsZero()
+		mayReload := !p.behind.IsZero() || p.hasOtherSizes()
+		if a.process == nil || mayDrain || mayReload {
 			p.queue = readQueue(a.path(queuesDir, p.id))
 		}
 	}
 	for _, p := range a.sorted() {
-		if p.listed == nil && p.offer == nil && !p.active() && !p.holdsEvents() && !a.mustDrain(p) {
-			if err := a.clearAway(p); err != nil {
+		if p.gone() && !a.mustDrain(p) {
+			if err := a.deleteLeftovers(p); err != nil {
 				a.Log.Warn("Cannot clear away a removed pipeline", "pipeline", p.id, "error", err)
 			}
 		}
 	}
 }
 
-// clearAway deletes an empty queue, under the lock that Logstash holds on an open one.
-func (a *Agent) clearAway(p *pipeline) error {
-	p.setback, p.ended, p.hasRun = nil, "", false
+// deleteLeftovers deletes an empty queue, under the lock that Logstash holds on an open one.
+func (a *Agent) deleteLeftovers(p *pipeline) error {
+	p.backoff, p.ended, p.hasRun = nil, "", false
 	if p.kept != nil && p.kept.Ran {
 		// A new pipeline of this id must not fall back on it.
 		if err := a.keep(p, keptPipeline{Pipeline: p.kept.Pipeline}); err != nil {
@@ -127,12 +129,15 @@ func (a *Agent) clearAway(p *pipeline) error {
 		if isOpen := syscall.FcntlFlock(lock.Fd(), syscall.F_SETLK, &syscall.Flock_t{Type: syscall.F_WRLCK}) != nil; isOpen {
 			return nil
 		}
-		if p.queue = readQueue(dir); !p.holdsEvents() {
+		p.queue = readQueue(dir)
+		if !p.holdsEvents() {
 			err = os.RemoveAll(dir)
 		}
 	}
+	noFailure := err == nil || errors.Is(err, fs.ErrNotExist)
 	// A running Logstash may be about to load the pipeline from an older pipelines.yml.
-	if (err == nil || errors.Is(err, fs.ErrNotExist)) && a.process == nil && p.kept != nil && !p.holdsEvents() {
+	textUnneeded := a.process == nil && !p.holdsEvents()
+	if noFailure && textUnneeded && p.kept != nil {
 		p.kept, err = nil, os.Remove(a.path(keptDir, p.id+".json"))
 	}
 	if errors.Is(err, fs.ErrNotExist) {

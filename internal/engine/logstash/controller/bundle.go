@@ -41,7 +41,7 @@ func readBundle(ctx context.Context, mg resource, c *topology.Cluster) (*bundle,
 	meta := metav1.ObjectMeta{Namespace: mg.Namespace, Name: mg.Spec.ForProvider.PipelinesSecretName}
 	owner := kube.Owner{Kind: v1alpha1.LogstashTopologyKind, Name: mg.Name}
 	b := &bundle{secret: &corev1.Secret{ObjectMeta: meta}}
-	// A stranger's is not in the cache.
+	// The cache holds only the Secrets that Holdfast wrote.
 	stored, err := kube.Find[corev1.Secret](ctx, c.Live, inNamespace(c, meta.Name))
 	if err != nil {
 		return nil, err
@@ -88,9 +88,9 @@ func (b *bundle) gather(ctx context.Context, c *topology.Cluster, pipelines []v1
 		if problem := checkText(src.text); !src.found || problem != nil {
 			i := slices.IndexFunc(last.Pipelines, func(l logstashpod.Pipeline) bool { return l.ID == want.ID })
 			if !src.found {
-				b.waits.Add(&condition.Finding{Reason: "WaitingForPipeline", Message: fmt.Sprintf("Waiting for the %s, which has the pipeline %q.", src.name, want.ID)})
+				b.waits.Addf("WaitingForPipeline", "Waiting for the %s, which has the pipeline %q.", src.name, want.ID)
 			} else {
-				b.refusals.Add(&condition.Finding{Reason: "PipelineRefused", Message: fmt.Sprintf("The %s of the pipeline %q %s. Until then, it stays as it was.", src.name, want.ID, problem)})
+				b.refusals.Addf("PipelineRefused", "The %s of the pipeline %q %s. Until then, it stays as it was.", src.name, want.ID, problem)
 			}
 			if i < 0 {
 				continue
@@ -102,8 +102,8 @@ func (b *bundle) gather(ctx context.Context, c *topology.Cluster, pipelines []v1
 	}
 	if size > maxTextBytes {
 		b.wanted = last
-		b.refusals.Add(&condition.Finding{Reason: "PipelineRefused", Message: fmt.Sprintf(
-			"The pipelines have %d KiB of text: keep them under %d KiB. Until then, they stay as they were.", size>>10, maxTextBytes>>10)})
+		b.refusals.Addf("PipelineRefused",
+			"The pipelines have %d KiB of text: keep them under %d KiB. Until then, they stay as they were.", size>>10, maxTextBytes>>10)
 	}
 	return nil
 }
@@ -111,8 +111,8 @@ func (b *bundle) gather(ctx context.Context, c *topology.Cluster, pipelines []v1
 // noPlugin matches a text of which Logstash would run nothing, and show no trace.
 var noPlugin = regexp.MustCompile(`^(\s|#.*|(input|filter|output)\s*\{(\s|#.*\n)*\})*$`)
 
-// checkText finds what Logstash would not say in so many words. A file that is not
-// UTF-8 even keeps it from reloading any pipeline.
+// checkText finds the faults for which Logstash gives no clear error. A file that is
+// not UTF-8 even keeps it from reloading any other pipeline.
 func checkText(text []byte) error {
 	switch {
 	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:

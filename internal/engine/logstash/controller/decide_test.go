@@ -24,7 +24,7 @@ func three(changes ...change) Snapshot {
 	for n := range 3 {
 		s.Members = append(s.Members, topology.Member{Name: name(n), Set: "ls", UID: name(n), Started: true})
 		status := &logstashpod.Status{Version: "9.5.2", Serving: true, Pipelines: []logstashpod.PipelineStatus{{ID: "main", State: logstashpod.Running, Revision: "r1"}}}
-		s.Pods[name(n)], s.Volumes[name(n)] = Pod{Ready: true, contact: contact{Status: status, Tried: true}}, Volume{}
+		s.Pods[name(n)], s.Volumes[name(n)] = Pod{Ready: true, Status: status, Tried: true}, Volume{}
 	}
 	for _, c := range changes {
 		c(&s)
@@ -101,10 +101,10 @@ func TestDecide(t *testing.T) {
 		st := Decide(tc.s)
 		got := st.Name
 		switch {
-		case st.Order != nil:
-			got += " " + st.Order.Pod
-		case st.Proof != nil:
-			got += " " + st.Proof.Pod
+		case st.Action.Order != nil:
+			got += " " + st.Action.Order.Pod
+		case st.Action.Proof != nil:
+			got += " " + st.Action.Proof.Pod
 		case st.Move != nil:
 			got += " " + st.Move.Operation.Pod
 		case st.Wait != nil:

@@ -23,11 +23,11 @@ type resource = *v1alpha1.LogstashTopology
 
 // Setup adds the LogstashTopology controller to mgr.
 func Setup(mgr ctrl.Manager, o adapter.Options) error {
-	hub, err := topology.NewHub(mgr, listen)
+	hub, err := topology.NewHub(mgr, protocol.Listen)
 	if err != nil {
 		return err
 	}
-	k := kind(heard{hub}, &hub.Waker).Controller(mgr.GetCache())
+	k := kind(liveAgents{hub}, &hub.Waker).Controller(mgr.GetCache())
 	secrets, err1 := secret.Watch(mgr, k.List, sources(func(p v1alpha1.LogstashPipeline) *v1alpha1.LogstashTextRef { return p.SecretKeyRef }))
 	configMaps, err2 := secret.WatchConfigMaps(mgr, k.List, sources(func(p v1alpha1.LogstashPipeline) *v1alpha1.LogstashTextRef { return p.ConfigMapKeyRef }))
 	if err := errors.Join(err1, err2); err != nil {
@@ -59,16 +59,9 @@ func sources(ref func(v1alpha1.LogstashPipeline) *v1alpha1.LogstashTextRef) func
 	}
 }
 
-// agents are what the pods' agents have last said.
-type agents interface {
-	// follow listens to these members and no others. It never blocks.
-	follow(key client.ObjectKey, members []topology.Member, certificate map[string][]byte) map[string]contact
-	forget(key client.ObjectKey)
-}
-
 type engine struct{ agents agents }
 
-func (e engine) Forget(key client.ObjectKey) { e.agents.forget(key) }
+func (e engine) Forget(key client.ObjectKey) { e.agents.Forget(key) }
 
 func (e engine) Assess(ctx context.Context, mg resource, c *topology.Cluster) (topology.Verdict, error) {
 	b, err := readBundle(ctx, mg, c)
@@ -81,34 +74,28 @@ func (e engine) Assess(ctx context.Context, mg resource, c *topology.Cluster) (t
 	}
 	s.Pipelines, s.Absent, s.BundleDue = b.wanted.Pipelines, b.absent, b.due
 
-	st := Decide(s)
+	d := Decide(s)
 	v := topology.Verdict{Unready: s.unready(), Risks: s.risks(), Refusals: b.refusals, Newest: s.newest(), CannotStart: s.cannotStart()}
 	v.NodeRisk, v.SafetyFixes = s.nodeRisk, safetyFixes
-	v.Waits.Add(st.Wait)
+	v.Waits.Add(d.Wait)
 	v.Waits = append(append(v.Waits, b.waits...), s.waits()...)
-	// Conditions that stay as they are must be about this spec and these pipelines.
+	// The old conditions may stand only if they describe this spec and these pipelines.
 	v.Unsure = s.unheard() && !b.due && mg.GetCondition(xpv2.TypeReady).ObservedGeneration == mg.Generation
 	if !v.Unsure {
 		mg.Status.AtProvider = s.observation()
 	}
-	if st.Name == "" {
-		return v, nil
-	}
-	v.Step = &topology.Step{Name: st.Name, Event: st.Event, Do: func(ctx context.Context) error {
-		if st.Bundle {
-			return b.write(ctx, c)
-		}
-		// The cache may show a mark that has been withdrawn, or hide one that is taken.
-		if err := c.Confirm(ctx); err != nil {
-			return err
-		}
+	v.Step = d.Step(c, func(ctx context.Context, a Action) error {
 		switch {
-		case st.Order != nil:
-			return c.Annotate(ctx, st.Order.Pod, logstashpod.DrainAnnotation, st.Order.Value)
-		case st.Proof != nil:
-			return writeProof(ctx, c, claims[st.Proof.Pod], st.Proof.Value)
+		case a.Order != nil:
+			return c.Annotate(ctx, a.Order.Pod, logstashpod.DrainAnnotation, a.Order.Value)
+		case a.Proof != nil:
+			return writeProof(ctx, c, claims[a.Proof.Pod], a.Proof.Value)
 		}
-		return c.Apply(ctx, *st.Move)
-	}}
+		return b.write(ctx, c)
+	})
+	if d.Acts() && !d.Action.WriteBundle {
+		// The cache may show a mark that has been withdrawn, or hide one that is taken.
+		v.Step = c.ConfirmFirst(v.Step)
+	}
 	return v, nil
 }

@@ -52,13 +52,14 @@ func queuesAreEmpty(c candidate) (bool, string) {
 	switch {
 	case !hasVolume:
 		// A pod that starts after all does so with its inputs off.
-		return !hasPod || pod.Order != "" && !c.m.Started, "its volume is being bound."
+		takesNoEvents := pod.Order != "" && !c.m.Started
+		return !hasPod || takesNoEvents, "its volume is being bound."
 	case !hasPod:
 		return volume.Drained != nil, "it has no pod, and its volume may hold events. Let the pod start."
 	case volume.Drained != nil && volume.Drained.Order == pod.Order:
 		return true, ""
 	case pod.Status == nil:
-		return false, fmt.Sprintf("it does not answer, and its volume may hold events. Let it start or, to leave them there, annotate the pod with %s=%s.",
+		return false, fmt.Sprintf("it does not answer, and its volume may hold events. Let the pod start. Or, to leave the events on the volume, annotate the pod with %s=%s.",
 			wellknown.AnnotationReleased, disruption.Remove)
 	}
 	var waiting int64

@@ -22,7 +22,7 @@ func (p Pod) pipeline(id string) logstashpod.PipelineStatus {
 	return logstashpod.PipelineStatus{}
 }
 
-// names returns those of the members that something is true of.
+// names returns the names of the members for which is returns true.
 func (s Snapshot) names(is func(topology.Member, Pod) bool) []string {
 	var out []string
 	for _, m := range s.Members {
@@ -72,51 +72,66 @@ func (s Snapshot) unready() *condition.Finding {
 	return nil
 }
 
+// stillRemoving reports whether a member that stays has yet to stop a pipeline that is no longer listed.
+func (s Snapshot) stillRemoving(m topology.Member, id string) bool {
+	pod := s.Pods[m.Name]
+	if m.Leaving || pod.Order != "" || s.wanted(id) != nil {
+		return false
+	}
+	st := pod.pipeline(id)
+	return st.ID != "" && st.State != logstashpod.Removed && st.State != logstashpod.Stranded
+}
+
+// stillLoading reports whether a member that stays and serves has yet to run a pipeline's revision.
+func (s Snapshot) stillLoading(m topology.Member, p logstashpod.Pipeline) bool {
+	pod := s.Pods[m.Name]
+	if m.Leaving || !s.serves(m) || pod.Status == nil {
+		return false
+	}
+	st := pod.pipeline(p.ID)
+	started := st.State == logstashpod.Running || st.State == logstashpod.Finished
+	return st.Revision != p.Revision || st.Error != "" || !started
+}
+
 // waits is empty only when every member that stays has shown that it runs exactly
 // the wanted pipelines.
 func (s Snapshot) waits() condition.Findings {
 	var fs condition.Findings
-	add := func(reason, format string, args ...any) {
-		fs.Add(&condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)})
-	}
+
 	if s.BundleDue && s.Spec.Paused {
-		add("Paused", "The pipelines stay as they are while spec.paused is set.")
+		fs.Addf("Paused", "The pipelines stay as they are while spec.paused is set.")
 	}
 	for _, id := range s.pipelineIDs() {
 		var events int64
 		pods := s.names(func(m topology.Member, pod Pod) bool {
-			st := pod.pipeline(id)
-			draining := !m.Leaving && pod.Order == "" && s.wanted(id) == nil && st.ID != "" && st.State != logstashpod.Removed && st.State != logstashpod.Stranded
+			draining := s.stillRemoving(m, id)
 			if draining {
-				events += st.Waiting
+				events += pod.pipeline(id).Waiting
 			}
 			return draining
 		})
 		if events > 0 {
-			add("DrainingPipeline", "Waiting to remove the pipeline %q from %s: %s in its queue. If that lasts, mend the output, or list the pipeline again with another.", id, listed(pods), eventsWait(events))
+			fs.Addf("DrainingPipeline", "Waiting to remove the pipeline %q from %s: %s in its queue. If that lasts, mend the output, or list the pipeline again with another output.", id, listed(pods), eventsWait(events))
 		} else if len(pods) > 0 {
-			add("DrainingPipeline", "Waiting for the pipeline %q to stop in %s.", id, listed(pods))
+			fs.Addf("DrainingPipeline", "Waiting for the pipeline %q to stop in %s.", id, listed(pods))
 		}
 	}
 	for _, p := range s.Pipelines {
-		if pods := s.names(func(m topology.Member, pod Pod) bool {
-			st := pod.pipeline(p.ID)
-			return !m.Leaving && s.serves(m) && pod.Status != nil && (st.Revision != p.Revision || st.Error != "" || st.State != logstashpod.Running && st.State != logstashpod.Finished)
-		}); len(pods) > 0 {
-			add("Reloading", "Waiting for revision %s of the pipeline %q to run in %s.", p.Revision, p.ID, listed(pods))
+		if pods := s.names(func(m topology.Member, _ Pod) bool { return s.stillLoading(m, p) }); len(pods) > 0 {
+			fs.Addf("Reloading", "Waiting for revision %s of the pipeline %q to run in %s.", p.Revision, p.ID, listed(pods))
 		}
 	}
 	for _, m := range s.Members {
 		switch pod := s.Pods[m.Name]; {
 		case m.Leaving, s.serves(m) && pod.Status != nil:
 		case m.Obstacle != "":
-			add("Starting", "Waiting for %s: %s.", m.Name, m.Obstacle)
+			fs.Addf("Starting", "Waiting for %s: %s.", m.Name, m.Obstacle)
 		case pod.Status != nil && pod.Status.Installing:
-			add("Starting", "Waiting for %s to install the OpenSearch output.", m.Name)
+			fs.Addf("Starting", "Waiting for %s to install the OpenSearch output.", m.Name)
 		case s.serves(m):
-			add("Starting", "Waiting to hear from the agent in %s.", m.Name)
+			fs.Addf("Starting", "Waiting to hear from the agent in %s.", m.Name)
 		default:
-			add("Starting", "Waiting for %s to run its pipelines.", m.Name)
+			fs.Addf("Starting", "Waiting for %s to run its pipelines.", m.Name)
 		}
 	}
 	return fs
@@ -125,29 +140,28 @@ func (s Snapshot) waits() condition.Findings {
 func (s Snapshot) risks() condition.Findings {
 	// These come first, since alerts go by the first reason.
 	fs := s.deadLetterRisks()
-	add := func(reason, format string, args ...any) {
-		fs.Add(&condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)})
-	}
+
 	for _, id := range s.pipelineIDs() {
 		fs = append(fs, s.pipelineRisks(id)...)
 	}
 	if pods := s.names(func(_ topology.Member, p Pod) bool { return p.Exit != "" }); len(pods) > 0 {
-		add("CannotStart", "In %s, %s.", listed(pods), strings.TrimSuffix(s.Pods[pods[0]].Exit, "."))
+		fs.Addf("CannotStart", "In %s, %s.", listed(pods), strings.TrimSuffix(s.Pods[pods[0]].Exit, "."))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Volumes)) {
 		_, isMember := s.Member(name)
 		switch proof := s.Volumes[name].Drained; {
 		case isMember:
 		case proof == nil:
-			add("EventsLeft", "The volume %s%s was left without a drain, and may hold events. Raise replicas until %[2]s runs to deliver them, or delete that PersistentVolumeClaim to give them up.", claimPrefix, name)
+			fs.Addf("EventsLeft", "The volume %s%s was left without a drain, and may hold events. Raise replicas until %[2]s runs to deliver them, or delete that PersistentVolumeClaim to give them up.", claimPrefix, name)
 		case proof.DeadLetterBytes > 0:
-			add("DeadLettersLeft", "The volume %s%s was left with %d bytes of dead letters. Raise replicas until %[2]s runs to read them, or delete that PersistentVolumeClaim to give them up.", claimPrefix, name, proof.DeadLetterBytes)
+			fs.Addf("DeadLettersLeft", "The volume %s%s was left with %d bytes of dead letters. Raise replicas until %[2]s runs to read them, or delete that PersistentVolumeClaim to give them up.", claimPrefix, name, proof.DeadLetterBytes)
 		}
 	}
 	if pods := s.names(func(m topology.Member, p Pod) bool {
-		return p.Status != nil && p.Status.OldVariables && m.Mark.Action == "" && !m.Terminating
+		aboutToStop := m.Mark.Action != "" || m.Terminating
+		return p.Status != nil && p.Status.OldVariables && !aboutToStop
 	}); len(pods) > 0 {
-		add("OldVariables", "A Secret has changed since Logstash read its variables in %s. Set the annotation %s%s to a new value.", listed(pods), wellknown.TokenPrefix, wellknown.ActionRestart)
+		fs.Addf("OldVariables", "A Secret has changed since Logstash read its variables in %s. Set the annotation %s%s to a new value.", listed(pods), wellknown.TokenPrefix, wellknown.ActionRestart)
 	}
 	fs.Add(s.flushRisk())
 	return fs
@@ -157,7 +171,7 @@ func (s Snapshot) pipelineRisks(id string) condition.Findings {
 	var fs condition.Findings
 	say := func(reason string, is func(logstashpod.PipelineStatus) bool, message func(pods string, first logstashpod.PipelineStatus) string) {
 		if pods := s.names(func(_ topology.Member, p Pod) bool { return is(p.pipeline(id)) }); len(pods) > 0 {
-			fs.Add(&condition.Finding{Reason: reason, Message: message(listed(pods), s.Pods[pods[0]].pipeline(id))})
+			fs.Addf(reason, "%s", message(listed(pods), s.Pods[pods[0]].pipeline(id)))
 		}
 	}
 	say("PipelineFailed", func(st logstashpod.PipelineStatus) bool { return st.Error != "" }, func(pods string, st logstashpod.PipelineStatus) string {
@@ -168,7 +182,7 @@ func (s Snapshot) pipelineRisks(id string) condition.Findings {
 		return message
 	})
 	say("EventsLeft", func(st logstashpod.PipelineStatus) bool { return st.State == logstashpod.Stranded }, func(pods string, _ logstashpod.PipelineStatus) string {
-		return fmt.Sprintf("The queue %q in %s holds events, and no pipeline is known for it. List one with that id to deliver them.", id, pods)
+		return fmt.Sprintf("The queue %q in %s holds events, but no pipeline has that id. To deliver them, add a pipeline with that id.", id, pods)
 	})
 	say("DeadLettersLeft", func(st logstashpod.PipelineStatus) bool { return st.State == logstashpod.Removed }, func(pods string, _ logstashpod.PipelineStatus) string {
 		return fmt.Sprintf("The removed pipeline %q has left dead letters in %s. Read or delete data/dead_letter_queue/%[1]s there.", id, pods)

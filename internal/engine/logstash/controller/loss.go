@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"fmt"
 	"slices"
 
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -16,15 +15,15 @@ var safetyFixes = []topology.SafetyFix{
 
 // deadLetterRisks says where dead letters are being dropped, and where they soon may be.
 func (s Snapshot) deadLetterRisks() condition.Findings {
-	const remedy = "Mend what the output rejects, and read the letters with a dead_letter_queue input that has clean_consumed, or raise storage.size."
+	const remedy = "Fix the cause for which the output rejects events. To make room, read the queue with a dead_letter_queue input that has clean_consumed, or raise storage.size."
 	var dropped, filling condition.Findings
 	for _, id := range s.pipelineIDs() {
 		if pods := s.names(func(_ topology.Member, p Pod) bool { return p.pipeline(id).DeadLettersDropped }); len(pods) > 0 {
-			dropped.Add(&condition.Finding{Reason: "DeadLettersDropped", Message: fmt.Sprintf(
-				"The dead-letter queue of the pipeline %q has dropped events in %s: it had no room, or they were dead letters already. %s", id, listed(pods), remedy)})
+			dropped.Addf("DeadLettersDropped",
+				"The dead-letter queue of the pipeline %q has dropped events in %s: it had no room, or they were dead letters already. %s", id, listed(pods), remedy)
 		} else if pods := s.names(func(_ topology.Member, p Pod) bool { return p.pipeline(id).DeadLettersFilling }); len(pods) > 0 {
-			filling.Add(&condition.Finding{Reason: "DeadLettersFilling", Message: fmt.Sprintf(
-				"The dead-letter queue of the pipeline %q is at least half full in %s, and drops events once it is full. %s", id, listed(pods), remedy)})
+			filling.Addf("DeadLettersFilling",
+				"The dead-letter queue of the pipeline %q is at least half full in %s, and drops events once it is full. %s", id, listed(pods), remedy)
 		}
 	}
 	return slices.Concat(dropped, filling)
@@ -36,8 +35,8 @@ func (s Snapshot) flushRisk() *condition.Finding {
 	if len(pods) == 0 {
 		return nil
 	}
-	return &condition.Finding{Reason: wellknown.ReasonDeadLettersUnflushed, Message: fmt.Sprintf(
-		"The file system of %s cannot flush each dead letter, so a power cut can lose those of the last five seconds. Use a storage class with ext4 or XFS.", listed(pods))}
+	return condition.Findingf(wellknown.ReasonDeadLettersUnflushed,
+		"The file system of %s cannot flush each dead letter, so a power cut can lose those of the last five seconds. Use a storage class with ext4 or XFS.", listed(pods))
 }
 
 // nodeRisk says what the loss of a node would cost, if it runs every one of several pods.

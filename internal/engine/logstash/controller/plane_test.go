@@ -39,9 +39,9 @@ type standInAgents struct {
 
 var agentsOf sync.Map // They outlive the controller of their run.
 
-func (*standInAgents) forget(client.ObjectKey) {}
+func (*standInAgents) Forget(client.ObjectKey) {}
 
-func (a *standInAgents) follow(_ client.ObjectKey, members []topology.Member, _ map[string][]byte) map[string]contact {
+func (a *standInAgents) contacts(_ client.ObjectKey, members []topology.Member, _ map[string][]byte) map[string]contact {
 	heard := map[string]contact{}
 	for _, m := range members {
 		pod := crashsweep.Get[corev1.Pod](a.r, m.Name)
@@ -57,7 +57,7 @@ func (a *standInAgents) follow(_ client.ObjectKey, members []topology.Member, _ 
 		for _, p := range bundleOf(a.r).Pipelines {
 			s.Pipelines = append(s.Pipelines, logstashpod.PipelineStatus{ID: p.ID, State: logstashpod.Running, Revision: p.Revision})
 		}
-		heard[m.UID] = contact{Status: s, Tried: true}
+		heard[m.Name] = contact{Status: s}
 	}
 	return heard
 }

@@ -40,8 +40,10 @@ type Snapshot struct {
 
 // A Pod is what Kubernetes and the agent say of one.
 type Pod struct {
-	contact
-
+	// Status is the agent's last report, or nil if it does not answer.
+	Status *logstashpod.Status
+	// Tried says that the first attempt to reach the agent has ended.
+	Tried bool
 	Ready bool
 	// Order is the drain that it has been told to do.
 	Order string
@@ -66,10 +68,11 @@ func (e engine) snapshot(ctx context.Context, mg resource, c *topology.Cluster) 
 	if err != nil {
 		return s, nil, err
 	}
-	contacts := e.agents.follow(c.Key, c.Members, certificate)
+	contacts := e.agents.contacts(c.Key, c.Members, certificate)
 	for _, m := range c.Members {
 		if pod := c.Pod(m.Name); pod != nil {
-			p := Pod{contact: contacts[m.UID], Ready: topology.PodReady(pod) && !m.Terminating, Order: pod.Annotations[logstashpod.DrainAnnotation]}
+			agent := contacts[m.Name]
+			p := Pod{Status: agent.Status, Tried: agent.Tried(), Ready: topology.PodReady(pod) && !m.Terminating, Order: pod.Annotations[logstashpod.DrainAnnotation]}
 			if p.Status == nil || p.Status.Version == "" {
 				p.Exit = exit(pod)
 			}
@@ -77,7 +80,7 @@ func (e engine) snapshot(ctx context.Context, mg resource, c *topology.Cluster) 
 		}
 	}
 
-	// That a member has no volume lets it go, so the cache will not do for that.
+	// A member with no volume is removed without a drain, so that must not be read from a stale cache.
 	var reader client.Reader = c.Client
 	if slices.ContainsFunc(c.Members, func(m topology.Member) bool { return m.Leaving }) {
 		reader = c.Live
@@ -101,7 +104,8 @@ func (e engine) snapshot(ctx context.Context, mg resource, c *topology.Cluster) 
 	return s, claims, nil
 }
 
-// exit leaves out any other message, which is the tail of a log and may hold secrets.
+// exit says why a pod's container last ended. It passes on only the agent's own
+// message, because any other is the tail of a log and may hold secrets.
 func exit(pod *corev1.Pod) string {
 	for _, c := range pod.Status.ContainerStatuses {
 		for _, end := range []*corev1.ContainerStateTerminated{c.State.Terminated, c.LastTerminationState.Terminated} {
