@@ -34,13 +34,14 @@ type Pod struct {
 
 func (p Pod) path(elem ...string) string { return p.Root + filepath.Join(elem...) }
 
-// Run runs "peer node <command>" to its end, and leaves word of a failure as the
+// Run runs "peer node <command>" to its end, and writes any failure as the
 // container's termination message.
 func (p Pod) Run(ctx context.Context, command string) error {
 	var status fabricpod.Status
 	err := p.run(ctx, command, &status)
 	// A peer that was told to stop has not failed, but a migration has.
-	if err == nil || ctx.Err() != nil && command == fabricpod.CommandStart {
+	peerWasStopped := ctx.Err() != nil && command == fabricpod.CommandStart
+	if err == nil || peerWasStopped {
 		return nil
 	}
 	if status.Why == "" {

@@ -16,7 +16,8 @@ const tailBytes = 64 << 10
 type tail struct{ text []byte }
 
 func (t *tail) Write(b []byte) (int, error) {
-	if t.text = append(t.text, b...); len(t.text) > 2*tailBytes {
+	t.text = append(t.text, b...)
+	if len(t.text) > 2*tailBytes {
 		t.text = slices.Clone(t.text[len(t.text)-tailBytes:])
 	}
 	return len(b), nil

@@ -150,7 +150,8 @@ func (w *watcher) status(ctx context.Context) fabricpod.Status {
 	if err == nil {
 		metrics, err = w.get(ctx, fabricpod.MetricsPath)
 	}
-	if s.Serving = err == nil; err != nil {
+	s.Serving = err == nil
+	if err != nil {
 		s.Why = err.Error()
 	}
 	if m := versionMetric.FindSubmatch(metrics); m != nil {

@@ -8,22 +8,21 @@ import (
 
 	"holdfast.dev/holdfast/internal/controller/disruption"
 	"holdfast.dev/holdfast/internal/controller/kube"
-	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/engine/fabric/msp"
 )
 
-func (p *pass) act(ctx context.Context, s Snapshot, st Step) error {
+func (p *pass) act(ctx context.Context, s Snapshot, a Action) error {
 	switch {
-	case st.Order != nil:
-		return p.placeOrder(ctx, *st.Vault, *st.Order)
-	case st.Vault != nil:
-		return p.saveVault(ctx, *st.Vault)
-	case st.Memory != nil:
-		return p.remember(ctx, s, st)
-	case st.Move != nil:
-		return p.move(ctx, s, *st.Move)
+	case a.Order != nil:
+		return p.placeOrder(ctx, *a.Vault, *a.Order)
+	case a.Vault != nil:
+		return p.saveVault(ctx, *a.Vault)
+	case a.Record != nil:
+		return p.saveRecord(ctx, a)
 	}
-	switch set := p.key(s.member().Set); st.Name {
+	switch set := p.key(s.member().Set); a.Task {
+	case stepDeletePod:
+		return p.DeletePod(ctx, s.member().Name)
 	case stepCallCA:
 		return p.callCA(ctx, s)
 	case stepPublish:
@@ -37,20 +36,17 @@ func (p *pass) act(ctx context.Context, s Snapshot, st Step) error {
 	case stepClearJobs:
 		return p.deleteJobs(ctx)
 	case stepLaunch:
-		if err := p.Confirm(ctx); err != nil {
-			return err
-		}
 		return p.launch(ctx, s)
 	case stepResume:
 		// A Job that failed stays, for its log.
-		if m := s.Memory.Migration; m == nil || m.Result != failed {
+		if m := s.Recorded.Migration; m == nil || m.Result != failed {
 			if err := p.deleteJobs(ctx); err != nil {
 				return err
 			}
 		}
 		return disruption.Resume(ctx, uncached{p.Client, p.Live}, set)
 	}
-	return fmt.Errorf("unknown step %q", st.Name)
+	return fmt.Errorf("unknown task %q", a.Task)
 }
 
 func (p *pass) placeOrder(ctx context.Context, v Vault, o Order) (err error) {
@@ -66,29 +62,12 @@ func (p *pass) placeOrder(ctx context.Context, v Vault, o Order) (err error) {
 	return p.saveVault(ctx, v)
 }
 
-func (p *pass) remember(ctx context.Context, s Snapshot, st Step) error {
-	if m := st.Memory.Migration; m != nil && m.Result == running && !s.migrating() {
-		if err := p.Confirm(ctx); err != nil {
-			return err
-		}
-	}
-	return p.Remember(ctx, st.record(p.Record), st.Memory)
+func (p *pass) saveRecord(ctx context.Context, a Action) error {
+	return p.Remember(ctx, a.applyTo(p.Record), a.Record)
 }
 
-func (p *pass) move(ctx context.Context, s Snapshot, m topology.Move) error {
-	if m.Kind == topology.Release || m.Kind == topology.Finish {
-		if err := p.Confirm(ctx); err != nil {
-			return err
-		}
-	}
-	if m.Kind == topology.Release && s.member().Mark.State == disruption.Unmarked {
-		// Only the identity is old, of which the StatefulSet knows nothing.
-		return p.DeletePod(ctx, m.Operation.Pod)
-	}
-	return p.Apply(ctx, m)
-}
-
-// uncached keeps a write from being skipped because a cache says that it is needless.
+// uncached is a client that reads past the cache, so that no write is skipped because
+// a stale copy makes it look needless.
 type uncached struct {
 	client.Client
 

@@ -15,7 +15,7 @@ const (
 	// channelPatience is how long a peer may be ready before it lists its channels.
 	// Gossip first counts a channel's members five seconds after it has loaded it.
 	channelPatience = 15 * time.Second
-	// channelRecheck is how often it is asked meanwhile.
+	// channelRecheck is how often the channels are checked meanwhile.
 	channelRecheck = 2 * time.Second
 )
 
@@ -28,9 +28,9 @@ func (s Snapshot) listsAllChannels() bool {
 // lost while the peer is down, and until it is listed again.
 func (s Snapshot) lostChannels() []string {
 	if s.listsAllChannels() {
-		return s.Peer.lacks(s.Memory.Channels)
+		return s.Peer.lacks(s.Recorded.Channels)
 	}
-	return s.Peer.lacks(s.Memory.Lost)
+	return s.Peer.lacks(s.Recorded.Lost)
 }
 
 // awaitedChannels returns those that a peer which has just started may yet list.
@@ -38,30 +38,33 @@ func (s Snapshot) awaitedChannels() []string {
 	if !s.Peer.up() || s.listsAllChannels() {
 		return nil
 	}
-	return s.Peer.lacks(s.Memory.Channels)
+	return s.Peer.lacks(s.Recorded.Channels)
 }
 
-// noteChannels records every channel that the peer loads, and which it has lost. The
-// record outlasts the volume, so an empty one shows.
-func noteChannels(s Snapshot) Step {
-	m := s.Memory
+// recordChannels records every channel that the peer loads, and which it has lost. The
+// record outlasts the volume, so it shows when the peer comes back with an empty one.
+func recordChannels(s Snapshot) Decision {
+	m := s.Recorded
 	if s.Peer.serving() {
 		m.Channels = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.Channels, s.Peer.Report.Channels))))
 	}
 	m.Lost = s.lostChannels()
 
 	if token, pending := s.Pending(fabricpod.ActionForgetChannels); pending && s.listsAllChannels() {
-		st := Step{Name: "ForgetChannels", Memory: &m, Handled: map[wellknown.Action]string{fabricpod.ActionForgetChannels: token.Value}}
+		handled := map[wellknown.Action]string{fabricpod.ActionForgetChannels: token.Value}
+		d := Decision{Name: "ForgetChannels", Action: Action{Record: &m, Handled: handled, NeedsFreshReports: true}}
 		if len(m.Lost) > 0 {
-			st.Event = fmt.Sprintf("No longer expecting %s.", strings.Join(m.Lost, ", "))
+			d.Event = fmt.Sprintf("No longer expecting %s.", strings.Join(m.Lost, ", "))
 		}
 		m.Channels, m.Lost = s.Peer.Report.Channels, nil
-		return st
+		return d
 	}
-	if slices.Equal(m.Channels, s.Memory.Channels) && slices.Equal(m.Lost, s.Memory.Lost) {
-		return Step{}
+	if slices.Equal(m.Channels, s.Recorded.Channels) && slices.Equal(m.Lost, s.Recorded.Lost) {
+		return Decision{}
 	}
-	return Step{Name: "NoteChannels", Memory: &m}
+	// A channel may have been loaded since the last report, and must not be called lost.
+	newlyLost := slices.ContainsFunc(m.Lost, func(c string) bool { return !slices.Contains(s.Recorded.Lost, c) })
+	return Decision{Name: "NoteChannels", Action: Action{Record: &m, NeedsFreshReports: newlyLost}}
 }
 
 func (s Snapshot) channelRisk() *condition.Finding {
@@ -69,7 +72,7 @@ func (s Snapshot) channelRisk() *condition.Finding {
 	if len(lost) == 0 {
 		return nil
 	}
-	return finding("ChannelLost", "The peer has lost %s. If its volume is the same, see its log. If not, have an admin join it again. To do without, set the annotation %s%s to a new value.",
+	return condition.Findingf("ChannelLost", "The peer has lost %s. If it still has its volume, see its log. If the volume is new, have an admin join the peer again. To run without the channel, set the annotation %s%s to a new value.",
 		strings.Join(lost, ", "), wellknown.TokenPrefix, fabricpod.ActionForgetChannels)
 }
 
@@ -78,5 +81,5 @@ func (s Snapshot) channelWait() *condition.Finding {
 	if len(awaited) == 0 {
 		return nil
 	}
-	return finding("PeerStarting", "Waiting for %s to load %s.", s.member().Name, strings.Join(awaited, ", "))
+	return condition.Findingf("PeerStarting", "Waiting for %s to load %s.", s.member().Name, strings.Join(awaited, ", "))
 }

@@ -9,14 +9,14 @@ import (
 
 func TestAChannelThatWasOnceLoadedIsExpected(t *testing.T) {
 	s := healthy()
-	s.Params.RequiredChannels, s.Memory.Channels = nil, nil
+	s.Params.RequiredChannels, s.Recorded.Channels = nil, nil
 	report := *s.Peer.Report
 	// is lets the peer list channels, takes the steps that follow, and gives the reasons of its conditions.
 	is := func(reason, want string, channels ...string) {
 		t.Helper()
 		report.Channels = channels
-		if st := Decide(*s); st.Memory != nil {
-			s.Memory, s.Record = *st.Memory, st.record(s.Record)
+		if st := Decide(*s); st.Action.Record != nil {
+			s.Recorded, s.Record = *st.Action.Record, st.Action.applyTo(s.Record)
 		}
 		var waits, risks []string
 		for _, f := range s.waits() {
@@ -25,7 +25,7 @@ func TestAChannelThatWasOnceLoadedIsExpected(t *testing.T) {
 		for _, f := range s.risks() {
 			risks = append(risks, f.Reason)
 		}
-		equal(t, reason, want, fmt.Sprint(s.Memory.Channels, waits, risks))
+		equal(t, reason, want, fmt.Sprint(s.Recorded.Channels, waits, risks))
 		equal(t, "There is nothing more to write.", "", Decide(*s).Name)
 	}
 	start := func() { s.Peer = Peer{Exists: true, Ready: true, ReadySince: s.Now, Report: &report} }

@@ -54,7 +54,7 @@ func (s Snapshot) profile(address, serverName, cas string) string {
 func (s Snapshot) connection() secret.Contents {
 	e, cas := s.Params.Endpoints, s.Vault.Current.TLS.CAs
 	// Until its turn comes, the peer shows the certificate of the CA before.
-	if old := s.Vault.Previous; old != nil && old.ID() == s.Memory.Served && !strings.Contains(cas, old.TLS.CAs) {
+	if old := s.Vault.Previous; old != nil && old.ID() == s.Recorded.Served && !strings.Contains(cas, old.TLS.CAs) {
 		cas += old.TLS.CAs
 	}
 	address, serverName := fmt.Sprintf("%s:%d", e.Host, e.Port), s.Params.RequiredHosts[0]

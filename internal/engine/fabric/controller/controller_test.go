@@ -18,6 +18,7 @@ import (
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/adapter"
+	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/engine/fabric/ca/catest"
 	"holdfast.dev/holdfast/internal/engine/fabric/msp"
 	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
@@ -101,7 +102,7 @@ func TestACertificateThatIsNoPeersIsNotUsed(t *testing.T) {
 	w.ca.With(func(s *catest.State) { s.Users[r.Namespace].Type = "peer" })
 	setToken(r, fabricpod.ActionReenroll, "1", nil)
 	r.Settle(crashsweep.All(settled, w.runsCurrent))
-	equal(t, "No spare key stays.", 0, len(vaultOf(r).Vouchers))
+	equal(t, "No spare key stays.", 0, len(vaultOf(r).Enrollments))
 }
 
 func TestThePauseAfterAFailedCallBeginsAtItsEnd(t *testing.T) {
@@ -115,8 +116,8 @@ func TestThePauseAfterAFailedCallBeginsAtItsEnd(t *testing.T) {
 	w.register(r, password, 0)
 	w.create(r, first)
 	r.Until(saying("the CA hangs"))
-	if v := vaultOf(r); v.Setback.Retry.Before(ended.Add(firstPause)) || len(v.Attempts) > 0 {
-		t.Errorf("the call ended at %s, and left %+v and %+v: want a whole pause, and no attempt", ended, v.Setback, v.Attempts)
+	if v := vaultOf(r); v.Backoff.Retry.Before(ended.Add(firstPause)) || len(v.Attempts) > 0 {
+		t.Errorf("the call ended at %s, and left %+v and %+v: want a whole pause, and no attempt", ended, v.Backoff, v.Attempts)
 	}
 }
 
@@ -205,7 +206,7 @@ func TestPeersOfAnOrganisationTakeTurns(t *testing.T) {
 	r := w.newRun(t)
 	w.plane.Run(t, r.Namespace, func(mgr ctrl.Manager, o adapter.Options) error {
 		o.ProgressInterval = 250 * time.Millisecond
-		return adapter.Setup(mgr, o, w.engine().controller(mgr.GetCache()))
+		return adapter.Setup(mgr, o, w.engine().controller(mgr.GetCache(), &topology.Waker{}))
 	})
 	names := []string{first, "peer1-fabric", "peer2-fabric"}
 	runs := func(revision string, names ...string) {

@@ -1,8 +1,6 @@
 package controller
 
 import (
-	"fmt"
-
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/topology"
@@ -10,25 +8,33 @@ import (
 	"holdfast.dev/holdfast/internal/record"
 )
 
-// A Step is the one thing to do next, or the reason to wait. One with no name
-// does nothing.
-type Step struct {
-	Name    string
-	Event   string
-	Warning bool
-	Wait    *condition.Finding
-	// Consult asks for the decision to be made again, with the other peers in it.
-	Consult bool
+// A Decision is the next step for a peer, or what it waits for.
+type Decision = topology.Decision[Action]
 
-	// These are what the steps that need more than their name are to write.
-	Vault   *Vault
-	Order   *Order
-	Memory  *Memory
+// An Action is what a step writes, and what must be checked before it does.
+type Action struct {
+	// Task names a step that needs no arguments.
+	Task string
+	// Vault is stored, with Order as its new order if that is set.
+	Vault *Vault
+	Order *Order
+	// Record replaces the engine's part of the record, and Handled are the tokens that are then done with.
+	Record  *PeerRecord
 	Handled map[wellknown.Action]string
-	Move    *topology.Move
+
+	// AskOthers is no step. It asks for the decision to be made again, with the other
+	// peers of the organisation in the snapshot.
+	AskOthers bool
+	// NeedsFreshReports is for a step that would do harm on an outdated report. It is
+	// taken only if the agents, asked again after it became due, still lead to it.
+	NeedsFreshReports bool
+	// Meanwhile is shown while they are asked. Without it, the conditions stay as they are.
+	Meanwhile *condition.Finding
+	// NeedsLiveRead is for a step that would do harm on an outdated cache.
+	NeedsLiveRead bool
 }
 
-// The steps that are known by their name.
+// The tasks. All but stepDeletePod are also the names of their steps.
 const (
 	stepCallCA     = "CallCA"
 	stepPublish    = "PublishConnection"
@@ -38,47 +44,53 @@ const (
 	stepResume     = "ResumePeer"
 	stepLaunch     = "LaunchMigration"
 	stepClearJobs  = "ClearJobs"
+	stepDeletePod  = "DeletePod"
 )
 
-func (st Step) decided() bool { return st.Name != "" || st.Wait != nil || st.Consult }
+func task(name string) Decision { return Decision{Name: name, Action: Action{Task: name}} }
 
-func wait(reason, format string, args ...any) Step {
-	return Step{Wait: &condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)}}
+// firstDecided asks each decider in turn until one acts, waits or needs the other peers.
+// Unlike topology.First it stops at a wait: no later decider may overtake one that waits.
+func firstDecided(s Snapshot, deciders ...func(Snapshot) Decision) Decision {
+	for _, decide := range deciders {
+		if d := decide(s); d.Acts() || d.Wait != nil || d.Action.AskOthers {
+			return d
+		}
+	}
+	return Decision{}
 }
 
 // Decide returns the one thing to do next for the peer in s.
-func Decide(s Snapshot) Step {
-	st := noteChannels(s)
-	switch {
-	case st.decided():
-	case s.Spec.Paused:
-		st = wait("Paused", "The peer is paused: nothing is renewed, restarted or migrated.")
-	case s.migrating():
-		return migrate(s)
-	default:
-		for _, next := range []func(Snapshot) Step{resume, shield, keepIdentity, publish, takeNote, beginMigration, restart} {
-			if st = next(s); st.decided() {
-				break
-			}
-		}
+func Decide(s Snapshot) Decision {
+	d := firstDecided(s, recordChannels, pause, migrate, resume, blockEviction, updateIdentity, publish, recordProgress, beginMigration, restart)
+	if d.Acts() || d.Action.AskOthers {
+		return d
 	}
 	// A turn is held only while it is used, so that no waiting peer holds up another.
-	if st.Name == "" && !st.Consult && s.HasTurn && s.Record.Operation == nil && !s.migrating() {
-		st.Name = stepReturnTurn
+	usesTurn := s.Record.Operation != nil || s.migrating()
+	if s.HasTurn && !usesTurn {
+		d.Name, d.Action.Task = stepReturnTurn, stepReturnTurn
 	}
-	return st
+	return d
 }
 
-func publish(s Snapshot) Step {
+func pause(s Snapshot) Decision {
+	if !s.Spec.Paused {
+		return Decision{}
+	}
+	return topology.Wait[Action]("Paused", "The peer is paused: nothing is renewed, restarted or migrated.")
+}
+
+func publish(s Snapshot) Decision {
 	if s.Published {
-		return Step{}
+		return Decision{}
 	}
-	return Step{Name: stepPublish}
+	return task(stepPublish)
 }
 
-// takeNote records what the peer has been seen to do, and the tokens that are done with.
-func takeNote(s Snapshot) Step {
-	m, handled := s.Memory, map[wellknown.Action]string{}
+// recordProgress records what the peer has been seen to do, and the tokens that are done with.
+func recordProgress(s Snapshot) Decision {
+	m, handled := s.Recorded, map[wellknown.Action]string{}
 	if s.Peer.serving() {
 		m.Served = s.Peer.Report.Identity
 		if last := m.Migration; last != nil && last.Stuck {
@@ -88,25 +100,29 @@ func takeNote(s Snapshot) Step {
 	}
 	for _, action := range []wellknown.Action{fabricpod.ActionEnroll, fabricpod.ActionReenroll} {
 		t, pending := s.Pending(action)
-		done := s.Vault.Answered[action] == t.Value && (s.Vault.Current == nil || m.Served == s.Vault.Current.ID())
-		if pending && (done || s.cannotAnswer(action) != "") {
+		if !pending {
+			continue
+		}
+		if why := s.cannotAnswer(action); why != "" {
 			handled[action] = t.Value
-			if why := s.cannotAnswer(action); why != "" {
-				return Step{Name: "RefusedToken", Warning: true, Event: why, Memory: &m, Handled: handled}
-			}
+			return Decision{Name: "RefusedToken", Warning: true, Event: why, Action: Action{Record: &m, Handled: handled}}
+		}
+		identityInUse := s.Vault.Current == nil || m.Served == s.Vault.Current.ID()
+		if s.Vault.Answered[action] == t.Value && identityInUse {
+			handled[action] = t.Value
 		}
 	}
-	if len(handled) == 0 && m.Served == s.Memory.Served && m.Migration == s.Memory.Migration {
-		return Step{}
+	if len(handled) == 0 && m.Served == s.Recorded.Served && m.Migration == s.Recorded.Migration {
+		return Decision{}
 	}
-	return Step{Name: "TakeNote", Memory: &m, Handled: handled}
+	return Decision{Name: "TakeNote", Action: Action{Record: &m, Handled: handled}}
 }
 
-// record returns the record as a step leaves it, but for the engine's part.
-func (st Step) record(r record.Record) record.Record {
-	if m := st.Memory.Migration; m != nil && m.Result == running {
-		// The migration takes the pod down, whatever was to.
+// applyTo returns r with the action's changes to the part that all engines share.
+func (a Action) applyTo(r record.Record) record.Record {
+	if a.Record.migrating() {
+		// The migration stops the pod, so it takes the place of any restart under way.
 		r.Operation = nil
 	}
-	return topology.WithHandled(r, st.Handled)
+	return topology.WithHandled(r, a.Handled)
 }

@@ -24,8 +24,8 @@ var (
 	issued    = time.Now().Truncate(time.Second)
 )
 
-func held(s *Snapshot, life time.Duration) *Held {
-	return &Held{Identity: authority.Identity("peer0", issued.Add(life), "peer"), Sources: s.sources(), Hosts: []string{"peer"}, Issued: issued}
+func held(s *Snapshot, life time.Duration) *StoredIdentity {
+	return &StoredIdentity{Identity: authority.Identity("peer0", issued.Add(life), "peer"), Sources: s.sources(), Hosts: []string{"peer"}, Issued: issued}
 }
 
 // healthy is a peer in the channel trade, a minute into certificates of 90 minutes.
@@ -35,8 +35,8 @@ func healthy() *Snapshot {
 	s.State = topology.State{Now: issued.Add(time.Minute), BudgetClosed: true, Members: []topology.Member{{Name: first + "-0", UID: "a"}}}
 	s.Spec.StatefulSets = []v1alpha1.MemberSet{{Revision: "r1"}}
 	s.Vault.Current = held(s, 90*time.Minute)
-	s.Memory = Memory{Served: s.Vault.Current.ID(), Channels: []string{"trade"}}
-	s.Peer = Peer{Exists: true, Ready: true, Report: &fabricpod.Status{Identity: s.Memory.Served, Serving: true, Channels: []string{"trade"}}}
+	s.Recorded = PeerRecord{Served: s.Vault.Current.ID(), Channels: []string{"trade"}}
+	s.Peer = Peer{Exists: true, Ready: true, Report: &fabricpod.Status{Identity: s.Recorded.Served, Serving: true, Channels: []string{"trade"}}}
 	return s
 }
 
@@ -58,19 +58,19 @@ func exited(cause fabricpod.Cause) change {
 	}
 }
 
-func migration(m Migration) change { return func(s *Snapshot) { s.Memory.Migration = &m } }
+func migration(m Migration) change { return func(s *Snapshot) { s.Recorded.Migration = &m } }
 
 func marked(s *Snapshot) {
 	s.Members[0].Mark = disruption.Mark{State: disruption.Marked, Action: disruption.Restart}
 }
 
-func renewed(s *Snapshot) { s.Vault = s.Vault.promote(held(s, 3*time.Hour), s.Memory.Served, issued) }
+func renewed(s *Snapshot) { s.Vault = s.Vault.promote(held(s, 3*time.Hour), s.Recorded.Served, issued) }
 
 func hasTurn(s *Snapshot) { s.HasTurn = true }
 
-func stopped(s *Snapshot) { s.Held, s.Stopped, s.Peer = true, true, Peer{} }
+func stopped(s *Snapshot) { s.StopRequested, s.Stopped, s.Peer = true, true, Peer{} }
 
-func lostChannel(s *Snapshot) { s.Peer.Report.Channels, s.Memory.Lost = nil, s.Memory.Channels }
+func lostChannel(s *Snapshot) { s.Peer.Report.Channels, s.Recorded.Lost = nil, s.Recorded.Channels }
 
 func TestDecide(t *testing.T) {
 	begun := func(s *Snapshot) {
@@ -81,7 +81,7 @@ func TestDecide(t *testing.T) {
 	}
 	job := func(j Job) change { return func(s *Snapshot) { s.Job = j } }
 	ordered := func(s *Snapshot) { s.Vault.Order = &Order{} }
-	caAway := func(s *Snapshot) { s.Vault.Setback = &Setback{Inputs: s.inputs(), Retry: s.Now.Add(time.Minute)} }
+	caAway := func(s *Snapshot) { s.Vault.Backoff = &Backoff{Inputs: s.inputs(), Retry: s.Now.Add(time.Minute)} }
 	newDomain := func(s *Snapshot) { s.Params.Hosts, s.Params.RequiredHosts = []string{"new"}, []string{"new"} }
 	up, down, impaired := others(Organisation{}), others(Organisation{Down: []string{"b"}}), others(Organisation{Impaired: []string{"b"}})
 	otherDown := func(s *Snapshot) { s.OtherDown, s.BudgetClosed = true, false }
@@ -113,7 +113,7 @@ func TestDecide(t *testing.T) {
 		"AnotherIsDown":                  {[]change{marked, down}, guardOthersUp},
 		"AWaitingPeerHoldsNoTurn":        {[]change{marked, down, hasTurn}, stepReturnTurn},
 		"AnotherWentDownSinceItBegan":    {[]change{marked, begun, down, hasTurn}, string(topology.Finish)},
-		"ItsPodWouldNotStartAgain":       {[]change{marked, func(s *Snapshot) { s.NoReturn = "a Secret is missing" }}, "ItWouldComeBack"},
+		"ItsPodWouldNotStartAgain":       {[]change{marked, func(s *Snapshot) { s.WouldNotStart = "a Secret is missing" }}, "ItWouldComeBack"},
 		"AnotherHasLostAChannel":         {[]change{marked, impaired}, guardOthersUp},
 		"TwoThatLostChannelsDoNotLock":   {[]change{marked, lostChannel, impaired}, stepTakeTurn},
 		"ADownPeerTakesItsRepair":        {[]change{marked, exited(""), down}, string(topology.Begin)},
@@ -143,7 +143,7 @@ func TestDecide(t *testing.T) {
 		}
 		st := Decide(*s)
 		got := st.Name
-		if st.Consult {
+		if st.Action.AskOthers {
 			got = "Consult"
 		} else if got == "" && st.Wait != nil {
 			got = st.Wait.Reason
@@ -152,26 +152,54 @@ func TestDecide(t *testing.T) {
 	}
 }
 
+func TestWhichStepsNeedFreshReports(t *testing.T) {
+	up := others(Organisation{})
+	begun := func(s *Snapshot) {
+		s.Record.Operation = &record.Operation{Kind: "restart", Pod: first + "-0", UID: "a"}
+	}
+	lists := func(channels ...string) change { return func(s *Snapshot) { s.Peer.Report.Channels = channels } }
+	for reason, tc := range map[string]struct {
+		changes []change
+		step    string
+		fresh   bool
+	}{
+		"A restart stops the peer.":               {[]change{marked, begun, up, hasTurn}, string(topology.Release), true},
+		"A peer that was down may have come up.":  {[]change{marked, begun, exited("")}, string(topology.Release), true},
+		"A migration stops the peer.":             {[]change{asked(fabricpod.ActionUpgradeDBs, ""), up, hasTurn}, "BeganMigration", true},
+		"A new identity may have started by now.": {[]change{renewed, exited(fabricpod.CauseIdentity)}, "FellBack", true},
+		"A channel may have been loaded by now.":  {[]change{lists()}, "NoteChannels", true},
+		"One that was listed has been loaded.":    {[]change{lists("audit", "trade")}, "NoteChannels", false},
+		"An operation can still be called off.":   {[]change{marked, up, hasTurn}, string(topology.Begin), false},
+	} {
+		s := healthy()
+		for _, change := range tc.changes {
+			change(s)
+		}
+		d := Decide(*s)
+		equal(t, reason, []any{tc.step, tc.fresh}, []any{d.Name, d.Action.NeedsFreshReports})
+	}
+}
+
 func TestAnIdentityThatNeverServedIsNoFallBack(t *testing.T) {
 	s := healthy()
 	renewed(s)
 	renewed(s)
-	equal(t, "The one that works is kept.", s.Memory.Served, s.Vault.Previous.ID())
+	equal(t, "The one that works is kept.", s.Recorded.Served, s.Vault.Previous.ID())
 }
 
 func TestARenewalThatGainsNothingRestartsNothing(t *testing.T) {
 	s := healthy()
 	after(time.Hour)(s)
 	v := s.complete(s.Vault, held(s, 90*time.Minute))
-	if v.Current != s.Vault.Current || !strings.Contains(v.Setback.Message, "no later date") {
-		t.Errorf("got a new identity, or the setback %+v", v.Setback)
+	if v.Current != s.Vault.Current || !strings.Contains(v.Backoff.Message, "no later date") {
+		t.Errorf("got a new identity, or the backoff %+v", v.Backoff)
 	}
 }
 
 func TestAnExpiredCertificateIsReplacedWithThePassword(t *testing.T) {
 	s := healthy()
 	s.Vault.Order = &Order{}
-	equal(t, "A valid one vouches.", true, s.nextCall().With != nil)
+	equal(t, "A valid one authenticates the request.", true, s.nextCall().With != nil)
 	after(2 * time.Hour)(s)
 	equal(t, "An expired one cannot.", true, s.nextCall().With == nil)
 }
@@ -195,7 +223,7 @@ func TestAChangeOfOneCAUndoesNoRevocationAtTheOther(t *testing.T) {
 	s := healthy()
 	s.TLS.URL, s.Vault.Order = "https://tlsca", &Order{}
 	v := s.afterCall(s.nextCall(), msp.Credential{}, &ca.Error{Status: http.StatusUnauthorized})
-	equal(t, "The password is not sent.", []any{"", true}, []any{v.Order.UnknownAt, v.Setback != nil})
+	equal(t, "The password is not sent.", []any{"", true}, []any{v.Order.UnknownAt, v.Backoff != nil})
 
 	s = healthy()
 	s.Signing.URL, s.Vault.Order = "https://newca", &Order{}

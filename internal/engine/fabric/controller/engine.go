@@ -5,6 +5,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -21,11 +22,10 @@ import (
 	"holdfast.dev/holdfast/internal/controller/kube"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/controller/workload/secret"
-	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
-// settle is how long a new identity waits for an edit that came with it, which
-// has further to travel.
+// settle is how long the restart for a new identity waits. An edit that came with the
+// identity takes longer to reach the StatefulSet, and both should share one restart.
 const settle = 5 * time.Second
 
 type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
@@ -33,17 +33,20 @@ type dialFunc = func(ctx context.Context, network, address string) (net.Conn, er
 type engine struct {
 	// dialer returns the way to a namespace's CAs.
 	dialer func(c *topology.Cluster) dialFunc
-	// ask returns an agent's status, or nil if it does not answer.
-	ask    func(ctx context.Context, pod *corev1.Pod) *fabricpod.Status
+	agents listeners
 	settle time.Duration
 }
 
 // Setup adds the FabricPeerTopology controller to mgr.
 func Setup(mgr ctrl.Manager, o adapter.Options) error {
-	e := engine{ask: askAgent, settle: settle, dialer: func(c *topology.Cluster) dialFunc {
+	hub, err := topology.NewHub(mgr, listen(protocol))
+	if err != nil {
+		return err
+	}
+	e := engine{agents: hub, settle: settle, dialer: func(c *topology.Cluster) dialFunc {
 		return egress.Dialer{Live: c.Live, Namespace: c.Key.Namespace, Platform: o.Namespace}.DialContext
 	}}
-	kind := e.controller(mgr.GetCache())
+	kind := e.controller(mgr.GetCache(), &hub.Waker)
 	users, err := secret.Watch(mgr, kind.List, func(mg *v1alpha1.FabricPeerTopology) []string { return userSecrets(mg.Spec.ForProvider) })
 	if err != nil {
 		return err
@@ -52,15 +55,15 @@ func Setup(mgr ctrl.Manager, o adapter.Options) error {
 	return adapter.Setup(mgr, o, kind)
 }
 
-func (e engine) controller(cache client.Reader) adapter.Kind[*v1alpha1.FabricPeerTopology] {
+func (e engine) controller(cache client.Reader, waker *topology.Waker) adapter.Kind[*v1alpha1.FabricPeerTopology] {
 	kind := topology.Kind[*v1alpha1.FabricPeerTopology]{
 		Name: v1alpha1.FabricPeerTopologyKind, Object: &v1alpha1.FabricPeerTopology{}, List: &v1alpha1.FabricPeerTopologyList{},
-		Engine: e, Waker: &topology.Waker{},
+		Engine: e, Waker: waker,
 		Secrets: func(mg *v1alpha1.FabricPeerTopology) []string {
 			return ownSecrets(mg.Name)
 		},
 	}.Controller(cache)
-	kind.Finalize = finalize
+	kind.Finalize = e.finalize
 	kind.Watches = append(kind.Watches,
 		// These are the pods of migrations.
 		adapter.Watch{Object: &corev1.Pod{}, Map: kube.ToOwner(v1alpha1.FabricPeerTopologyKind)},
@@ -69,36 +72,67 @@ func (e engine) controller(cache client.Reader) adapter.Kind[*v1alpha1.FabricPee
 	return kind
 }
 
-func (engine) Forget(client.ObjectKey) {}
+func (e engine) Forget(key client.ObjectKey) { e.agents.Forget(key) }
 
 func (e engine) Assess(ctx context.Context, mg *v1alpha1.FabricPeerTopology, c *topology.Cluster) (topology.Verdict, error) {
-	p := &pass{engine: e, Cluster: c, mg: mg}
+	p := &pass{engine: e, Cluster: c, mg: mg, listener: e.agents.Of(c.Key)}
 	s, err := p.snapshot(ctx)
 	if err != nil {
 		return topology.Verdict{}, err
 	}
-	st := Decide(s)
-	if st.Consult {
-		// The other peers are asked only when this one is about to go down.
-		if s.Organisation, err = p.organisation(ctx); err != nil {
-			return topology.Verdict{}, err
+	// The agent's answer, or its timeout, wakes the next pass.
+	unsure := topology.Verdict{Unsure: true, Newest: s.newest()}
+	if s.Peer.Unheard {
+		return unsure, nil
+	}
+	d, err := p.decide(ctx, &s)
+	if err != nil {
+		return topology.Verdict{}, err
+	}
+	if d.Action.NeedsFreshReports && p.listener.askedFor != d.Name {
+		p.listener.askAgain(d.Name, c.Pod(s.member().Name))
+		if d.Action.Meanwhile == nil {
+			unsure.Recheck = shortestPoll
+			return unsure, nil
 		}
-		st = Decide(s)
+		d = Decision{Wait: d.Action.Meanwhile, Recheck: shortestPoll}
 	}
 
 	mg.Status.AtProvider = s.observation()
-	v := topology.Verdict{Recheck: s.recheck(), Newest: s.newest(), Unready: s.unready(), Risks: s.risks(), Refusals: s.refusals()}
-	v.Waits.Add(st.Wait)
+	v := topology.Verdict{Recheck: cmp.Or(d.Recheck, s.recheck()), Newest: s.newest(), Unready: s.unready(), Risks: s.risks(), Refusals: s.refusals()}
+	v.Waits.Add(d.Wait)
 	v.Waits = append(v.Waits, s.waits()...)
-	if st.Name != "" {
-		v.Step = &topology.Step{Name: st.Name, Event: st.Event, Warning: st.Warning, Do: func(ctx context.Context) error { return p.act(ctx, s, st) }}
+	v.Step = d.Step(c, func(ctx context.Context, a Action) error { return p.act(ctx, s, a) })
+	if d.Acts() && d.Action.NeedsLiveRead {
+		v.Step = c.ConfirmFirst(v.Step)
 	}
 	return v, nil
 }
 
+// decide is Decide, with the other peers added to s if the decision depends on them.
+func (p *pass) decide(ctx context.Context, s *Snapshot) (Decision, error) {
+	d := Decide(*s)
+	if d.Action.AskOthers {
+		o, err := p.organisation(ctx)
+		if err != nil || o.Unheard {
+			return d, err
+		}
+		s.Organisation = o
+		d = Decide(*s)
+	} else {
+		p.listener.others.Close()
+	}
+	if d.Name != p.listener.askedFor {
+		// That step is done or no longer due. If it comes again, it needs newer reports.
+		p.listener.askedFor = ""
+	}
+	return d, nil
+}
+
 // finalize needs neither the peer nor its CA. The turn and any Job go by their
 // owner references.
-func finalize(ctx context.Context, c adapter.Clients, mg *v1alpha1.FabricPeerTopology) error {
+func (e engine) finalize(ctx context.Context, c adapter.Clients, mg *v1alpha1.FabricPeerTopology) error {
+	e.Forget(client.ObjectKeyFromObject(mg))
 	if !kube.Allows(mg, xpv2.ManagementActionDelete) {
 		return nil
 	}

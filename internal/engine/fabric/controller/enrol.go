@@ -37,11 +37,14 @@ func (p *pass) callCA(ctx context.Context, s Snapshot) error {
 	var err, away error
 	if call.With != nil {
 		issued, err = c.Reenroll(ctx, r, *call.With)
-	} else if away = c.Ping(ctx); away == nil {
-		if err := p.saveVault(ctx, s.Vault.attempting(call.Login, "")); err != nil {
-			return err
+	} else {
+		away = c.Ping(ctx)
+		if away == nil {
+			if err := p.saveVault(ctx, s.Vault.attempting(call.Login, "")); err != nil {
+				return err
+			}
+			issued, err = c.Enroll(ctx, r, call.Login.Password)
 		}
-		issued, err = c.Enroll(ctx, r, call.Login.Password)
 	}
 
 	// A pause counts from the end of the call, or one that hangs would be repeated at once.
@@ -49,7 +52,7 @@ func (p *pass) callCA(ctx context.Context, s Snapshot) error {
 	var v Vault
 	if away != nil {
 		// No password was at stake.
-		v = s.setBack(call, away)
+		v = s.backOff(call, away)
 	} else {
 		v = s.afterCall(call, issued, err)
 	}
@@ -73,29 +76,29 @@ func (v Vault) attempting(l Login, answer string) Vault {
 // afterCall returns the vault as a call's outcome leaves it.
 func (s Snapshot) afterCall(call Call, issued msp.Credential, err error) Vault {
 	v, o := s.Vault, *s.Vault.Order
-	v.Order, v.Setback = &o, nil
+	v.Order, v.Backoff = &o, nil
 	if err == nil && call.With == nil {
-		v.Vouchers = merged(v.Vouchers, map[string]Voucher{call.Login.account(): {Credential: issued, Source: call.Login.Source()}})
+		v.Enrollments = merged(v.Enrollments, map[string]Enrollment{call.Login.account(): {Credential: issued, Source: call.Login.Source()}})
 	}
 	switch {
 	case err == nil && !call.TLS:
 		o.Sign, o.SignSource = &issued, call.Login.Source()
 		return v
 	case err == nil:
-		return s.complete(v, &Held{Identity: msp.Identity{Sign: *o.Sign, TLS: issued}, Sources: s.sources(), Hosts: s.Params.Hosts, Issued: s.Now})
+		return s.complete(v, &StoredIdentity{Identity: msp.Identity{Sign: *o.Sign, TLS: issued}, Sources: s.sources(), Hosts: s.Params.Hosts, Issued: s.Now})
 	case call.With == nil && ca.Denied(err):
 		return v.attempting(call.Login, err.Error()).giveUpTokens()
 	case call.With == nil && errors.Is(err, ca.ErrNoAnswer):
 		return v.attempting(call.Login, "")
 	case ca.Denied(err) && call.Foreign:
-		// This is another CA, or has another key. Otherwise the certificate may
-		// have been revoked, which the password must not undo unasked.
+		// The CA is not the one that issued the certificate, so the password is tried next.
+		// The same CA may have revoked it, and the password must not undo that unasked.
 		o.UnknownAt = call.Login.account()
 		return v
 	case ca.Denied(err):
 		err = fmt.Errorf("%w to the peer's certificate, which may have been revoked. To enrol with the password, set the annotation holdfast.dev/enroll to a new value", err)
 	}
-	return s.setBack(call, err)
+	return s.backOff(call, err)
 }
 
 // giveUpTokens ends an order that a token began, so that it stands in the way of
@@ -107,27 +110,27 @@ func (v Vault) giveUpTokens() Vault {
 	return v.close()
 }
 
-func (s Snapshot) setBack(call Call, err error) Vault {
+func (s Snapshot) backOff(call Call, err error) Vault {
 	v := s.Vault
-	b := &Setback{Inputs: s.inputs(), Message: fmt.Sprintf("Cannot get a certificate from %s: %s.", call.Login.URL, err)}
-	if v.Setback != nil && v.Setback.Inputs == b.Inputs {
-		b.Count = v.Setback.Count + 1
+	b := &Backoff{Inputs: s.inputs(), Message: fmt.Sprintf("Cannot get a certificate from %s: %s.", call.Login.URL, err)}
+	if v.Backoff != nil && v.Backoff.Inputs == b.Inputs {
+		b.Count = v.Backoff.Count + 1
 	}
-	b.Retry, v.Setback = s.Now.Add(min(firstPause<<min(b.Count, 10), lastPause)), b
+	b.Retry, v.Backoff = s.Now.Add(min(firstPause<<min(b.Count, 10), lastPause)), b
 	return v
 }
 
 // complete puts both certificates in force, or neither.
-func (s Snapshot) complete(v Vault, h *Held) Vault {
-	b := &Setback{Inputs: s.inputs(), Retry: s.Now.Add(longPause)}
+func (s Snapshot) complete(v Vault, h *StoredIdentity) Vault {
+	b := &Backoff{Inputs: s.inputs(), Retry: s.Now.Add(longPause)}
 	if err := h.Check(s.Now, s.Params.Hosts); err != nil {
 		b.Message = fmt.Sprintf("The CA's certificates cannot be used: %s. Then set the annotation holdfast.dev/reenroll to a new value.", err)
-	} else if s.whyIssue() == whyDue && !h.NotAfter().After(v.Current.NotAfter()) {
-		b.Message = "A renewal gives no later date, as when the CA's own certificate is about to expire: renew that."
+	} else if s.whyIssue() == renewalDue && !h.NotAfter().After(v.Current.NotAfter()) {
+		b.Message = "A renewal gives no later date of expiry. The usual cause is that the CA's own certificate is about to expire: renew the CA's certificate."
 		b.Retry = s.Now.Add(min(max(v.Current.NotAfter().Sub(s.Now)/4, 10*time.Second), 24*time.Hour))
 	} else {
-		return v.promote(h, s.Memory.Served, s.Now)
+		return v.promote(h, s.Recorded.Served, s.Now)
 	}
-	v.Setback = b
+	v.Backoff = b
 	return v.close()
 }

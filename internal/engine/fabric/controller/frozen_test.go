@@ -62,11 +62,11 @@ func TestFrozenVault(t *testing.T) {
 			return json.Marshal(keys)
 		},
 	}.Check(t, Vault{
-		Current: &Held{
+		Current: &StoredIdentity{
 			Identity: msp.Identity{Sign: standInCredential("signing"), TLS: standInCredential("TLS"), Admins: "admins", CRLs: "CRLs"},
 			Sources:  Sources{Sign: "sign-source", TLS: "tls-source"}, Hosts: []string{"peer0.example.com"}, Issued: at(1),
 		},
-		Previous: &Held{
+		Previous: &StoredIdentity{
 			Identity: msp.Identity{Sign: standInCredential("old signing"), TLS: standInCredential("old TLS"), Admins: "old admins", CRLs: "old CRLs"},
 			Sources:  Sources{Sign: "old-sign-source", TLS: "old-tls-source"}, Hosts: []string{"old.example.com"}, Issued: at(0),
 		},
@@ -75,10 +75,10 @@ func TestFrozenVault(t *testing.T) {
 			SignKey: "next signing key", TLSKey: "next TLS key", Password: true, Tokens: map[wellknown.Action]string{fabricpod.ActionEnroll: "b"},
 			UnknownAt: "unknown-account", Sign: new(standInCredential("ordered")), SignSource: "ordered-source",
 		},
-		Vouchers: map[string]Voucher{"account": {Credential: standInCredential("voucher"), Source: "voucher-source"}},
-		Answered: map[wellknown.Action]string{fabricpod.ActionReenroll: "a"},
-		Attempts: []Attempt{{Login: "fingerprint", Answer: "Authentication failure"}},
-		Setback:  &Setback{Inputs: "inputs", Message: "the CA does not answer", Retry: at(3), Count: 2},
+		Enrollments: map[string]Enrollment{"account": {Credential: standInCredential("voucher"), Source: "voucher-source"}},
+		Answered:    map[wellknown.Action]string{fabricpod.ActionReenroll: "a"},
+		Attempts:    []Attempt{{Login: "fingerprint", Answer: "Authentication failure"}},
+		Backoff:     &Backoff{Inputs: "inputs", Message: "the CA does not answer", Retry: at(3), Count: 2},
 	})
 }
 
@@ -98,18 +98,18 @@ func TestANewerVaultIsRefused(t *testing.T) {
 }
 
 func TestFrozenMemory(t *testing.T) {
-	frozen.Format[Memory]{
+	frozen.Format[PeerRecord]{
 		Name: "memory",
-		Read: func(b []byte) (Memory, error) {
+		Read: func(b []byte) (PeerRecord, error) {
 			p := passOver()
 			p.Record.Engine = b
 			var s Snapshot
-			err := p.Recall(&s.Memory)
-			return s.Memory, err
+			err := p.Recall(&s.Recorded)
+			return s.Recorded, err
 		},
-	}.Check(t, Memory{Served: "identity-id", Channels: []string{"orders"}, Migration: &Migration{
+	}.Check(t, PeerRecord{Served: "identity-id", Channels: []string{"orders"}, Migration: &Migration{
 		Job: "peer0-migrate-abc123", Pod: "pod-uid", Token: "now", Launched: true, Result: failed, Message: "it was deleted", Revision: "revision", Stuck: true,
-	}}, Memory{Channels: []string{"audit", "orders"}, Lost: []string{"audit"}})
+	}}, PeerRecord{Channels: []string{"audit", "orders"}, Lost: []string{"audit"}})
 }
 
 func TestFrozenStatus(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/disruption"
 	"holdfast.dev/holdfast/internal/controller/topology"
 )
@@ -12,7 +13,9 @@ import (
 type Organisation struct {
 	// Holder names another peer that has the turn.
 	Holder string
-	// Down says of each peer that serves nothing why, and Impaired of each that has
+	// Unheard says that a peer's agent has yet to answer, so that Down may be incomplete.
+	Unheard bool
+	// Down has a clause for each peer that serves nothing, and Impaired for each that has
 	// lost a channel. A peer that has never served is in neither.
 	Down, Impaired []string
 	// Nodes are those of the pods that have one, by pod.
@@ -30,8 +33,8 @@ var stopGuards = []disruption.Guard[Snapshot]{
 		return !s.Now.Before(s.Vault.Changed.Add(s.Settle)), "its identity has just changed, and an edit may have come with it."
 	}},
 	{Name: "ItWouldComeBack", Holds: func(s Snapshot) (bool, string) {
-		if s.NoReturn != "" {
-			return false, s.NoReturn + "."
+		if s.WouldNotStart != "" {
+			return false, s.WouldNotStart + "."
 		}
 		if s.Vault.Current == nil {
 			return false, "there is no identity to start with."
@@ -46,7 +49,7 @@ var stopGuards = []disruption.Guard[Snapshot]{
 }
 
 func everyOtherPeerIsUp(s Snapshot) (bool, string) {
-	const remedy = "%s. Mend that peer or delete its claim; or, to go on regardless, delete this peer's pod."
+	const remedy = "%s. Mend that peer, or delete its claim. To go on regardless, delete this peer's pod."
 	switch o := s.Organisation; {
 	case o == nil:
 		return false, ""
@@ -59,27 +62,29 @@ func everyOtherPeerIsUp(s Snapshot) (bool, string) {
 	return true, ""
 }
 
-// clearTheWay returns the step that lifts a block, where there is one.
-func clearTheWay(s Snapshot, b *disruption.Block) (Step, bool) {
+// unblock returns the decision that may lift a block, if there is one.
+func unblock(s Snapshot, b *disruption.Block) (Decision, bool) {
 	switch {
 	case b == nil:
 	case b.Guard == guardOthersUp && s.Organisation == nil:
-		return Step{Consult: true}, true
+		d := topology.Wait[Action](guardOthersUp, "Waiting to hear from the other peers of %s.", s.Params.MSPID)
+		d.Action.AskOthers = true
+		return d, true
 	case b.Guard == guardTurn && s.Organisation.Holder == "":
-		return Step{Name: stepTakeTurn}, true
+		return task(stepTakeTurn), true
 	}
-	return Step{}, false
+	return Decision{}, false
 }
 
 // needed reports whether an eviction would take a second peer of the organisation down.
 func (s Snapshot) needed() bool { return s.OtherDown && s.Peer.Ready }
 
-// shield closes the budget of a peer that is needed. The handshake opens it again.
-func shield(s Snapshot) Step {
+// blockEviction closes the budget of a peer that is needed. The handshake opens it again.
+func blockEviction(s Snapshot) Decision {
 	if !s.needed() || s.BudgetHeld || s.BudgetClosed {
-		return Step{}
+		return Decision{}
 	}
-	return Step{Name: string(topology.CloseBudget), Move: &topology.Move{Kind: topology.CloseBudget, Why: "another peer of the organisation is down"}}
+	return Decision{Name: string(topology.CloseBudget), Move: &topology.Move{Kind: topology.CloseBudget, Why: "another peer of the organisation is down"}}
 }
 
 // gate judges the one member.
@@ -91,37 +96,50 @@ func (gate) Unprepared(topology.Member) string         { return "" }
 func (g gate) Back(topology.Member) bool               { return g.s.Peer.up() }
 func (g gate) Block(topology.Member) *disruption.Block { return disruption.Check(stopGuards, g.s) }
 
-// restart runs the handshake. A new identity is no part of the pod's template, so
-// the peer is taken for marked when it runs an old one: whichever reason comes
-// first, the one new pod has both.
-func restart(s Snapshot) Step {
+// restart runs the handshake. A new identity does not change the pod's template, so the
+// StatefulSet resource does not mark the pod for it: such a pod is treated as marked here.
+// One new pod then gets both the identity and any edit.
+func restart(s Snapshot) Decision {
 	state, m := s.State, s.member()
 	if m.Mark.State == disruption.Unmarked && s.runsOldIdentity() {
 		m.Mark = disruption.Mark{State: disruption.Marked, Action: disruption.Restart, Reason: disruption.Outdated}
 	}
 	state.Members, state.Marking = []topology.Member{m}, ""
 	if s.needed() && s.Record.Operation == nil {
-		// The hold is the shield's, and not one that an operation has left.
+		// blockEviction has closed the budget, so the handshake must not open it.
 		state.BudgetHeld = false
 	}
 
 	if m.Mark.State == disruption.Marked && !m.Terminating {
 		if !s.TemplateCurrent {
-			return wait("Restarting", "Waiting to restart %s until all of the edit has arrived.", m.Name)
+			return topology.Wait[Action]("Restarting", "Waiting to restart %s until all of the edit has arrived.", m.Name)
 		}
 		if !s.Peer.down() {
-			if st, ok := clearTheWay(s, gate{s}.Block(m)); ok {
-				return st
+			if d, ok := unblock(s, gate{s}.Block(m)); ok {
+				return d
 			}
 		}
 	}
 	move, waiting := topology.NextMove(state, gate{s})
 	if move == nil {
-		return Step{Wait: waiting}
+		return Decision{Wait: waiting}
 	}
-	st := Step{Name: string(move.Kind), Move: move}
 	if move.Kind == topology.Release {
-		st.Event = fmt.Sprintf("Restarting %s.", m.Name)
+		return release(s, move)
 	}
-	return st
+	return Decision{Name: string(move.Kind), Move: move, Action: Action{NeedsLiveRead: move.Kind == topology.Finish}}
+}
+
+// release lets the peer's pod go.
+func release(s Snapshot, move *topology.Move) Decision {
+	m := s.member()
+	d := Decision{Name: string(move.Kind), Event: fmt.Sprintf("Restarting %s.", m.Name), Move: move, Action: Action{
+		NeedsLiveRead: true, NeedsFreshReports: true,
+		Meanwhile: condition.Findingf("Restarting", "Waiting to restart %s until the peers have been checked once more.", m.Name),
+	}}
+	if m.Mark.State == disruption.Unmarked {
+		// Only the identity is old, so there is no mark to release.
+		d.Move, d.Action.Task = nil, stepDeletePod
+	}
+	return d
 }

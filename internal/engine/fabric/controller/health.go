@@ -2,7 +2,6 @@ package controller
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -14,67 +13,63 @@ import (
 )
 
 const (
-	// lookEvery is how soon a channel that was joined shows in status.
+	// lookEvery bounds how late the status shows what no watch reports, such as the expiry of a certificate.
 	lookEvery = 30 * time.Second
-	// warnBefore is how long before a supplied identity expires that is a risk.
+	// warnBefore is how early the expiry of a supplied identity is reported as a risk.
 	warnBefore = 30 * 24 * time.Hour
 )
 
 var exactVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
-
-func finding(reason, format string, args ...any) *condition.Finding {
-	return &condition.Finding{Reason: reason, Message: fmt.Sprintf(format, args...)}
-}
 
 // unready says why a client cannot do its job.
 func (s Snapshot) unready() *condition.Finding {
 	p, name := s.Peer, s.member().Name
 	switch lacking := p.lacks(s.Params.RequiredChannels); {
 	case p.up() && len(lacking) > 0:
-		return finding("ChannelNotLoaded", "The peer has not loaded %s. Have an admin join it or, if it had joined, see its log.", strings.Join(lacking, ", "))
+		return condition.Findingf("ChannelNotLoaded", "The peer has not loaded %s. Have an admin join it or, if it had joined, see its log.", strings.Join(lacking, ", "))
 	case p.up():
 		return nil
 	case s.migrating():
-		return finding("Migrating", "The peer is stopped for its ledger to be migrated.")
+		return condition.Findingf("Migrating", "The peer is stopped for its ledger to be migrated.")
 	case s.Vault.Current == nil:
-		return finding("NoIdentity", "The peer has no identity yet.")
+		return condition.Findingf("NoIdentity", "The peer has no identity yet.")
 	case s.Now.After(s.Vault.Current.NotAfter()):
-		return finding("CertificateExpired", "The peer's certificate has expired.")
-	case p.Exit != nil && p.down() && !p.Terminating:
-		return finding("PeerExits", "%s has exited: %s.", name, p.Exit.Why)
+		return condition.Findingf("CertificateExpired", "The peer's certificate has expired.")
+	case p.hasExited():
+		return condition.Findingf("PeerExits", "%s has exited: %s.", name, p.Exit.Why)
 	case s.member().Obstacle != "":
-		return finding("PeerStarting", "%s does not start: %s.", name, s.member().Obstacle)
+		return condition.Findingf("PeerStarting", "%s does not start: %s.", name, s.member().Obstacle)
 	case p.Report != nil && !p.Report.Serving:
-		return finding("PeerStarting", "%s does not serve: %s.", name, p.Report.Why)
+		return condition.Findingf("PeerStarting", "%s does not serve: %s.", name, p.Report.Why)
 	case p.Ready && p.Report == nil && !p.Terminating:
-		return finding("PeerUnreachable", "%s does not answer the provider.", name)
+		return condition.Findingf("PeerUnreachable", "%s does not answer the provider.", name)
 	}
-	return finding("PeerStarting", "Waiting for %s to start.", name)
+	return condition.Findingf("PeerStarting", "Waiting for %s to start.", name)
 }
 
-// trouble says what keeps the peer from getting the identity that it should have.
-func (s Snapshot) trouble() *condition.Finding {
+// identityProblem says what keeps the peer from getting the identity that it should have.
+func (s Snapshot) identityProblem() *condition.Finding {
 	v := s.Vault
 	switch {
 	case s.Unusable != "":
-		return finding("SecretUnusable", "%s", s.Unusable)
+		return condition.Findingf("SecretUnusable", "%s", s.Unusable)
 	case v.Rejected != nil:
-		return finding("IdentityRejected", "The peer did not start with its new identity, and has the one before: %s.", v.Rejected.Why)
+		return condition.Findingf("IdentityRejected", "The peer did not start with its new identity, and has the one before: %s.", v.Rejected.Why)
 	case s.Params.Enrollment == nil:
 		return nil
 	}
 	if why := cmp.Or(v.refusalOf(s.Signing), v.refusalOf(s.TLS)); why != "" {
-		return finding("EnrollmentRefused", "%s", why)
+		return condition.Findingf("EnrollmentRefused", "%s", why)
 	}
-	if b := v.Setback; b != nil && b.Message != "" && b.Inputs == s.inputs() {
-		return finding("EnrollmentFailed", "%s", b.Message)
+	if b := v.Backoff; b != nil && b.Message != "" && b.Inputs == s.inputs() {
+		return condition.Findingf("EnrollmentFailed", "%s", b.Message)
 	}
 	return nil
 }
 
 func (s Snapshot) waits() (fs condition.Findings) {
 	if s.Vault.Current == nil || s.Vault.Order != nil {
-		fs.Add(s.trouble())
+		fs.Add(s.identityProblem())
 	}
 	fs.Add(s.unready())
 	fs.Add(s.channelWait())
@@ -83,7 +78,7 @@ func (s Snapshot) waits() (fs condition.Findings) {
 
 func (s Snapshot) refusals() (fs condition.Findings) {
 	if s.Unusable != "" {
-		fs.Add(s.trouble())
+		fs.Add(s.identityProblem())
 	}
 	return fs
 }
@@ -92,26 +87,34 @@ func (s Snapshot) risks() (fs condition.Findings) {
 	fs.Add(s.channelRisk())
 	// A supplied identity that is refused leaves the last one in force, but a
 	// login that is refused leaves nothing to renew with.
-	if s.Unusable == "" || s.Params.Enrollment != nil && s.Vault.Current != nil {
-		fs.Add(s.trouble())
+	needsRenewals := s.Params.Enrollment != nil && s.Vault.Current != nil
+	if s.Unusable == "" || needsRenewals {
+		fs.Add(s.identityProblem())
 	}
 	if h := s.Vault.Current; h != nil && s.Params.Enrollment == nil && h.NotAfter().Sub(s.Now) < warnBefore {
-		fs.Add(finding("CertificateExpiring", "The identity is valid until %s: put a new one in Secret %s.", h.NotAfter().UTC().Format(time.RFC3339), s.Params.MSPSecretName))
+		fs.Addf("CertificateExpiring", "The identity is valid until %s: put a new one in Secret %s.", h.NotAfter().UTC().Format(time.RFC3339), s.Params.MSPSecretName)
 	}
-	if old := s.Vault.Previous; old != nil && s.Peer.serving() && old.ID() == s.Peer.identity() && old.NotAfter().Sub(s.Now) < old.NotAfter().Sub(s.Vault.Changed)/2 {
-		fs.Add(finding("CertificateExpiring", "The peer still runs with certificates that expire at %s, for its restart is held up.", old.NotAfter().UTC().Format(time.RFC3339)))
+	if old := s.Vault.Previous; old != nil && s.restartIsOverdue(old) {
+		fs.Addf("CertificateExpiring", "The peer still runs with certificates that expire at %s, because its restart is held up.", old.NotAfter().UTC().Format(time.RFC3339))
 	}
-	if m := s.Memory.Migration; m != nil && m.Result == failed && m.Revision == s.revision() {
-		fs.Add(finding("MigrationFailed", "%s This shows until the next migration, or the next edit or token that restarts the peer.", m.failure()))
+	if m := s.Recorded.Migration; m != nil && m.Result == failed && m.Revision == s.revision() {
+		fs.Addf("MigrationFailed", "%s This shows until the next migration, or the next edit or token that restarts the peer.", m.failure())
 	}
 	fs.Add(s.sharedNode())
 	return fs
 }
 
+// restartIsOverdue reports whether the peer still serves with an identity that has been
+// replaced, and has used up half of the time that this identity then had left.
+func (s Snapshot) restartIsOverdue(old *StoredIdentity) bool {
+	stillInUse := s.Peer.serving() && old.ID() == s.Peer.identity()
+	return stillInUse && old.NotAfter().Sub(s.Now) < old.NotAfter().Sub(s.Vault.Changed)/2
+}
+
 // recheck returns when time alone could change the verdict.
 func (s Snapshot) recheck() time.Duration {
 	times := []time.Time{s.Vault.Changed.Add(s.Settle)}
-	if b := s.Vault.Setback; b != nil {
+	if b := s.Vault.Backoff; b != nil {
 		times = append(times, b.Retry)
 	}
 	if s.Vault.Current != nil && s.Params.Enrollment != nil {
@@ -151,7 +154,7 @@ func (s Snapshot) observation() v1alpha1.FabricPeerTopologyObservation {
 			o.Certificates.RenewAt = new(metav1.NewTime(s.renewAt()))
 		}
 	}
-	if m := s.Memory.Migration; m != nil {
+	if m := s.Recorded.Migration; m != nil {
 		o.Migration = &v1alpha1.FabricMigration{Job: m.Job, Result: m.Result, Message: m.Message}
 	}
 	return o

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"crypto/x509"
 	"fmt"
 	"slices"
 	"time"
@@ -11,69 +12,77 @@ import (
 	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
-// keepIdentity returns the next step towards the identity that the peer should
+// updateIdentity returns the next step towards the identity that the peer should
 // have. It never waits: a CA that is away must not hold up a restart.
-func keepIdentity(s Snapshot) Step {
+func updateIdentity(s Snapshot) Decision {
 	switch {
 	case s.mustFallBack():
 		return fallBack(s)
 	case s.Unusable != "":
-		return Step{}
+		return Decision{}
 	case s.Supplied != nil:
 		return takeSupplied(s)
 	}
 	v, why := s.Vault, s.whyIssue()
+	staleBackoff := v.Backoff != nil && v.Backoff.Inputs != s.inputs()
+	hasLeftovers := v.Order != nil || staleBackoff
 	switch {
-	case len(s.newTokens()) > 0, why != "" && v.Order == nil && !s.heldBack():
+	case len(s.newTokens()) > 0, why != notNeeded && v.Order == nil && !s.backingOff():
 		return order(s, why)
-	case why == "" && (v.Order != nil || v.Setback != nil && v.Setback.Inputs != s.inputs()):
-		v.Order, v.Setback = nil, nil
-		return Step{Name: "DropOrder", Vault: &v}
-	case v.Order != nil && !s.heldBack() && s.nextCall().Blocked == "":
-		return Step{Name: stepCallCA}
+	case why == notNeeded && hasLeftovers:
+		v.Order, v.Backoff = nil, nil
+		return Decision{Name: "DropOrder", Action: Action{Vault: &v}}
+	case v.Order != nil && !s.backingOff() && s.nextCall().Blocked == "":
+		return task(stepCallCA)
 	}
-	return Step{}
+	return Decision{}
 }
 
 func (s Snapshot) mustFallBack() bool {
 	v := s.Vault
-	return s.Peer.failedFor(fabricpod.CauseIdentity) && v.Current != nil && s.Peer.Exit.Identity == v.Current.ID() &&
-		v.Previous != nil && v.Previous.Check(s.Now, nil) == nil
+	if v.Current == nil || v.Previous == nil {
+		return false
+	}
+	rejectsCurrent := s.Peer.failedFor(fabricpod.CauseIdentity) && s.Peer.Exit.Identity == v.Current.ID()
+	return rejectsCurrent && v.Previous.Check(s.Now, nil) == nil
 }
 
-func fallBack(s Snapshot) Step {
+func fallBack(s Snapshot) Decision {
 	v := s.Vault
 	v.Rejected = &Rejection{ID: v.Current.ID(), Why: s.Peer.Exit.Why}
 	v.Current, v.Previous, v.Changed = v.Previous, nil, s.Now
 	// The next that the CA issues would most likely fare the same.
-	v.Setback = &Setback{Inputs: s.inputs(), Retry: s.Now.Add(longPause)}
-	return Step{Name: "FellBack", Warning: true, Vault: &v, Event: "The peer does not start with its new identity, and gets the one before: " + v.Rejected.Why}
+	v.Backoff = &Backoff{Inputs: s.inputs(), Retry: s.Now.Add(longPause)}
+	return Decision{
+		Name: "FellBack", Warning: true, Event: "The peer does not start with its new identity, so it gets its previous identity back: " + v.Rejected.Why,
+		Action: Action{Vault: &v, NeedsFreshReports: true},
+	}
 }
 
-func takeSupplied(s Snapshot) Step {
+func takeSupplied(s Snapshot) Decision {
 	v, id := s.Vault, s.Supplied.ID()
 	switch {
 	case v.Rejected != nil && v.Rejected.ID == id:
-		return Step{}
+		return Decision{}
 	case v.Current == nil || v.Current.ID() != id:
-		v = v.promote(&Held{Identity: *s.Supplied}, s.Memory.Served, s.Now)
-		return Step{Name: "TookIdentity", Vault: &v, Event: fmt.Sprintf("Took the identity in Secret %s.", s.Params.MSPSecretName)}
+		v = v.promote(&StoredIdentity{Identity: *s.Supplied}, s.Recorded.Served, s.Now)
+		return Decision{Name: "TookIdentity", Action: Action{Vault: &v}, Event: fmt.Sprintf("Took the identity in Secret %s.", s.Params.MSPSecretName)}
 	case v.Rejected != nil || v.Order != nil:
-		v.Rejected, v.Order, v.Setback = nil, nil, nil
-		return Step{Name: "DropOrder", Vault: &v}
+		v.Rejected, v.Order, v.Backoff = nil, nil, nil
+		return Decision{Name: "DropOrder", Action: Action{Vault: &v}}
 	}
-	return Step{}
+	return Decision{}
 }
 
 func (s Snapshot) sources() Sources { return Sources{Sign: s.Signing.Source(), TLS: s.TLS.Source()} }
 
-// inputs changes with everything that a person can do about a setback.
+// inputs is a hash of all that a person can change to make a failed call succeed.
 func (s Snapshot) inputs() string {
 	return kube.Hash([]any{s.sources(), s.Signing.Fingerprint(), s.TLS.Fingerprint(), s.Params.Hosts})
 }
 
-func (s Snapshot) heldBack() bool {
-	b := s.Vault.Setback
+func (s Snapshot) backingOff() bool {
+	b := s.Vault.Backoff
 	return b != nil && b.Inputs == s.inputs() && s.Now.Before(b.Retry)
 }
 
@@ -85,32 +94,50 @@ func (s Snapshot) renewAt() time.Time {
 	return s.Vault.Current.renewAt(before)
 }
 
-const whyDue = "they are due"
+// An issueCause is why an enrolled peer needs new certificates.
+type issueCause int
 
-// whyIssue says why an enrolled peer needs new certificates, if it does.
-func (s Snapshot) whyIssue() string {
+const (
+	notNeeded issueCause = iota
+	noCertificates
+	tokenSet
+	sourceChanged
+	hostsChanged
+	renewalDue
+)
+
+var issueCauseText = map[issueCause]string{
+	noCertificates: "the peer has none",
+	tokenSet:       "a token asks for it",
+	sourceChanged:  "the CA, its ca.crt or the enrolment ID has changed",
+	hostsChanged:   "the host names have changed",
+	renewalDue:     "they are due for renewal",
+}
+
+func (s Snapshot) whyIssue() issueCause {
+	orderHasTokens := s.Vault.Order != nil && len(s.Vault.Order.Tokens) > 0
 	switch h := s.Vault.Current; {
 	case h == nil:
-		return "the peer has none"
-	case len(s.newTokens()) > 0 || s.Vault.Order != nil && len(s.Vault.Order.Tokens) > 0:
-		return "a token asks for it"
+		return noCertificates
+	case len(s.newTokens()) > 0 || orderHasTokens:
+		return tokenSet
 	case h.Sources != s.sources():
-		return "the CA, its ca.crt or the enrolment ID has changed"
+		return sourceChanged
 	case !slices.Equal(h.Hosts, s.Params.Hosts):
-		return "the host names have changed"
+		return hostsChanged
 	case !s.Now.Before(s.renewAt()):
-		return whyDue
+		return renewalDue
 	}
-	return ""
+	return notNeeded
 }
 
 // cannotAnswer says why a token can have no effect.
 func (s Snapshot) cannotAnswer(action wellknown.Action) string {
 	if s.Params.Enrollment == nil {
-		return fmt.Sprintf("The token %s%s is ignored, for the identity is supplied: put a new one in Secret %s.", wellknown.TokenPrefix, action, s.Params.MSPSecretName)
+		return fmt.Sprintf("The token %s%s is ignored, because the identity is supplied. Put a new identity in Secret %s.", wellknown.TokenPrefix, action, s.Params.MSPSecretName)
 	}
 	if key := s.Spec.Tokens[action].Arguments[fabricpod.ArgumentKey]; !slices.Contains([]string{"", fabricpod.SameKey, fabricpod.NewKey}, key) {
-		return fmt.Sprintf("The token %s%s is ignored: write same or new for its key, in place of %q, and a new token.", wellknown.TokenPrefix, action, key)
+		return fmt.Sprintf("The token %s%s is ignored, because its key is %q. Write same or new for the key, and set a new token.", wellknown.TokenPrefix, action, key)
 	}
 	return ""
 }
@@ -120,15 +147,17 @@ func (s Snapshot) newTokens() map[wellknown.Action]string {
 	out := map[wellknown.Action]string{}
 	for _, action := range []wellknown.Action{fabricpod.ActionEnroll, fabricpod.ActionReenroll} {
 		t, pending := s.Pending(action)
-		if o := s.Vault.Order; pending && s.cannotAnswer(action) == "" && s.Vault.Answered[action] != t.Value && (o == nil || o.Tokens[action] != t.Value) {
+		ordered := s.Vault.Order != nil && s.Vault.Order.Tokens[action] == t.Value
+		takenUp := ordered || s.Vault.Answered[action] == t.Value
+		if pending && !takenUp && s.cannotAnswer(action) == "" {
 			out[action] = t.Value
 		}
 	}
 	return out
 }
 
-// order begins an identity. A key that it leaves empty is made as the order is stored.
-func order(s Snapshot, why string) Step {
+// order begins to get a new identity. A key that it leaves empty is generated when the order is stored.
+func order(s Snapshot, why issueCause) Decision {
 	v, o := s.Vault, &Order{Tokens: s.newTokens()}
 	if o.Tokens[fabricpod.ActionEnroll] != "" {
 		// A person has asked for the password to be sent.
@@ -138,12 +167,13 @@ func order(s Snapshot, why string) Step {
 		o.Tokens = merged(v.Order.Tokens, o.Tokens)
 	}
 	o.Password = o.Tokens[fabricpod.ActionEnroll] != ""
-	newKeys := o.Password || o.Tokens[fabricpod.ActionReenroll] != "" && s.Spec.Tokens[fabricpod.ActionReenroll].Arguments[fabricpod.ArgumentKey] == fabricpod.NewKey
-	if h := v.Current; !newKeys && h != nil && h.Sources != (Sources{}) && h.Sign.Leaf().Subject.CommonName == s.Signing.Username {
+	tokenAsksForNewKeys := o.Tokens[fabricpod.ActionReenroll] != "" && s.Spec.Tokens[fabricpod.ActionReenroll].Arguments[fabricpod.ArgumentKey] == fabricpod.NewKey
+	newKeys := o.Password || tokenAsksForNewKeys
+	if h := v.Current; !newKeys && h.wasEnrolled() && h.Sign.Leaf().Subject.CommonName == s.Signing.Username {
 		o.SignKey, o.TLSKey = h.Sign.Key, h.TLS.Key
 	}
-	v.Setback = nil
-	return Step{Name: "OrderedCertificates", Vault: &v, Order: o, Event: "Asking for certificates: " + why + "."}
+	v.Backoff = nil
+	return Decision{Name: "OrderedCertificates", Action: Action{Vault: &v, Order: o}, Event: "Asking for certificates: " + issueCauseText[why] + "."}
 }
 
 // A Call is the next request of an order.
@@ -151,7 +181,8 @@ type Call struct {
 	Login Login
 	// TLS says which of the two certificates it is for.
 	TLS bool
-	// With vouches for it. If nil, the password does, unless Blocked says why not.
+	// With is the certificate that authenticates the request. If it is nil, the password
+	// is sent, unless Blocked says why it may not be.
 	With    *msp.Credential
 	Blocked string
 	// Foreign says that With came from another source than Login's, which may not know it.
@@ -164,26 +195,31 @@ func (s Snapshot) nextCall() Call {
 	if call.TLS {
 		call.Login = s.TLS
 	}
-	switch voucher, bought := s.Vault.Vouchers[call.Login.account()]; {
+	switch enrolled, hasEnrolled := s.Vault.Enrollments[call.Login.account()]; {
 	case call.TLS && s.TLS.account() == s.Signing.account():
 		// One use of the password is then enough, which may be all that it has.
 		call.With = o.Sign
 	case o.Password, o.UnknownAt == call.Login.account():
-	case bought && s.Now.Before(voucher.Leaf().NotAfter):
-		call.With, call.Foreign = &voucher.Credential, voucher.Source != call.Login.Source()
-	case h == nil || h.Sources == (Sources{}):
+	case hasEnrolled && s.Now.Before(enrolled.Leaf().NotAfter):
+		call.With, call.Foreign = &enrolled.Credential, enrolled.Source != call.Login.Source()
+	case !h.wasEnrolled():
 	case call.TLS:
 		call.With, call.Foreign = &h.TLS, h.Sources.TLS != call.Login.Source()
 	default:
 		call.With, call.Foreign = &h.Sign, h.Sources.Sign != call.Login.Source()
 	}
-	if w := call.With; w != nil && (w.Leaf().Subject.CommonName != call.Login.Username || !s.Now.Before(w.Leaf().NotAfter)) {
+	if call.With != nil && !call.Login.acceptsCertificate(call.With.Leaf(), s.Now) {
 		call.With = nil
 	}
 	if call.With == nil {
 		call.Blocked = s.Vault.refusalOf(call.Login)
 	}
 	return call
+}
+
+// acceptsCertificate reports whether a certificate can stand in for the login's password.
+func (l Login) acceptsCertificate(cert *x509.Certificate, now time.Time) bool {
+	return cert.Subject.CommonName == l.Username && now.Before(cert.NotAfter)
 }
 
 // refusalOf says why a login's password is not sent again, if it is not.
@@ -193,7 +229,7 @@ func (v Vault) refusalOf(l Login) string {
 	case i < 0:
 		return ""
 	case v.Attempts[i].Answer == "":
-		return fmt.Sprintf("The password of %q may have been sent to %s, and the answer is lost. A wrong one counts towards a lock, so it is not sent again until you %s.", l.Username, l.URL, again)
+		return fmt.Sprintf("The password of %q may have been sent to %s, and the answer is lost. The CA locks an identity after too many wrong passwords, so it is not sent again until you %s.", l.Username, l.URL, again)
 	default:
 		return fmt.Sprintf("Cannot enrol %q at %s: %s. The password is not sent again, so that the identity does not lock. Correct Secret %s or, if the fault was the CA's, %s.", l.Username, l.URL, v.Attempts[i].Answer, l.SecretName, again)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/kube"
+	"holdfast.dev/holdfast/internal/controller/podstatus"
 	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
@@ -31,11 +32,11 @@ func (p *pass) jobs(ctx context.Context) ([]batchv1.Job, error) {
 }
 
 func (p *pass) observeJob(ctx context.Context, s *Snapshot) error {
-	if !s.migrating() && !s.Held {
+	if !s.migrating() && !s.StopRequested {
 		return nil
 	}
 	var name string
-	if m := s.Memory.Migration; m != nil {
+	if m := s.Recorded.Migration; m != nil {
 		name = m.Job
 	}
 	jobs, err := p.jobs(ctx)
@@ -49,10 +50,15 @@ func (p *pass) observeJob(ctx context.Context, s *Snapshot) error {
 		}
 		s.Job.Exists = true
 		for _, c := range job.Status.Conditions {
-			if c.Status == corev1.ConditionTrue && c.Type == batchv1.JobFailed {
+			if c.Status != corev1.ConditionTrue {
+				continue
+			}
+			if c.Type == batchv1.JobFailed {
 				s.Job.Failure = cmp.Or(c.Message, c.Reason, "it gives no reason")
 			}
-			s.Job.Ended = s.Job.Ended || c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed)
+			if c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed {
+				s.Job.Ended = true
+			}
 		}
 	}
 
@@ -61,7 +67,7 @@ func (p *pass) observeJob(ctx context.Context, s *Snapshot) error {
 		return fmt.Errorf("cannot list the pods of Jobs: %w", err)
 	}
 	for _, pod := range pods.Items {
-		s.Job.Busy = s.Job.Busy || pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+		s.Job.Busy = s.Job.Busy || !podstatus.Ended(&pod)
 		for _, c := range pod.Status.ContainerStatuses {
 			if c.Name != fabricpod.Engine || c.State.Waiting != nil || pod.Labels[batchv1.JobNameLabel] != name {
 				continue
@@ -78,7 +84,7 @@ func (p *pass) observeJob(ctx context.Context, s *Snapshot) error {
 // launch runs the peer's own pod with another command, so that the Job has its
 // version, its settings and its state database.
 func (p *pass) launch(ctx context.Context, s Snapshot) error {
-	name, template := s.Memory.Migration.Job, p.set.Spec.Template.DeepCopy()
+	name, template := s.Recorded.Migration.Job, p.set.Spec.Template.DeepCopy()
 	template.Spec.RestartPolicy = corev1.RestartPolicyNever
 	// A sidecar would never end, and neither would the Job.
 	template.Spec.Containers = slices.DeleteFunc(template.Spec.Containers, func(c corev1.Container) bool { return c.Name != fabricpod.Engine })
@@ -102,7 +108,7 @@ func (p *pass) launch(ctx context.Context, s Snapshot) error {
 	switch err := p.Client.Create(ctx, job); {
 	case kerrors.IsForbidden(err), kerrors.IsInvalid(err), kerrors.IsBadRequest(err):
 		// A quota or a policy would keep the peer stopped, and its organisation waiting, for good.
-		return p.remember(ctx, s, endMigration(s, fmt.Sprintf("it cannot be created (%s)", err), true))
+		return p.saveRecord(ctx, endMigration(s, fmt.Sprintf("it cannot be created (%s)", err), true).Action)
 	case err != nil:
 		return fmt.Errorf("cannot create Job %s: %w", name, err)
 	}

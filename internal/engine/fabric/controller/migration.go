@@ -4,8 +4,10 @@ import (
 	"fmt"
 
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/disruption"
 	"holdfast.dev/holdfast/internal/controller/kube"
+	"holdfast.dev/holdfast/internal/controller/topology"
 	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
@@ -37,10 +39,10 @@ type Migration struct {
 	Stuck bool `json:"stuck,omitempty"`
 }
 
-// A Job is what Kubernetes says of a migration's.
+// A Job is what Kubernetes says of a migration's Job.
 type Job struct {
 	Exists bool
-	// Others says that an earlier migration's is still there.
+	// Others says that an earlier migration's Job is still there.
 	Others bool
 	// Busy says that a pod of any of them may have the ledger open.
 	Busy bool
@@ -51,83 +53,101 @@ type Job struct {
 	Opened string
 }
 
-func (s Snapshot) migrating() bool {
-	return s.Memory.Migration != nil && s.Memory.Migration.Result == running
-}
+func (m PeerRecord) migrating() bool { return m.Migration != nil && m.Migration.Result == running }
+
+func (s Snapshot) migrating() bool { return s.Recorded.migrating() }
 
 // hasOldLedger reports whether the peer asks for a migration that it has not just had.
 func (s Snapshot) hasOldLedger() bool {
-	last := s.Memory.Migration
+	last := s.Recorded.Migration
 	if !s.Peer.failedFor(fabricpod.CauseOldFormat) {
 		return false
 	}
-	tried := last != nil && (last.Pod == s.member().UID || last.Stuck && last.Revision == s.revision())
-	return !tried
+	if last == nil {
+		return true
+	}
+	exitPredatesIt := last.Pod == s.member().UID
+	wouldFailAgain := last.Stuck && last.Revision == s.revision()
+	return !exitPredatesIt && !wouldFailAgain
 }
 
-func beginMigration(s Snapshot) Step {
+func beginMigration(s Snapshot) Decision {
 	t, asked := s.Pending(fabricpod.ActionUpgradeDBs)
 	m := s.member()
 	switch {
 	case !asked && !s.hasOldLedger(), s.Vault.Current == nil, !s.TemplateCurrent, m.Terminating, m.Mark.State >= disruption.Released:
-		return Step{}
+		return Decision{}
 	case !s.Peer.down():
 		b := disruption.Check(stopGuards, s)
-		if st, ok := clearTheWay(s, b); ok {
-			return st
+		if d, ok := unblock(s, b); ok {
+			return d
 		}
 		if b != nil && s.Record.Operation != nil {
 			// The operation is ended first, for other peers wait for that.
-			return Step{}
+			return Decision{}
 		}
 		if b != nil {
-			return wait(b.Guard, "Waiting to migrate the ledger: %s", b.Why)
+			return topology.Wait[Action](b.Guard, "Waiting to migrate the ledger: %s", b.Why)
 		}
 	}
-	memory, next, why := s.Memory, &Migration{Pod: m.UID, Result: running}, "its ledger has an old format"
+	recorded, next, why := s.Recorded, &Migration{Pod: m.UID, Result: running}, "its ledger has an old format"
 	if asked {
 		next.Token, why = t.Value, "a token asks for it"
 	}
-	next.Job, memory.Migration = s.Name+"-migrate-"+kube.Hash([]any{next, s.Memory.Migration})[:6], next
-	return Step{Name: "BeganMigration", Memory: &memory, Event: "Stopping the peer to upgrade its databases: " + why + "."}
+	next.Job, recorded.Migration = s.Name+"-migrate-"+kube.Hash([]any{next, s.Recorded.Migration})[:6], next
+	return Decision{Name: "BeganMigration", Event: "Stopping the peer to upgrade its databases: " + why + ".", Action: Action{
+		Record: &recorded, NeedsLiveRead: true, NeedsFreshReports: true,
+		Meanwhile: condition.Findingf("Migrating", "Waiting to migrate the ledger until the peers have been checked once more."),
+	}}
 }
 
-// migrate is all that is decided while a migration runs.
-func migrate(s Snapshot) Step {
-	switch m := *s.Memory.Migration; {
-	case !s.Held:
-		return Step{Name: stepHold}
+// migrate takes a running migration to its end. It always acts or waits, so nothing else
+// is decided meanwhile.
+func migrate(s Snapshot) Decision {
+	if !s.migrating() {
+		return Decision{}
+	}
+	m := *s.Recorded.Migration
+	jobMayStartPod := s.Job.Exists && !s.Job.Ended
+	jobRuns := s.Job.Busy || jobMayStartPod
+	ledgerIsFree := s.Stopped && !s.Peer.Exists && !s.Job.Busy
+	switch {
+	case !s.StopRequested:
+		return task(stepHold)
 	case s.Job.Exists && !m.Launched:
-		memory := s.Memory
-		m.Launched, memory.Migration = true, &m
-		return Step{Name: "SawJob", Memory: &memory}
-	case m.Launched && (s.Job.Busy || s.Job.Exists && !s.Job.Ended):
-		return wait("Migrating", "Job %s is upgrading the ledger's databases. If this lasts, see its pod. Deleting it ends the migration.", m.Job)
+		recorded := s.Recorded
+		m.Launched, recorded.Migration = true, &m
+		return Decision{Name: "SawJob", Action: Action{Record: &recorded}}
+	case m.Launched && jobRuns:
+		return topology.Wait[Action]("Migrating", "Job %s is upgrading the ledger's databases. If this lasts, see its pod. Deleting it ends the migration.", m.Job)
 	case m.Launched && s.Job.Exists:
 		return endMigration(s, s.Job.Failure, true)
 	case m.Launched:
 		return endMigration(s, "it was deleted", false)
 	case s.Job.Others:
-		return Step{Name: stepClearJobs}
-	case !s.Stopped || s.Peer.Exists || s.Job.Busy || !s.TemplateCurrent:
-		return wait("Migrating", "Waiting for the peer to stop, for its ledger to be migrated.")
+		return task(stepClearJobs)
+	case !ledgerIsFree || !s.TemplateCurrent:
+		return topology.Wait[Action]("Migrating", "Waiting for the peer to stop, so that its ledger can be migrated.")
 	}
-	return Step{Name: stepLaunch}
+	d := task(stepLaunch)
+	d.Action.NeedsLiveRead = true
+	return d
 }
 
-// endMigration takes why it failed, if it did, and whether another would fare the same.
-func endMigration(s Snapshot, failure string, stuck bool) Step {
-	memory, m := s.Memory, new(*s.Memory.Migration)
-	memory.Migration, m.Result, m.Revision, m.Message = m, succeeded, s.revision(), failure
-	st := Step{Name: "Migrated", Memory: &memory, Event: "The ledger is migrated. The peer rebuilds its databases as it starts."}
+// endMigration records a migration's result. failure is empty if it succeeded, and stuck
+// says that another attempt would fail in the same way.
+func endMigration(s Snapshot, failure string, stuck bool) Decision {
+	recorded, m := s.Recorded, new(*s.Recorded.Migration)
+	recorded.Migration, m.Result, m.Revision, m.Message = m, succeeded, s.revision(), failure
+	d := Decision{Name: "Migrated", Action: Action{Record: &recorded}, Event: "The ledger is migrated. The peer rebuilds its databases as it starts."}
 	if failure != "" {
 		m.Result, m.Stuck = failed, stuck
-		st.Name, st.Warning, st.Event = "MigrationFailed", true, m.failure()
+		d.Name, d.Warning, d.Event = "MigrationFailed", true, m.failure()
 	}
 	if m.Token != "" {
-		st.Handled = map[wellknown.Action]string{fabricpod.ActionUpgradeDBs: m.Token}
+		d.Action.Handled = map[wellknown.Action]string{fabricpod.ActionUpgradeDBs: m.Token}
 	}
-	return st
+	return d
 }
 
 func (m *Migration) failure() string {
@@ -135,13 +155,13 @@ func (m *Migration) failure() string {
 }
 
 // resume starts the peer again once a migration is over, however it went.
-func resume(s Snapshot) Step {
+func resume(s Snapshot) Decision {
 	switch {
-	case !s.Held:
-		return Step{}
+	case !s.StopRequested:
+		return Decision{}
 	case s.Job.Busy:
 		// The record was lost in the middle of one.
-		return wait("Migrating", "Waiting for a migration's Job to end.")
+		return topology.Wait[Action]("Migrating", "Waiting for a migration's Job to end.")
 	}
-	return Step{Name: stepResume}
+	return task(stepResume)
 }

@@ -4,11 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"strconv"
-	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	appsv1 "k8s.io/api/apps/v1"
@@ -20,7 +15,6 @@ import (
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/condition"
-	"holdfast.dev/holdfast/internal/controller/egress"
 	"holdfast.dev/holdfast/internal/controller/kube"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/controller/workload/secret"
@@ -32,10 +26,11 @@ type pass struct {
 	engine
 	*topology.Cluster
 
-	mg      *v1alpha1.FabricPeerTopology
-	secrets secret.ByName
-	set     *appsv1.StatefulSet
-	turn    *coordinationv1.Lease
+	mg       *v1alpha1.FabricPeerTopology
+	secrets  secret.ByName
+	set      *appsv1.StatefulSet
+	turn     *coordinationv1.Lease
+	listener *listener
 }
 
 func (p *pass) key(name string) client.ObjectKey {
@@ -44,10 +39,10 @@ func (p *pass) key(name string) client.ObjectKey {
 
 func (p *pass) snapshot(ctx context.Context) (Snapshot, error) {
 	s := Snapshot{State: p.State, Name: p.Key.Name, Params: p.mg.Spec.ForProvider, Settle: p.settle}
-	if err := p.Recall(&s.Memory); err != nil {
+	if err := p.Recall(&s.Recorded); err != nil {
 		return s, err
 	}
-	s.Peer = p.observePeer(ctx, p.Pod(s.member().Name))
+	s.Peer = hear(p.listener.own, p.Pod(s.member().Name))[s.member().Name]
 	s.Peer.Terminating = s.member().Terminating
 	for _, observe := range []func(context.Context, *Snapshot) error{p.observeSecrets, p.observeSet, p.observeTurn, p.observeOthers, p.observeJob} {
 		if err := observe(ctx, &s); err != nil {
@@ -57,7 +52,8 @@ func (p *pass) snapshot(ctx context.Context) (Snapshot, error) {
 	return s, nil
 }
 
-func (e engine) observePeer(ctx context.Context, pod *corev1.Pod) Peer {
+// peerOf returns what Kubernetes says of a peer's pod.
+func peerOf(pod *corev1.Pod) Peer {
 	if pod == nil {
 		return Peer{}
 	}
@@ -82,13 +78,11 @@ func (e engine) observePeer(ctx context.Context, pod *corev1.Pod) Peer {
 			peer.Opened = versionOf(pod.Spec)
 		}
 	}
-	if !peer.Terminating {
-		peer.Report = e.ask(ctx, pod)
-	}
 	return peer
 }
 
-// exitOf reads the agent's last word. One that was killed has left none.
+// exitOf reads the status that the agent left as its termination message. An agent that
+// was killed has left none.
 func exitOf(t *corev1.ContainerStateTerminated) *fabricpod.Status {
 	s := &fabricpod.Status{}
 	if json.Unmarshal([]byte(t.Message), s) != nil || s.Why == "" {
@@ -108,33 +102,6 @@ func versionOf(pod corev1.PodSpec) string {
 	return ""
 }
 
-var agents = &http.Client{
-	Timeout:       3 * time.Second,
-	Transport:     &http.Transport{DisableKeepAlives: true},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
-func askAgent(ctx context.Context, pod *corev1.Pod) *fabricpod.Status {
-	if egress.PodIP(pod) == "" {
-		return nil
-	}
-	url := "http://" + net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(fabricpod.MetricsPort)) + fabricpod.StatusPath
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil
-	}
-	rsp, err := agents.Do(req)
-	if err != nil {
-		return nil
-	}
-	defer rsp.Body.Close()
-	s := &fabricpod.Status{}
-	if rsp.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(rsp.Body, 256<<10)).Decode(s) != nil {
-		return nil
-	}
-	return s
-}
-
 // observeSet reads past the cache: an old template would cost a second restart,
 // and an old size would start a Job beside the peer.
 func (p *pass) observeSet(ctx context.Context, s *Snapshot) error {
@@ -143,19 +110,19 @@ func (p *pass) observeSet(ctx context.Context, s *Snapshot) error {
 	if err != nil || mr == nil {
 		return err
 	}
-	s.Held = mr.Annotations[wellknown.AnnotationHoldStopped] == migrationHold
+	s.StopRequested = mr.Annotations[wellknown.AnnotationHoldStopped] == migrationHold
 	if p.set, err = kube.Find[appsv1.StatefulSet](ctx, p.Live, key); err != nil || p.set == nil {
 		return err
 	}
 	s.Stopped = ptr.Deref(p.set.Spec.Replicas, 1) == 0
 	// A template that Kubernetes rejects must not hold up a renewal.
-	s.TemplateCurrent = mr.Spec.ForProvider.Revision == s.revision() &&
-		(p.set.Spec.Template.Annotations[wellknown.AnnotationRevision] == s.revision() || condition.IsRefused(mr))
+	templateSettled := p.set.Spec.Template.Annotations[wellknown.AnnotationRevision] == s.revision() || condition.IsRefused(mr)
+	s.TemplateCurrent = mr.Spec.ForProvider.Revision == s.revision() && templateSettled
 
 	_, migrationAsked := s.Pending(fabricpod.ActionUpgradeDBs)
 	stopIsDue := migrationAsked || s.runsOldIdentity()
 	if stopIsDue && s.Peer.up() {
-		s.NoReturn, err = p.WouldNotStart(ctx, s.member())
+		s.WouldNotStart, err = p.WouldNotStart(ctx, s.member())
 	}
 	return err
 }

@@ -59,14 +59,23 @@ func (p *pass) ownerReferences() []metav1.OwnerReference {
 	return []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.FabricPeerTopologyKind, Name: p.mg.Name, UID: p.mg.UID}}
 }
 
-// organisation asks the other peers, and reads nothing from a cache or a status.
+// organisation hears the other peers' agents, and reads nothing from a cache or a status.
 func (p *pass) organisation(ctx context.Context) (*Organisation, error) {
-	return p.survey(ctx, p.Live, p.engine)
+	return p.survey(ctx, p.Live, func(pods []*corev1.Pod) map[string]Peer { return hear(p.listener.others, pods...) })
 }
 
-// observeOthers runs in every pass, so it takes the caches' and the kubelets' word.
+// observeOthers runs in every pass, so it reads the cache and asks no agent: a pod
+// that is ready is taken to serve.
 func (p *pass) observeOthers(ctx context.Context, s *Snapshot) error {
-	o, err := p.survey(ctx, p.Client, engine{ask: func(context.Context, *corev1.Pod) *fabricpod.Status { return &fabricpod.Status{Serving: true} }})
+	o, err := p.survey(ctx, p.Client, func(pods []*corev1.Pod) map[string]Peer {
+		peers := map[string]Peer{}
+		for _, pod := range pods {
+			peer := peerOf(pod)
+			peer.Report = &fabricpod.Status{Serving: true}
+			peers[pod.Name] = peer
+		}
+		return peers
+	})
 	if err != nil {
 		return err
 	}
@@ -112,62 +121,69 @@ func toOtherPeers(cache client.Reader) handler.MapFunc {
 
 func podName(p v1alpha1.FabricPeerTopologyParameters) string { return p.StatefulSets[0].Name + "-0" }
 
-func (p *pass) survey(ctx context.Context, from client.Reader, e engine) (*Organisation, error) {
+// survey reads the other peers' pods, has look say what is known of each by name, and
+// then reads their records.
+//
+// The records come last. A peer that is down restarts without the turn, but records its
+// operation first and then asks its agent again. So if such a peer has just come up,
+// either it finds that out and does not restart, or its operation is seen here.
+func (p *pass) survey(ctx context.Context, from client.Reader, look func([]*corev1.Pod) map[string]Peer) (*Organisation, error) {
 	all := &v1alpha1.FabricPeerTopologyList{}
 	if err := from.List(ctx, all, client.InNamespace(p.Key.Namespace)); err != nil {
 		return nil, fmt.Errorf("cannot list the other peers: %w", err)
 	}
+	others := slices.DeleteFunc(all.Items, func(other v1alpha1.FabricPeerTopology) bool {
+		return other.Name == p.mg.Name || other.Spec.ForProvider.MSPID != p.mg.Spec.ForProvider.MSPID || meta.WasDeleted(&other)
+	})
 	o := &Organisation{Nodes: map[string]string{}}
-	for i := range all.Items {
-		other := &all.Items[i]
-		if other.Name == p.mg.Name || other.Spec.ForProvider.MSPID != p.mg.Spec.ForProvider.MSPID || meta.WasDeleted(other) {
-			continue
+	var pods []*corev1.Pod
+	for i := range others {
+		if p.heldBy(&others[i]) {
+			o.Holder = others[i].Name
 		}
-		if p.heldBy(other) {
-			o.Holder = other.Name
-		}
-		if err := e.consult(ctx, from, other, o); err != nil {
+		pod, err := kube.Find[corev1.Pod](ctx, from, p.key(podName(others[i].Spec.ForProvider)))
+		if err != nil {
 			return nil, err
 		}
+		if pod == nil {
+			continue
+		}
+		pods = append(pods, pod)
+		if pod.Spec.NodeName != "" {
+			o.Nodes[pod.Name] = pod.Spec.NodeName
+		}
+	}
+	peers := look(pods)
+	for _, other := range others {
+		cm, err := kube.Find[corev1.ConfigMap](ctx, from, p.key(record.Name(other.Name)))
+		if err != nil {
+			return nil, err
+		}
+		o.add(other.Name, peers[podName(other.Spec.ForProvider)], cm)
 	}
 	return o, nil
 }
 
-func (e engine) consult(ctx context.Context, from client.Reader, other *v1alpha1.FabricPeerTopology, o *Organisation) error {
-	params := other.Spec.ForProvider
-	pod, err := kube.Find[corev1.Pod](ctx, from, client.ObjectKey{Namespace: other.Namespace, Name: podName(params)})
-	if err != nil {
-		return err
-	}
-	peer := e.observePeer(ctx, pod)
-	if pod != nil && pod.Spec.NodeName != "" {
-		o.Nodes[pod.Name] = pod.Spec.NodeName
-	}
-
-	// The record is read last. A peer that was down restarts with no turn, but
-	// records that first and then looks again: so if it has just come up, either
-	// it sees that or its operation is seen here.
-	cm, err := kube.Find[corev1.ConfigMap](ctx, from, client.ObjectKey{Namespace: other.Namespace, Name: record.Name(other.Name)})
-	if err != nil {
-		return err
-	}
+// add judges another peer. stored is the ConfigMap with its record, or nil.
+func (o *Organisation) add(name string, peer Peer, stored *corev1.ConfigMap) {
 	var r record.Record
-	var m Memory
+	var m PeerRecord
 	readable := true
-	if cm != nil {
-		r, err = record.Decode(cm.Data)
+	if stored != nil {
+		var err error
+		r, err = record.Decode(stored.Data)
 		readable = err == nil && r.DecodeEngine(&m) == nil
 	}
-
 	switch lost := peer.lacks(m.Channels); {
 	case readable && m.Served == "":
-		// A peer that has yet to enrol must not keep the others from renewing.
+	// A peer that has yet to enrol must not keep the others from renewing.
+	case peer.Unheard:
+		o.Unheard = true
 	case !peer.up():
-		o.Down = append(o.Down, other.Name+" is down")
-	case r.Operation != nil || m.Migration != nil && m.Migration.Result == running:
-		o.Down = append(o.Down, other.Name+" is being restarted")
+		o.Down = append(o.Down, name+" is down")
+	case r.Operation != nil, m.migrating():
+		o.Down = append(o.Down, name+" is being restarted")
 	case len(lost) > 0:
-		o.Impaired = append(o.Impaired, fmt.Sprintf("%s has not loaded %s", other.Name, strings.Join(lost, ", ")))
+		o.Impaired = append(o.Impaired, fmt.Sprintf("%s has not loaded %s", name, strings.Join(lost, ", ")))
 	}
-	return nil
 }

@@ -49,13 +49,13 @@ func (l Login) Fingerprint() string { return kube.Hash([]string{l.account(), l.P
 func readLogin(a v1alpha1.FabricAuthority, data map[string][]byte) (Login, error) {
 	l := Login{FabricAuthority: a}
 	var err error
-	if l.Username, err = line(data, wellknown.KeyUsername); err != nil {
+	if l.Username, err = readLine(data, wellknown.KeyUsername); err != nil {
 		return l, err
 	}
 	if strings.Contains(l.Username, ":") {
 		return l, errors.New("username has a colon, which a CA takes for the start of the password")
 	}
-	if l.Password, err = line(data, wellknown.KeyPassword); err != nil {
+	if l.Password, err = readLine(data, wellknown.KeyPassword); err != nil {
 		return l, err
 	}
 	if len(data[wellknown.KeyCA]) == 0 {
@@ -67,8 +67,8 @@ func readLogin(a v1alpha1.FabricAuthority, data map[string][]byte) (Login, error
 	return l, nil
 }
 
-// line drops what an editor adds to a file, which would cost a wrong password.
-func line(data map[string][]byte, key string) (string, error) {
+// readLine returns a key's value without what an editor adds to a file, which would make a password wrong.
+func readLine(data map[string][]byte, key string) (string, error) {
 	text := strings.Trim(strings.TrimPrefix(string(data[key]), "\ufeff"), "\r\n")
 	switch {
 	case text == "":

@@ -14,11 +14,11 @@ import (
 type Snapshot struct {
 	topology.State
 
-	Name   string
-	Params v1alpha1.FabricPeerTopologyParameters
-	Memory Memory
-	Vault  Vault
-	Settle time.Duration
+	Name     string
+	Params   v1alpha1.FabricPeerTopologyParameters
+	Recorded PeerRecord
+	Vault    Vault
+	Settle   time.Duration
 
 	// Signing and TLS are the logins of an enrolment, and Supplied the identity
 	// in the owner's Secret. Unusable says why there is neither.
@@ -29,11 +29,12 @@ type Snapshot struct {
 	Peer Peer
 	// TemplateCurrent says that a new pod would have the revision that is wanted.
 	TemplateCurrent bool
-	// NoReturn says why the peer's pod would not come back from a stop that is due.
-	NoReturn string
-	// Held says that the StatefulSet has been asked to stop, and Stopped that it
-	// wants no pod.
-	Held, Stopped bool
+	// WouldNotStart says why the peer's pod would not come back from a stop that is due.
+	WouldNotStart string
+	// StopRequested says that the StatefulSet has been asked to stop, for a migration.
+	StopRequested bool
+	// Stopped says that the StatefulSet wants no pod.
+	Stopped bool
 	// Job is that of the migration under way.
 	Job Job
 
@@ -50,11 +51,11 @@ type Snapshot struct {
 	Organisation *Organisation
 }
 
-// Memory is the engine's part of the record.
-type Memory struct {
+// PeerRecord is the engine's part of the record.
+type PeerRecord struct {
 	// Served is the ID of the identity with which the peer last took requests.
 	Served string `json:"served,omitempty"`
-	// Channels are those that it has ever loaded, and Lost those of them that it
+	// Channels are all that the peer has ever loaded. Lost are those of them that it
 	// was last known to lack.
 	Channels []string `json:"channels,omitempty"`
 	Lost     []string `json:"lost,omitempty"`
@@ -65,23 +66,28 @@ type Memory struct {
 // A Peer is what is known of a peer's pod.
 type Peer struct {
 	Exists, Terminating bool
-	// Ready is the kubelet's word, which has stood since ReadySince.
+	// Ready is the pod's condition, which last changed at ReadySince.
 	Ready      bool
 	ReadySince time.Time
-	// Report is the agent's answer, and Exit its word on the last container that failed.
-	Report, Exit *fabricpod.Status
+	// Report is the agent's last answer, or nil if it does not answer.
+	Report *fabricpod.Status
+	// Unheard says that the first request to the agent is still under way. Such a peer
+	// is not known to be up or down, so nothing may be decided from it.
+	Unheard bool
+	// Exit is what the agent left when the container last failed.
+	Exit *fabricpod.Status
 	// Opened is the version of a container that has run.
 	Opened string
 }
 
 func (p Peer) serving() bool { return p.Report != nil && p.Report.Serving && !p.Terminating }
 
-// up and down both take two witnesses. A peer about which they differ is neither.
+// up and down each need the agent and the kubelet to agree. If they differ, the peer is neither.
 func (p Peer) up() bool { return p.serving() && p.Ready }
 
 func (p Peer) down() bool { return !p.serving() && !p.Ready }
 
-// identity returns the ID of the one that the peer runs or has failed with, if that is known.
+// identity returns the ID of the identity that the peer runs or has failed with, if that is known.
 func (p Peer) identity() string {
 	switch {
 	case p.Report != nil:
@@ -94,8 +100,11 @@ func (p Peer) identity() string {
 
 // failedFor reports whether the peer is down, and last exited for a cause.
 func (p Peer) failedFor(cause fabricpod.Cause) bool {
-	return p.down() && !p.Terminating && p.Exit != nil && p.Exit.Cause == cause
+	return p.hasExited() && p.Exit.Cause == cause
 }
+
+// hasExited reports whether the peer is down because its container failed.
+func (p Peer) hasExited() bool { return p.down() && !p.Terminating && p.Exit != nil }
 
 // lacks returns the channels that the peer has not loaded.
 func (p Peer) lacks(channels []string) []string {

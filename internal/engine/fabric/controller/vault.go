@@ -11,28 +11,28 @@ import (
 // A Vault is the identity's Secret. All of it changes in one compare-and-swap.
 type Vault struct {
 	// Current is what a peer starts with, and Previous the last before it that worked.
-	Current  *Held `json:"-"`
-	Previous *Held `json:"previous,omitempty"`
-	// Changed is when Current last did.
+	Current  *StoredIdentity `json:"-"`
+	Previous *StoredIdentity `json:"previous,omitempty"`
+	// Changed is when Current last changed.
 	Changed time.Time `json:"changed,omitzero"`
 	// Rejected is the last identity with which the peer did not start.
 	Rejected *Rejection `json:"rejected,omitempty"`
 
 	// Order is the identity that is being issued.
 	Order *Order `json:"order,omitempty"`
-	// Vouchers are what passwords have bought since Current came, by Login.account.
-	// They outlast an order that fails, for a password may be good only once.
-	Vouchers map[string]Voucher `json:"vouchers,omitempty"`
+	// Enrollments are the certificates got with a password since Current was stored, by
+	// Login.account. They outlast an order that fails, because a password may work only once.
+	Enrollments map[string]Enrollment `json:"vouchers,omitempty"`
 	// Answered are the last tokens that have led to an identity, or cannot.
 	Answered map[wellknown.Action]string `json:"answered,omitempty"`
 	// Attempts are the passwords that must not be sent again.
 	Attempts []Attempt `json:"attempts,omitempty"`
-	// Setback is why the last call of a CA failed.
-	Setback *Setback `json:"setback,omitempty"`
+	// Backoff is why the last call of a CA failed.
+	Backoff *Backoff `json:"setback,omitempty"`
 }
 
-// A Held is an identity, and what it was issued for.
-type Held struct {
+// A StoredIdentity is an identity, and what it was issued for.
+type StoredIdentity struct {
 	msp.Identity
 
 	// Sources is empty for one that was supplied.
@@ -48,7 +48,7 @@ type Sources struct {
 	TLS  string `json:"tls"`
 }
 
-// A Rejection is the peer's word on an identity.
+// A Rejection is why the peer did not start with an identity.
 type Rejection struct {
 	ID  string `json:"id"`
 	Why string `json:"why"`
@@ -59,7 +59,7 @@ type Rejection struct {
 type Order struct {
 	SignKey string `json:"signKey"`
 	TLSKey  string `json:"tlsKey"`
-	// Password says that the present certificates are not to vouch for the new.
+	// Password says that the request is authenticated by the password, and not by the present certificates.
 	Password bool                        `json:"password,omitempty"`
 	Tokens   map[wellknown.Action]string `json:"tokens,omitempty"`
 	// UnknownAt is a Login.account at which the present certificates have turned out to be unknown.
@@ -70,8 +70,8 @@ type Order struct {
 	SignSource string          `json:"signSource,omitempty"`
 }
 
-// A Voucher is a certificate that is in no identity, and can vouch for others.
-type Voucher struct {
+// An Enrollment is a certificate that is not part of an identity yet, and can authenticate requests.
+type Enrollment struct {
 	msp.Credential
 
 	// Source is the Login.Source that issued it.
@@ -86,17 +86,20 @@ type Attempt struct {
 	Answer string `json:"answer,omitempty"`
 }
 
-// A Setback holds calls back until Retry, or until the inputs are others.
-type Setback struct {
+// A Backoff delays calls to the CA until Retry, or until the inputs change.
+type Backoff struct {
 	Inputs  string    `json:"inputs"`
 	Message string    `json:"message"`
 	Retry   time.Time `json:"retry"`
 	Count   int       `json:"count"`
 }
 
-// renewAt is when a third of the life is left, or before, if that is given. It is
-// never in the first third, or a short life would mean restart after restart.
-func (h *Held) renewAt(before time.Duration) time.Time {
+// wasEnrolled reports whether there is an identity, and a CA issued it at Holdfast's request.
+func (h *StoredIdentity) wasEnrolled() bool { return h != nil && h.Sources != (Sources{}) }
+
+// renewAt is the given time before the expiry, by default a third of the lifetime. It is
+// never in the first third, or short-lived certificates would mean restart after restart.
+func (h *StoredIdentity) renewAt(before time.Duration) time.Time {
 	life := h.NotAfter().Sub(h.Issued)
 	if before == 0 {
 		before = life / 3
@@ -106,11 +109,12 @@ func (h *Held) renewAt(before time.Duration) time.Time {
 
 // promote makes an identity the current one. One that never served does not take
 // the place of a fall-back that did.
-func (v Vault) promote(h *Held, served string, now time.Time) Vault {
-	if v.Current != nil && (v.Previous == nil || v.Previous.ID() != served) {
+func (v Vault) promote(h *StoredIdentity, served string, now time.Time) Vault {
+	previousLastServed := v.Previous != nil && v.Previous.ID() == served
+	if v.Current != nil && !previousLastServed {
 		v.Previous = v.Current
 	}
-	v.Current, v.Changed, v.Rejected, v.Setback, v.Vouchers = h, now, nil, nil, nil
+	v.Current, v.Changed, v.Rejected, v.Backoff, v.Enrollments = h, now, nil, nil, nil
 	return v.close()
 }
 

@@ -65,7 +65,10 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) engine() engine {
-	return engine{ask: w.ask, dialer: func(*topology.Cluster) dialFunc {
+	agents := &standInListeners{listen: func(key client.ObjectKey) *listener {
+		return &listener{own: instantStreams{w, key.Namespace}, others: instantStreams{w, key.Namespace}}
+	}}
+	return engine{agents: agents, dialer: func(*topology.Cluster) dialFunc {
 		return func(ctx context.Context, network, _ string) (net.Conn, error) {
 			if w.hang != nil {
 				return nil, w.hang()
@@ -73,6 +76,41 @@ func (w *world) engine() engine {
 			return (&net.Dialer{}).DialContext(ctx, network, w.ca.Listener.Addr().String())
 		}
 	}}
+}
+
+type standInListeners struct {
+	listen func(client.ObjectKey) *listener
+	byKey  sync.Map
+}
+
+func (ls *standInListeners) Of(key client.ObjectKey) *listener {
+	l, ok := ls.byKey.Load(key)
+	if !ok {
+		l, _ = ls.byKey.LoadOrStore(key, ls.listen(key))
+	}
+	return l.(*listener)
+}
+
+func (ls *standInListeners) Forget(key client.ObjectKey) { ls.byKey.Delete(key) }
+
+// instantStreams have each agent's answer at once, which keeps the passes of a sweep in step.
+type instantStreams struct {
+	w         *world
+	namespace string
+}
+
+func (instantStreams) Close() {}
+
+func (s instantStreams) Contacts(members []topology.Member, _ map[string][]byte) map[string]contact {
+	ctx, contacts := context.Background(), map[string]contact{}
+	for _, m := range members {
+		contacts[m.Name] = contact{Failure: "its pod has gone"}
+		pod, _ := kube.Find[corev1.Pod](ctx, s.w.plane.Client, client.ObjectKey{Namespace: s.namespace, Name: m.Name})
+		if pod != nil && strings.HasPrefix(m.UID, string(pod.UID)) {
+			contacts[m.Name] = contact{Status: s.w.ask(ctx, pod)}
+		}
+	}
+	return contacts
 }
 
 // ask plays an agent, which keeps the first identity that it finds.
@@ -93,7 +131,7 @@ func (w *world) ask(ctx context.Context, pod *corev1.Pod) *fabricpod.Status {
 
 func (w *world) controller() crashsweep.Controller {
 	return crashsweep.Controller{Name: first, New: func(_ *run, c adapter.Clients) (crreconcile.Reconciler, error) {
-		return adapter.NewReconciler(c, adapter.Options{}, w.engine().controller(c.Client))
+		return adapter.NewReconciler(c, adapter.Options{}, w.engine().controller(c.Client, &topology.Waker{}))
 	}}
 }
 

@@ -79,7 +79,7 @@ type Config struct {
 	GRPCWeb bool              `json:"grpcWeb,omitempty"`
 }
 
-// A Status is the agent's word on the peer. It is served at StatusPath and, when
+// A Status is the agent's report on the peer. It is served at StatusPath and, when
 // the peer has exited, is the container's termination message.
 type Status struct {
 	// Identity is the ID of the one that the peer was started with. It is empty

@@ -165,8 +165,10 @@ func (st *State) byToken(r *http.Request, body []byte) (string, *refusal) {
 	digest := sha256.Sum256([]byte(r.Method + "." + b64.EncodeToString([]byte(r.URL.RequestURI())) + "." + b64.EncodeToString(body) + "." + encoded))
 	highS := sig.S.Cmp(new(big.Int).Rsh(key.Params().N, 1)) > 0
 	u := st.Users[cert.Subject.CommonName]
-	if highS || !ecdsa.Verify(key, digest[:], sig.R, sig.S) || cert.CheckSignatureFrom(st.Authority.Cert) != nil ||
-		time.Now().After(cert.NotAfter) || u == nil || u.Revoked {
+	verified := !highS && ecdsa.Verify(key, digest[:], sig.R, sig.S)
+	valid := cert.CheckSignatureFrom(st.Authority.Cert) == nil && !time.Now().After(cert.NotAfter)
+	registered := u != nil && !u.Revoked
+	if !verified || !valid || !registered {
 		return "", denied
 	}
 	u.Reenrollments++
