@@ -226,7 +226,7 @@ func TestPodsAndVolumesAreUnprunableFromTheStart(t *testing.T) {
 
 func TestStoredOpeningsKeepTheirNames(t *testing.T) {
 	equal(t, "A service would lose its clients.", "holdfast.dev/inherited exposure metrics operations metadata plain-http",
-		fmt.Sprint(service.AnnotationInherited, " ", service.OpenExposure, " ", service.OpenMetrics, " ", service.OpenOperations, " ", service.OpenMetadata, " ", service.OpenPlainHTTP))
+		fmt.Sprint(service.AnnotationInherited, " ", service.LegacyExposure, " ", service.LegacyMetrics, " ", service.LegacyOperations, " ", service.LegacyMetadata, " ", service.LegacyPlainHTTP))
 }
 
 func TestRevokingTheLastAddressTakesEffect(t *testing.T) {

@@ -222,9 +222,9 @@ func (w *World) Fatal() bool {
 	return slices.ContainsFunc(w.Response.GetResults(), func(r *fnv1.Result) bool { return r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL })
 }
 
-// Says returns the message of a condition that the last response gave the claim,
+// Message returns the message of a condition that the last response gave the claim,
 // if it has that status.
-func (w *World) Says(condition string, status bool) string {
+func (w *World) Message(condition string, status bool) string {
 	for _, c := range w.Response.GetConditions() {
 		if c.GetType() == condition && (c.GetStatus() == fnv1.Status_STATUS_CONDITION_TRUE) == status {
 			return c.GetMessage()

@@ -66,7 +66,7 @@ func (a addresses) routed(p corev1.ContainerPort) bool {
 
 // service names the Service that has a port.
 func (a addresses) service(p corev1.ContainerPort) string {
-	if p == operationsPort && a.operations.apart {
+	if p == operationsPort && a.operations.ownService {
 		return a.c.ObjectName(p.Name)
 	}
 	return a.c.ObjectName()

@@ -35,7 +35,7 @@ type couchDBSidecar struct {
 func newCouchDB(c *service.Cluster, want v1alpha1.Resources) *couchDBSidecar {
 	path, s := service.SpecPath.Child("ledger", "couchDBResources"), &couchDBSidecar{}
 	accepted := c.Accepts(func() { s.resources = c.CompanionResources(path, want, catalog.Requests("100m", "512Mi")) })
-	s.own = service.Settle(c, path.Child("revision"), func(running v1alpha1.Resources) v1alpha1.Resources {
+	s.own = service.LastAccepted(c, path.Child("revision"), func(running v1alpha1.Resources) v1alpha1.Resources {
 		if accepted {
 			return want
 		}

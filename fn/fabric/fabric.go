@@ -60,11 +60,11 @@ func render(c *service.Cluster) any {
 	c.Decode(&xr)
 	spec := xr.Spec
 	c.ReclaimPolicy = cmp.Or(spec.Storage.ReclaimPolicy, managed.ReclaimRetain)
-	spec.Ledger.StateDatabase = settleStateDatabase(c, spec.Ledger.StateDatabase)
-	source := settleSource(c, spec)
-	at := addresses{c: c, spec: spec, supplied: source.Enrollment == nil, operations: settleOperations(c, spec)}
+	spec.Ledger.StateDatabase = resolveStateDatabase(c, spec.Ledger.StateDatabase)
+	source := resolveSource(c, spec)
+	at := addresses{c: c, spec: spec, supplied: source.Enrollment == nil, operations: resolveOperations(c, spec)}
 
-	members := c.Members(service.Pool{Path: service.SpecPath, Replicas: 1, Spec: spec.MemberSpec, Standalone: "ledger", LeastMemory: resource.MustParse("128Mi")})
+	members := c.ResolvePool(service.Pool{Path: service.SpecPath, Replicas: 1, Spec: spec.MemberSpec, Standalone: "ledger", LeastMemory: resource.MustParse("128Mi")})
 	addPeer(c, members, spec, at)
 	c.StandAlone(members, spec.Ledger.Adopt)
 	if spec.Monitoring.On() {
@@ -94,9 +94,9 @@ func render(c *service.Cluster) any {
 	return status
 }
 
-func settleStateDatabase(c *service.Cluster, want v1alpha1.StateDatabase) v1alpha1.StateDatabase {
+func resolveStateDatabase(c *service.Cluster, want v1alpha1.StateDatabase) v1alpha1.StateDatabase {
 	want = cmp.Or(want, v1alpha1.GoLevelDB)
-	first := service.Fix(c, "stateDatabase", want)
+	first := service.Immutable(c, "stateDatabase", want)
 	if want != first {
 		c.Refuse(field.Invalid(service.SpecPath.Child("ledger", "stateDatabase"), string(want), fmt.Sprintf("the ledger was created with %s: write that, or add another peer", first)))
 	}
@@ -109,8 +109,8 @@ type source struct {
 	MSP        string                    `json:"msp,omitempty"`
 }
 
-func settleSource(c *service.Cluster, spec v1alpha1.FabricPeerSpec) source {
-	return service.Settle(c, service.SpecPath.Child("identity"), func(running source) source {
+func resolveSource(c *service.Cluster, spec v1alpha1.FabricPeerSpec) source {
+	return service.LastAccepted(c, service.SpecPath.Child("identity"), func(running source) source {
 		var want source
 		var secrets []string
 		if spec.MSP != nil {

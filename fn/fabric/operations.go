@@ -12,25 +12,25 @@ import (
 type operations struct {
 	// routed says that expose leads to it.
 	routed bool
-	// apart says that it has a Service of its own, since the peer's leads outside.
-	apart bool
+	// ownService says that it has a Service of its own, since the peer's leads outside.
+	ownService bool
 	// private says that the policy does not admit to it all whom it admits to the peer.
 	private bool
 }
 
-func settleOperations(c *service.Cluster, spec v1alpha1.FabricPeerSpec) operations {
+func resolveOperations(c *service.Cluster, spec v1alpha1.FabricPeerSpec) operations {
 	exposed := spec.Expose != nil
 	routes := func(unlessSaid bool) bool { return exposed && ptr.Deref(spec.Expose.Operations, unlessSaid) }
 
-	if spec.PublishOperations == nil && c.Inherited(service.OpenOperations) {
+	if spec.PublishOperations == nil && c.HasLegacy(service.LegacyOperations) {
 		admitsEveryPod := exposed && !c.ListsClients()
 		if c.External() || routes(true) || admitsEveryPod {
-			c.KeepOpen(service.OpenOperations, "The operations port can be reached from outside the namespace. Set spec.publishOperations to false to close it, or to true to keep it.")
+			c.KeepLegacy(service.LegacyOperations, "The operations port can be reached from outside the namespace. Set spec.publishOperations to false to close it, or to true to keep it.")
 			return operations{routed: routes(true)}
 		}
 	}
 	published := ptr.Deref(spec.PublishOperations, false)
 	routed := routes(published) && ptr.Deref(spec.PublishOperations, true)
 	reachable, askedFor := exposed || c.External(), routed || published
-	return operations{routed: routed, apart: c.External() && !published, private: reachable && !askedFor}
+	return operations{routed: routed, ownService: c.External() && !published, private: reachable && !askedFor}
 }

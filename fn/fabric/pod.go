@@ -21,7 +21,7 @@ const labelMSP = "holdfast.dev/msp-id"
 
 // addPeer runs the stock image under the agent, which an init container brings.
 func addPeer(c *service.Cluster, m *service.Members, spec v1alpha1.FabricPeerSpec, at addresses) {
-	own, files := settleOptions(c, spec, at), map[string]string{}
+	own, files := resolveOptions(c, spec, at), map[string]string{}
 	var couch *couchDBSidecar
 	if spec.Ledger.StateDatabase == v1alpha1.CouchDB {
 		couch = newCouchDB(c, spec.Ledger.CouchDBResources)
@@ -54,7 +54,7 @@ func addPeer(c *service.Cluster, m *service.Members, spec v1alpha1.FabricPeerSpe
 			Ports:   at.ports().All(),
 			// The required channels are no part of it, for a join goes through the Service.
 			ReadinessProbe: &corev1.Probe{
-				ProbeHandler:  service.Get(fabricpod.MetricsPort, fabricpod.ReadyPath),
+				ProbeHandler:  service.HTTPGet(fabricpod.MetricsPort, fabricpod.ReadyPath),
 				PeriodSeconds: 2, TimeoutSeconds: 3, FailureThreshold: 3,
 			},
 			VolumeMounts: []corev1.VolumeMount{

@@ -61,9 +61,9 @@ func checkName(name string, others []string) error {
 	return nil
 }
 
-func settleOverrides(c *service.Cluster, config map[string]extv1.JSON) map[string]any {
+func resolveOverrides(c *service.Cluster, config map[string]extv1.JSON) map[string]any {
 	names := service.SettingNames(config)
-	return c.SettleSettings(service.SpecPath.Child("config"), config, service.SettingRules{
+	return c.AdmitSettings(service.SpecPath.Child("config"), config, service.SettingRules{
 		Name: func(name string) error { return checkName(name, names) }, Records: true,
 	})
 }
@@ -84,12 +84,12 @@ type options struct {
 	CouchDB *v1alpha1.Resources `json:"couchDB,omitempty"`
 }
 
-func settleOptions(c *service.Cluster, spec v1alpha1.FabricPeerSpec, at addresses) options {
+func resolveOptions(c *service.Cluster, spec v1alpha1.FabricPeerSpec, at addresses) options {
 	return options{
 		MSPID: spec.MSPID, Address: at.internal(c.Name), External: at.external(c.Name, peerPort), Bootstrap: at.bootstrap(),
 		ClientAuth: spec.TLS.ClientAuthRequired, GRPCWeb: spec.GRPCWeb, LogSpec: spec.LogSpec,
-		Values:    service.Settle(c, service.SpecPath.Child("chaincode", "values"), func(map[string]string) map[string]string { return spec.Chaincode.Values }),
-		Overrides: settleOverrides(c, spec.Config),
+		Values:    service.LastAccepted(c, service.SpecPath.Child("chaincode", "values"), func(map[string]string) map[string]string { return spec.Chaincode.Values }),
+		Overrides: resolveOverrides(c, spec.Config),
 	}
 }
 

@@ -70,7 +70,7 @@ func render(c *service.Cluster) any {
 		Binding:  &managed.Binding{Type: "logstash", Provider: "holdfast", Scheme: "https", Host: c.Host(c.ObjectName(apiPart)), Port: logstashpod.APIPort},
 	})
 
-	members := c.Members(service.Pool{
+	members := c.ResolvePool(service.Pool{
 		Path: service.SpecPath,
 		// The schema's default, for a composite that no API server has seen.
 		Replicas:    ptr.Deref(spec.Replicas, 1),
@@ -78,7 +78,7 @@ func render(c *service.Cluster) any {
 		LeastMemory: resource.MustParse("1Gi"),
 	})
 	status := &v1alpha1.LogstashStatus{Replicas: members.Pods(), Pipelines: observed.Status.AtProvider.Pipelines}
-	volumes := settleVolumes(c, spec.Volumes)
+	volumes := resolveVolumes(c, spec.Volumes)
 	c.AddMembers(members, pod(c, members, spec, volumes))
 	members.Tune(func(set *managed.StatefulSetParameters) {
 		set.VolumeClaimTemplates = append(set.VolumeClaimTemplates, claimTemplates(c, volumes)...)
@@ -94,7 +94,7 @@ func render(c *service.Cluster) any {
 	c.AddBudget()
 
 	c.Add("", &managed.LogstashTopology{Spec: managed.LogstashTopologySpec{ForProvider: managed.LogstashTopologyParameters{
-		Pipelines:           settlePipelines(c, spec, members.Room(), observed.Spec.ForProvider.Pipelines),
+		Pipelines:           resolvePipelines(c, spec, members.VolumeBytes(), observed.Spec.ForProvider.Pipelines),
 		PipelinesSecretName: c.ObjectName(pipelinesPart),
 		MemberSecretName:    c.MemberSecret(),
 		TopologyParameters:  c.Topology(),

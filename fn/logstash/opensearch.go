@@ -29,12 +29,12 @@ func addOutput(c *service.Cluster, ref v1alpha1.OpenSearchRef) output {
 	// The resource behind the connection Secret has the address, and no password.
 	var connection managed.Credentials
 	var port int32
-	if c.Require(managed.GroupVersion.WithKind(managed.CredentialsKind), cluster.ObjectName(), &connection) && connection.Spec.ForProvider.Binding != nil {
+	if c.ReadNeighbor(managed.GroupVersion.WithKind(managed.CredentialsKind), cluster.ObjectName(), &connection) && connection.Spec.ForProvider.Binding != nil {
 		port = connection.Spec.ForProvider.Binding.Port
 	} else {
 		c.Await("WaitingForOpenSearch", fmt.Sprintf("There is no OpenSearchClaim or OpenSearchInstance %q in this namespace: create it, or correct spec.openSearchRef.", ref.Name))
 	}
-	port = cmp.Or(service.Last(c, "port/"+ref.Name, port), opensearchpod.HTTPPort)
+	port = cmp.Or(service.LastNonZero(c, "port/"+ref.Name, port), opensearchpod.HTTPPort)
 
 	out := output{
 		URL: fmt.Sprintf("https://%s:%d", cluster.Host(cluster.ObjectName()), port), Rotation: c.RotationToken(),

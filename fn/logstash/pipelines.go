@@ -20,9 +20,9 @@ const (
 	leastQueue = 16 * mebibyte
 )
 
-// settlePipelines gives each pipeline its share of a volume of room bytes. A list
+// resolvePipelines gives each pipeline its share of a volume of room bytes. A list
 // that does not fit is refused, and the running one stays.
-func settlePipelines(c *service.Cluster, spec v1alpha1.LogstashSpec, room int64, running []managed.LogstashPipeline) []managed.LogstashPipeline {
+func resolvePipelines(c *service.Cluster, spec v1alpha1.LogstashSpec, room int64, running []managed.LogstashPipeline) []managed.LogstashPipeline {
 	var sized, sharing int64
 	for _, p := range spec.Pipelines {
 		if p.QueueSize == nil {

@@ -28,7 +28,7 @@ type restarts struct {
 // nothing of the pipelines or their ports, so that those restart nothing.
 func pod(c *service.Cluster, members *service.Members, spec v1alpha1.LogstashSpec, vs volumes) service.Pod {
 	own := restarts{Secrets: spec.Secrets, Volumes: map[string]string{}}
-	own.Settings = c.SettleSettings(service.SpecPath.Child("config"), spec.Config, service.SettingRules{Name: checkSetting})
+	own.Settings = c.AdmitSettings(service.SpecPath.Child("config"), spec.Config, service.SettingRules{Name: checkSetting})
 	settings, err := json.Marshal(own.Settings)
 	c.Fail(err)
 
@@ -44,8 +44,8 @@ func pod(c *service.Cluster, members *service.Members, spec v1alpha1.LogstashSpe
 				{Name: logstashpod.SecretNamesEnv, Value: secretNames(spec.Env)},
 			},
 			Ports:          []corev1.ContainerPort{apiPort},
-			ReadinessProbe: &corev1.Probe{ProbeHandler: service.Get(logstashpod.ProbePort, logstashpod.ReadyPath), PeriodSeconds: 1, TimeoutSeconds: 3, FailureThreshold: 2},
-			LivenessProbe:  service.Liveness(service.Get(logstashpod.ProbePort, logstashpod.LivePath)),
+			ReadinessProbe: &corev1.Probe{ProbeHandler: service.HTTPGet(logstashpod.ProbePort, logstashpod.ReadyPath), PeriodSeconds: 1, TimeoutSeconds: 3, FailureThreshold: 2},
+			LivenessProbe:  service.Liveness(service.HTTPGet(logstashpod.ProbePort, logstashpod.LivePath)),
 			VolumeMounts:   []corev1.VolumeMount{{Name: service.DataVolume, MountPath: logstashpod.DataDir}},
 		},
 	}

@@ -13,11 +13,11 @@ type volumes = []v1alpha1.LogstashVolume
 
 func volumeName(v v1alpha1.LogstashVolume) string { return "disk-" + v.Name }
 
-// settleVolumes refuses a size above the platform's limit. The StatefulSet resource
+// resolveVolumes refuses a size above the platform's limit. The StatefulSet resource
 // refuses a shrink or another class.
-func settleVolumes(c *service.Cluster, want volumes) volumes {
+func resolveVolumes(c *service.Cluster, want volumes) volumes {
 	path := service.SpecPath.Child("volumes")
-	return service.Settle(c, path, func(running volumes) volumes {
+	return service.LastAccepted(c, path, func(running volumes) volumes {
 		var out volumes
 		for _, v := range want {
 			var was v1alpha1.LogstashVolume
@@ -40,7 +40,7 @@ func claimTemplates(c *service.Cluster, vs volumes) []managed.VolumeClaimTemplat
 	var out []managed.VolumeClaimTemplate
 	for _, v := range vs {
 		// A new default of the platform's is for new volumes only.
-		first := service.Fix(c, "class/"+volumeName(v), cmp.Or(string(v.StorageClassName), c.Catalog.StorageClassName))
+		first := service.Immutable(c, "class/"+volumeName(v), cmp.Or(string(v.StorageClassName), c.Catalog.StorageClassName))
 		out = append(out, c.ClaimTemplate(volumeName(v), v.Size, cmp.Or(string(v.StorageClassName), first)))
 	}
 	return out

@@ -39,7 +39,7 @@ func addAccounts(c *service.Cluster, spec v1alpha1.MariaDBSpec, primary, read ma
 		}
 	}
 
-	databases := settleDatabases(c, spec.Databases, defaultDatabase(c, spec.RestoreFrom))
+	databases := resolveDatabases(c, spec.Databases, defaultDatabase(c, spec.RestoreFrom))
 	owner := managed.MariaDBAccount{Name: ownerUser}
 	for _, d := range databases {
 		owner.Grants = append(owner.Grants, managed.MariaDBGrant{Database: d.Name, Access: managed.AccessOwner})
@@ -90,30 +90,30 @@ func defaultDatabase(c *service.Cluster, from *v1alpha1.RestoreFrom) string {
 	const key = "defaultDatabase"
 	var name string
 	if c.HasData() {
-		name = service.Kept[string](c, key)
+		name = service.Persisted[string](c, key)
 	} else if from != nil {
 		name = from.Name
 	}
 	if name == "" {
 		return c.Name
 	}
-	c.Keep(key, name)
+	c.Persist(key, name)
 	return name
 }
 
-func settleDatabases(c *service.Cluster, want []v1alpha1.MariaDBDatabase, byDefault string) []managed.MariaDBDatabase {
+func resolveDatabases(c *service.Cluster, want []v1alpha1.MariaDBDatabase, byDefault string) []managed.MariaDBDatabase {
 	path := service.SpecPath.Child("databases")
 	if len(want) == 0 {
 		want = []v1alpha1.MariaDBDatabase{{Name: byDefault}}
 	}
-	return service.Settle(c, path, func(running []managed.MariaDBDatabase) []managed.MariaDBDatabase {
+	return service.LastAccepted(c, path, func(running []managed.MariaDBDatabase) []managed.MariaDBDatabase {
 		var databases []managed.MariaDBDatabase
 		for _, d := range want {
 			if systemDatabase.MatchString(d.Name) {
 				c.Refuse(field.Forbidden(path.Key(d.Name), "this is a system database: list another, as in databases: [{name: app}]"))
 				return running
 			}
-			if !grantedAlone(d.Name, want) {
+			if !grantMatchesOnly(d.Name, want) {
 				c.Refuse(field.Forbidden(path.Key(d.Name), "a grant has room for 64 characters, of which each _ and % takes two, so it could not name this database alone: shorten the name"))
 				return running
 			}
@@ -123,8 +123,8 @@ func settleDatabases(c *service.Cluster, want []v1alpha1.MariaDBDatabase, byDefa
 	})
 }
 
-// grantedAlone reports whether a grant on a database reaches no other that is listed.
-func grantedAlone(name string, all []v1alpha1.MariaDBDatabase) bool {
+// grantMatchesOnly reports whether a grant on a database reaches no other that is listed.
+func grantMatchesOnly(name string, all []v1alpha1.MariaDBDatabase) bool {
 	pattern := mariadbpod.GrantPattern(name)
 	escaped := strings.Count(strings.ReplaceAll(pattern, `\\`, ""), `\_`)
 	if escaped == strings.Count(name, "_") {

@@ -12,19 +12,19 @@ import (
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
-// A ruling is what becomes of one of the owner's settings.
-type ruling struct {
+// A verdict is what becomes of one of the owner's settings.
+type verdict struct {
 	// name and value are what the members get. With no name they get nothing.
 	name, value string
-	// overruled is why a value other than Holdfast's own has no effect.
-	overruled string
+	// ignoredBecause is why a value other than Holdfast's own has no effect.
+	ignoredBecause string
 }
 
 const requireTLS = "require_secure_transport"
 
-// fixedSettings shape the files, so they cannot change once there are any. Each
+// immutableSettings shape the files, so they cannot change once there are any. Each
 // maps the ways to write a value to one of them; the empty one is the default.
-var fixedSettings = map[string]map[string]string{
+var immutableSettings = map[string]map[string]string{
 	"lower_case_table_names": {"": "0", "0": "0", "1": "1"},
 	"innodb_page_size": {
 		"": "16k", "4k": "4k", "8k": "8k", "16k": "16k", "32k": "32k", "64k": "64k",
@@ -33,16 +33,16 @@ var fixedSettings = map[string]map[string]string{
 }
 
 // checked settings are honoured once their value has been looked at.
-var checked = map[string]func(name, value string) (ruling, error){
-	"lower_case_table_names":      judgeFixed,
-	"innodb_page_size":            judgeFixed,
-	"innodb_flush_method":         judgeFlushMethod,
-	"expire_logs_days":            judgeLogAge(24 * 60 * 60),
-	mariadbpod.SettingLogAge:      judgeLogAge(1),
-	mariadbpod.SettingEvents:      judgeEvents,
+var checked = map[string]func(name, value string) (verdict, error){
+	"lower_case_table_names":      checkImmutable,
+	"innodb_page_size":            checkImmutable,
+	"innodb_flush_method":         checkFlushMethod,
+	"expire_logs_days":            checkLogAge(24 * 60 * 60),
+	mariadbpod.SettingLogAge:      checkLogAge(1),
+	mariadbpod.SettingEvents:      checkEvents,
 	mariadbpod.SettingInitConnect: anyValue,
-	mariadbpod.SettingPlugins:     judgePlugins,
-	"plugin_load":                 judgePlugins,
+	mariadbpod.SettingPlugins:     checkPlugins,
+	"plugin_load":                 checkPlugins,
 }
 
 // guardedNames are the entries of all the tables.
@@ -51,38 +51,38 @@ var guardedNames = func() []string {
 	for _, group := range pinned {
 		names = slices.AppendSeq(names, maps.Keys(group.values))
 	}
-	for _, group := range overruled {
+	for _, group := range ignored {
 		names = append(names, group.names...)
 	}
 	return slices.Sorted(slices.Values(names))
 }()
 
-// judge takes a name in lower case, with underscores.
-func judge(written, value string, tlsRequired bool) (ruling, error) {
+// checkSetting takes a name in lower case, with underscores.
+func checkSetting(written, value string, tlsRequired bool) (verdict, error) {
 	r, err := read(written, value)
 	switch isOff := canonical(r.value) == "off"; {
 	case err != nil:
-		return ruling{}, err
+		return verdict{}, err
 	case r.name == "":
-		return ruling{name: written, value: value}, nil
+		return verdict{name: written, value: value}, nil
 	case checked[r.name] != nil:
 		return checked[r.name](r.name, r.value)
 	case r.name == requireTLS && isOff == tlsRequired:
-		return ruling{}, fmt.Errorf("spec.tls.required is %t, and decides this: change that, or remove this", tlsRequired)
+		return verdict{}, fmt.Errorf("spec.tls.required is %t, and decides this: change that, or remove this", tlsRequired)
 	case r.name == "log_bin" && isOff:
-		return ruling{}, errors.New("replicas and restores need the binary log: remove it")
+		return verdict{}, errors.New("replicas and restores need the binary log: remove it")
 	}
 	for _, group := range pinned {
 		if values, ok := group.values[r.name]; ok {
-			return ruling{}, checkPinned(strings.Fields(values), r.value, group.reason)
+			return verdict{}, checkPinned(strings.Fields(values), r.value, group.reason)
 		}
 	}
-	for _, group := range overruled {
+	for _, group := range ignored {
 		if slices.Contains(group.names, r.name) {
-			return ruling{overruled: group.reason}, nil
+			return verdict{ignoredBecause: group.reason}, nil
 		}
 	}
-	return ruling{}, nil
+	return verdict{}, nil
 }
 
 func checkPinned(values []string, value, reason string) error {
@@ -100,51 +100,51 @@ func checkPinned(values []string, value, reason string) error {
 	return fmt.Errorf("%s: write %s, or remove it", reason, strings.ToUpper(values[0]))
 }
 
-func anyValue(name, value string) (ruling, error) { //nolint:unparam // The table sets the signature.
-	return ruling{name: name, value: value}, nil
+func anyValue(name, value string) (verdict, error) { //nolint:unparam // The table sets the signature.
+	return verdict{name: name, value: value}, nil
 }
 
-func judgeFixed(name, value string) (ruling, error) {
-	if value = forSet(value); value == "ON" {
+func checkImmutable(name, value string) (verdict, error) {
+	if value = forSetGlobal(value); value == "ON" {
 		value = "1"
 	}
-	if values := fixedSettings[name]; value == "" || values[strings.ToLower(value)] == "" {
-		return ruling{}, fmt.Errorf("write one of %s", strings.Join(slices.Compact(slices.Sorted(maps.Values(values))), ", "))
+	if values := immutableSettings[name]; value == "" || values[strings.ToLower(value)] == "" {
+		return verdict{}, fmt.Errorf("write one of %s", strings.Join(slices.Compact(slices.Sorted(maps.Values(values))), ", "))
 	}
-	return ruling{name: name, value: value}, nil
+	return verdict{name: name, value: value}, nil
 }
 
-func judgeFlushMethod(name, value string) (ruling, error) {
+func checkFlushMethod(name, value string) (verdict, error) {
 	if !slices.Contains([]string{"o_direct", "o_dsync", "fsync"}, canonical(value)) {
-		return ruling{}, errors.New("only O_DIRECT, O_DSYNC and fsync keep acknowledged writes through a power cut: write one of them")
+		return verdict{}, errors.New("only O_DIRECT, O_DSYNC and fsync keep acknowledged writes through a power cut: write one of them")
 	}
-	return ruling{name: name, value: value}, nil
+	return verdict{name: name, value: value}, nil
 }
 
-func judgeLogAge(unit float64) func(name, value string) (ruling, error) {
+func checkLogAge(unit float64) func(name, value string) (verdict, error) {
 	const longest = 1 << 32
-	return func(_, value string) (ruling, error) {
+	return func(_, value string) (verdict, error) {
 		n, err := strconv.ParseFloat(value, 64)
 		if inRange := n >= 0 && n*unit < longest; err != nil || !inRange {
-			return ruling{}, errors.New("write a number, or 0 to keep the logs for as long as they fit")
+			return verdict{}, errors.New("write a number, or 0 to keep the logs for as long as they fit")
 		}
-		return ruling{name: mariadbpod.SettingLogAge, value: strconv.Itoa(int(n * unit))}, nil
+		return verdict{name: mariadbpod.SettingLogAge, value: strconv.Itoa(int(n * unit))}, nil
 	}
 }
 
-func judgeEvents(name, value string) (ruling, error) {
+func checkEvents(name, value string) (verdict, error) {
 	switch canonical(value) {
 	case "on":
-		return ruling{}, nil
+		return verdict{}, nil
 	case "off", "disabled":
-		return ruling{name: name, value: "OFF"}, nil
+		return verdict{name: name, value: "OFF"}, nil
 	}
-	return ruling{}, errors.New("write ON or OFF")
+	return verdict{}, errors.New("write ON or OFF")
 }
 
 var pluginEntry = regexp.MustCompile(`^(?:\w+=)?(\w+)(?:\.so)?$`)
 
-func judgePlugins(_, value string) (ruling, error) {
+func checkPlugins(_, value string) (verdict, error) {
 	var entries []string
 	var errs []error
 	for _, entry := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(";:, "+bare, r) }) {
@@ -158,7 +158,7 @@ func judgePlugins(_, value string) (ruling, error) {
 		}
 	}
 	if len(entries) == 0 || len(errs) > 0 {
-		return ruling{}, errors.Join(errs...)
+		return verdict{}, errors.Join(errs...)
 	}
-	return ruling{name: mariadbpod.SettingPlugins, value: strings.Join(entries, bare)}, nil
+	return verdict{name: mariadbpod.SettingPlugins, value: strings.Join(entries, bare)}, nil
 }

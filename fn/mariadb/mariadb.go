@@ -64,7 +64,7 @@ func render(c *service.Cluster) any {
 	c.AddCertificates(spec.TLS, []string{primary.Name, read.Name}, c.MemberCertificate(mariadbpod.MemberName))
 	databases, accounts := addAccounts(c, spec, primary, read)
 
-	members := c.Members(service.Pool{
+	members := c.ResolvePool(service.Pool{
 		Path: service.SpecPath,
 		// The schema's default, for a composite that no API server has seen.
 		Replicas:    cmp.Or(spec.Replicas, 3),
@@ -75,7 +75,7 @@ func render(c *service.Cluster) any {
 	if spec.Replicas == 2 && durability == managed.DurabilityStrict {
 		members.Frailty = "It has two members, so writes wait while either one's node is lost."
 	}
-	own, live := splitSettings(settleSettings(c, spec), ptr.Deref(spec.TLS.Required, true), members.Room())
+	own, live := splitSettings(resolveSettings(c, spec), ptr.Deref(spec.TLS.Required, true), members.VolumeBytes())
 	file := own.file(members.Resources.Requests.Memory().Value())
 	backups := c.AddBackups(spec.BackupSpec)
 	c.AddMembers(members, pod(c, c.AddConfig(members, map[string]string{mariadbpod.ConfigFile: file}), own, backups))
@@ -94,7 +94,7 @@ func render(c *service.Cluster) any {
 		ReadService:        read,
 		Durability:         durability,
 		ManualFailover:     !ptr.Deref(spec.Failover.Automatic, true),
-		BinlogBytes:        members.Room() / 4,
+		BinlogBytes:        members.VolumeBytes() / 4,
 		Settings:           live,
 		Databases:          databases,
 		Accounts:           accounts,

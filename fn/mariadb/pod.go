@@ -31,8 +31,8 @@ func pod(c *service.Cluster, configMap string, own options, backups service.Back
 			Command:        []string{mariadbpod.BinDir + "/agent", "run"},
 			Env:            []corev1.EnvVar{service.FieldEnv(mariadbpod.PodNameEnv, "metadata.name")},
 			Ports:          ports.All(),
-			ReadinessProbe: &corev1.Probe{ProbeHandler: service.Get(mariadbpod.MetricsPort, mariadbpod.ReadyPath), PeriodSeconds: 1, TimeoutSeconds: 3, FailureThreshold: 3},
-			LivenessProbe:  service.Liveness(service.Get(mariadbpod.MetricsPort, mariadbpod.LivePath)),
+			ReadinessProbe: &corev1.Probe{ProbeHandler: service.HTTPGet(mariadbpod.MetricsPort, mariadbpod.ReadyPath), PeriodSeconds: 1, TimeoutSeconds: 3, FailureThreshold: 3},
+			LivenessProbe:  service.Liveness(service.HTTPGet(mariadbpod.MetricsPort, mariadbpod.LivePath)),
 			VolumeMounts: append([]corev1.VolumeMount{
 				{Name: service.DataVolume, MountPath: mariadbpod.VolumeDir},
 				{Name: "run", MountPath: mariadbpod.RunDir},

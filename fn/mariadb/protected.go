@@ -58,9 +58,9 @@ var pinned = []struct {
 	}},
 }
 
-// overruled settings are taken with any value, and have no effect. They suit a
+// ignored settings are taken with any value, and have no effect. They suit a
 // server to its host, and a client sees no difference.
-var overruled = []struct {
+var ignored = []struct {
 	reason string
 	names  []string
 }{

@@ -41,28 +41,28 @@ type setting struct {
 
 func normal(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
 
-// settleSettings returns the owner's settings as text. One that is refused keeps
+// resolveSettings returns the owner's settings as text. One that is refused keeps
 // the value that it runs with, or stays unset.
-func settleSettings(c *service.Cluster, spec v1alpha1.MariaDBSpec) map[string]string {
+func resolveSettings(c *service.Cluster, spec v1alpha1.MariaDBSpec) map[string]string {
 	path := service.SpecPath.Child("config")
-	return service.Settle(c, path, func(running map[string]string) map[string]string {
-		t := tally{tlsRequired: ptr.Deref(spec.TLS.Required, true), settings: map[string]string{}, overruled: map[string][]string{}, written: map[string]string{}}
+	return service.LastAccepted(c, path, func(running map[string]string) map[string]string {
+		t := merger{tlsRequired: ptr.Deref(spec.TLS.Required, true), settings: map[string]string{}, ignored: map[string][]string{}, written: map[string]string{}}
 		lines, unread := readMyCnf(spec.MyCnf, c.Release.Version.Series())
 		for _, s := range lines {
 			t.forget(normal(s.name))
-			t.take(s)
+			t.add(s)
 		}
 		config := readConfig(spec.Config)
 		for _, s := range config {
 			t.forget(normal(s.name))
 		}
 		for _, s := range config {
-			t.take(s)
+			t.add(s)
 		}
 
-		for _, name := range slices.Sorted(maps.Keys(fixedSettings)) {
-			want := fixedSettings[name][strings.ToLower(t.settings[name])]
-			if first := service.Fix(c, name, want); first != want {
+		for _, name := range slices.Sorted(maps.Keys(immutableSettings)) {
+			want := immutableSettings[name][strings.ToLower(t.settings[name])]
+			if first := service.Immutable(c, name, want); first != want {
 				at := cmp.Or(t.written[name], path.Key(name).String())
 				t.refusals = append(t.refusals, refusal{at, name, name, fmt.Errorf("this is fixed when the data is created: write %s", first)})
 			}
@@ -78,21 +78,21 @@ func settleSettings(c *service.Cluster, spec v1alpha1.MariaDBSpec) map[string]st
 		if len(unread) > 0 {
 			c.Note(fmt.Sprintf("The server does not read these groups of myCnf: %s.", strings.Join(unread, ", ")))
 		}
-		for _, reason := range slices.Sorted(maps.Keys(t.overruled)) {
-			c.Note(fmt.Sprintf("These have no effect, because %s: %s.", reason, strings.Join(t.overruled[reason], ", ")))
+		for _, reason := range slices.Sorted(maps.Keys(t.ignored)) {
+			c.Note(fmt.Sprintf("These have no effect, because %s: %s.", reason, strings.Join(t.ignored[reason], ", ")))
 		}
 		return t.settings
 	})
 }
 
-// A tally adds settings up in the order in which the server would read them.
-type tally struct {
+// A merger adds settings up in the order in which the server would read them.
+type merger struct {
 	tlsRequired bool
 	// written has the path of each of settings.
 	settings, written map[string]string
-	// overruled are the names that have no effect, by the reason.
-	overruled map[string][]string
-	refusals  []refusal
+	// ignored are the names that have no effect, by the reason.
+	ignored  map[string][]string
+	refusals []refusal
 }
 
 // A refusal has the name as it was spelt, and as the members have it.
@@ -104,7 +104,7 @@ type refusal struct {
 var switchPrefixes = regexp.MustCompile(`^((loose|skip|enable|disable)_)*`)
 
 // forget drops what earlier lines said of a setting, under any prefix.
-func (t *tally) forget(name string) {
+func (t *merger) forget(name string) {
 	if name == "" || repeatable.MatchString(name) {
 		return
 	}
@@ -115,18 +115,18 @@ func (t *tally) forget(name string) {
 	t.refusals = slices.DeleteFunc(t.refusals, func(r refusal) bool { return same(r.spelt) })
 }
 
-func (t *tally) take(s setting) {
+func (t *merger) add(s setting) {
 	name := normal(s.name)
-	var r ruling
+	var r verdict
 	err := s.err
 	switch {
 	case s.include:
-		name, r.overruled = "!include", "a member reads no other file"
+		name, r.ignoredBecause = "!include", "a member reads no other file"
 	case err != nil:
 	case !settingName.MatchString(name):
 		err = errors.New("write the name of a setting, in letters, digits and underscores")
 	default:
-		r, err = judge(name, s.value, t.tlsRequired)
+		r, err = checkSetting(name, s.value, t.tlsRequired)
 	}
 	t.written[r.name] = s.path
 	switch earlier, repeats := t.settings[r.name]; {
@@ -136,13 +136,13 @@ func (t *tally) take(s setting) {
 			full.name = mariadbpod.SettingPlugins
 		}
 		t.refusals = append(t.refusals, refusal{s.path, name, cmp.Or(full.name, name), err})
-	case r.overruled != "" && !slices.Contains(t.overruled[r.overruled], name):
-		t.overruled[r.overruled] = append(t.overruled[r.overruled], name)
+	case r.ignoredBecause != "" && !slices.Contains(t.ignored[r.ignoredBecause], name):
+		t.ignored[r.ignoredBecause] = append(t.ignored[r.ignoredBecause], name)
 	case r.name == "":
 	case repeats && repeatable.MatchString(r.name):
 		t.settings[r.name] = earlier + bare + r.value
 	case mariadbpod.IsLive(r.name):
-		t.settings[r.name] = forSet(r.value)
+		t.settings[r.name] = forSetGlobal(r.value)
 	default:
 		t.settings[r.name] = r.value
 	}

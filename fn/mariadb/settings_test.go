@@ -24,7 +24,7 @@ func TestProtected(t *testing.T) {
 		innodb=0 innodb_doublewrite=0 log_slave_updates=0 plugin_load_add=handlersocket innodb_page_size=3k`)
 	for _, line := range lines {
 		name, value, _ := strings.Cut(line, "=")
-		if _, err := judge(name, value, true); err == nil {
+		if _, err := checkSetting(name, value, true); err == nil {
 			t.Errorf("%s is admitted", line)
 		}
 		for _, prefix := range []string{"", "loose_", "skip_", "enable_", "disable_", "maximum_", "autoset_", "loose_skip_", "loose_loose_maximum_", "plugin_"} {
@@ -32,7 +32,7 @@ func TestProtected(t *testing.T) {
 			for end := len(name); end > 0; end-- {
 				written := prefix + name[:end]
 				alsoHarmless := slices.ContainsFunc(harmless, func(full string) bool { return strings.HasPrefix(full, name[:end]) })
-				if r, err := judge(written, value, true); err == nil && r.name == written && checked[written] == nil && !alsoHarmless {
+				if r, err := checkSetting(written, value, true); err == nil && r.name == written && checked[written] == nil && !alsoHarmless {
 					t.Errorf("%s=%s goes into the option file", written, value)
 				}
 			}
@@ -41,7 +41,7 @@ func TestProtected(t *testing.T) {
 }
 
 func TestSpellings(t *testing.T) {
-	for line, want := range map[string]ruling{
+	for line, want := range map[string]verdict{
 		"loose_innodb_page_s=8K":   {name: "innodb_page_size", value: "8K"},
 		"skip_event_scheduler=ON":  {name: "event_scheduler", value: "OFF"},
 		"expire_logs_days=0.5":     {name: "binlog_expire_logs_seconds", value: "43200"},
@@ -50,10 +50,10 @@ func TestSpellings(t *testing.T) {
 		"binlog_form=row":          {},
 		"plugin_load=semisync_a":   {},
 		"slave_parallel_thr=2":     {name: "slave_parallel_thr", value: "2"},
-		"loose_datadir=/elsewhere": {overruled: overruled[0].reason},
+		"loose_datadir=/elsewhere": {ignoredBecause: ignored[0].reason},
 	} {
 		name, value, _ := strings.Cut(line, "=")
-		if got, err := judge(name, value, true); got != want || err != nil {
+		if got, err := checkSetting(name, value, true); got != want || err != nil {
 			t.Errorf("%s: got %+v, %v; want %+v", line, got, err, want)
 		}
 	}
@@ -64,7 +64,7 @@ func TestAdmitted(t *testing.T) {
 		max_connections sql_mode long_query_time innodb_buffer_pool_size innodb_log_file_size performance_schema userstat
 		character_set_server collation_server tls_version max_binlog_size plugin_maturity symbolic_links sync_master_info
 		skip_show_database loose_max_statement_time loose_slow_query_log maximum_tmp_table_size innodb_read_only_compressed`), harmless...) {
-		if got, err := judge(name, "1", true); got != (ruling{name: name, value: "1"}) {
+		if got, err := checkSetting(name, "1", true); got != (verdict{name: name, value: "1"}) {
 			t.Errorf("%s breaks no guarantee, and becomes %+v: %v", name, got, err)
 		}
 	}

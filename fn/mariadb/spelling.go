@@ -107,8 +107,8 @@ func lines(name, value string) string {
 // The server reads a size up to the first letter of its unit.
 var size = regexp.MustCompile(`^(\d+[KMGTkmgt])[A-Za-z]*$`)
 
-// forSet rewrites an option file's value that SET GLOBAL would not take.
-func forSet(value string) string {
+// forSetGlobal rewrites an option file's value that SET GLOBAL would not take.
+func forSetGlobal(value string) string {
 	switch {
 	case value == bare:
 		return "1"

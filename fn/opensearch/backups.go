@@ -25,14 +25,14 @@ type backups struct {
 func addBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
 	var image string
 	if spec.Backup != nil && spec.Backup.S3 != nil || spec.RestoreFrom != nil && spec.RestoreFrom.S3 != nil {
-		image = service.Last(c, "s3Image", c.Catalog.Images[opensearchpod.S3Plugin])
+		image = service.LastNonZero(c, "s3Image", c.Catalog.Images[opensearchpod.S3Plugin])
 	}
 	refuse := func(field string) {
 		c.Refuse(fmt.Errorf("spec.%s.s3 needs an image with the plugin %s, which the official one lacks: use a volume, "+
 			"or ask the platform team to name such an image in the catalog, as engines.opensearch.images.%[2]s", field, opensearchpod.S3Plugin))
 	}
 	if spec != (v1alpha1.BackupSpec{}) {
-		spec = service.Settle(c, service.SpecPath.Child("destinations"), func(running v1alpha1.BackupSpec) v1alpha1.BackupSpec {
+		spec = service.LastAccepted(c, service.SpecPath.Child("destinations"), func(running v1alpha1.BackupSpec) v1alpha1.BackupSpec {
 			if image == "" && spec.Backup != nil && spec.Backup.S3 != nil {
 				refuse("backup")
 				spec.Backup = running.Backup

@@ -81,7 +81,7 @@ func checkDashboardsSetting(name string) error {
 // refuses older nodes. It restarts for a new cluster, to create its index there.
 func addDashboards(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running cluster) {
 	path, d := service.SpecPath.Child("dashboards"), spec.Dashboards
-	own := settings(c.SettleSettings(path.Child("config"), d.Config, dashboardsRules))
+	own := settings(c.AdmitSettings(path.Child("config"), d.Config, dashboardsRules))
 	resources := c.CompanionResources(path.Child("resources"), d.Resources, catalog.Requests("100m", "512Mi"))
 	if !running.formed() {
 		return
@@ -93,7 +93,7 @@ func addDashboards(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running clu
 		"opensearch_security.multitenancy.enabled": true,
 		"opensearch_security.readonly_mode.roles":  []string{"kibana_read_only"},
 	}.with(own).with(settings{
-		"server.host":                           c.AnyAddress(),
+		"server.host":                           c.WildcardAddress(),
 		"server.port":                           dashboardsPort,
 		"server.ssl.enabled":                    true,
 		"server.ssl.certificate":                tlsDir + "/" + corev1.TLSCertKey,
@@ -110,7 +110,7 @@ func addDashboards(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running clu
 	c.AddCompanion(service.Companion{
 		Part: dashboardsPart, Replicas: cmp.Or(d.Replicas, 1), Resources: resources, Scheduling: spec.Scheduling,
 		Pod: service.Pod{
-			UserID: dashboardsUserID, FixedUser: c.Catalog.IsMakers(c.Catalog.Images[dashboardsPart]),
+			UserID: dashboardsUserID, FixedUser: c.Catalog.IsUpstream(c.Catalog.Images[dashboardsPart]),
 			GracePeriodSeconds: corev1.DefaultTerminationGracePeriodSeconds, Restarts: running.uuid,
 			Container: corev1.Container{
 				Image:          c.Catalog.Image(dashboardsPart, running.version),

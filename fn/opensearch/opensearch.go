@@ -88,7 +88,7 @@ func render(c *service.Cluster) any {
 	var observed managed.OpenSearchTopology
 	c.ReadTopology(&observed)
 	at := observed.Status.AtProvider
-	status := &v1alpha1.OpenSearchStatus{Health: cmp.Or(at.Health, "unknown"), ClusterUUID: service.Last(c, "clusterUUID", at.ClusterUUID)}
+	status := &v1alpha1.OpenSearchStatus{Health: cmp.Or(at.Health, "unknown"), ClusterUUID: service.LastNonZero(c, "clusterUUID", at.ClusterUUID)}
 	status.BackupObservation = at.BackupObservation
 
 	backups := addBackups(c, spec.BackupSpec)
@@ -98,7 +98,7 @@ func render(c *service.Cluster) any {
 		ServerSecretName: c.ServerSecret(),
 		RebuildIfLost:    spec.RebuildIfLost,
 	}
-	pools, keystore := settlePools(c, spec), string(ptr.Deref(spec.SecureSettings, v1alpha1.SecureSettings{}).SecretName)
+	pools, keystore := resolvePools(c, spec), string(ptr.Deref(spec.SecureSettings, v1alpha1.SecureSettings{}).SecretName)
 	topology.UpgradeTo = upgradeTo(c, pools)
 	services := []string{c.ObjectName()}
 	for _, p := range pools {
@@ -115,7 +115,7 @@ func render(c *service.Cluster) any {
 	c.AddCertificates(spec.TLS, services, certificates(c, spec)...)
 	addAccounts(c, spec)
 
-	running := cluster{uuid: status.ClusterUUID, version: catalog.Version(service.Last(c, "running", at.Version))}
+	running := cluster{uuid: status.ClusterUUID, version: catalog.Version(service.LastNonZero(c, "running", at.Version))}
 	if hasDashboards(spec) {
 		addDashboards(c, spec, running)
 	}

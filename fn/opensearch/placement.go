@@ -32,8 +32,8 @@ func hostAttribute(pools []pool) settings {
 	return settings{"node.attr." + opensearchpod.AttributeHost: "${" + opensearchpod.HostEnv + "}"}
 }
 
-// frailty says when the managers are too few to elect one after the loss of any.
-func frailty(pools []pool) string {
+// weakness says when the managers are too few to elect one after the loss of any.
+func weakness(pools []pool) string {
 	var managers int32
 	for _, p := range pools {
 		if p.manages() {

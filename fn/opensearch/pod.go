@@ -26,8 +26,8 @@ var (
 // mountsDir shows the owner's mounts where OpenSearch may read them.
 const mountsDir = opensearchpod.ConfigDir + "/mounts"
 
-// briefNameCache is needed because a new pod has a new address.
-const briefNameCache = " -Dopensearch.networkaddress.cache.ttl=2 -Dopensearch.networkaddress.cache.negative.ttl=1"
+// shortDNSCache is needed because a new pod has a new address.
+const shortDNSCache = " -Dopensearch.networkaddress.cache.ttl=2 -Dopensearch.networkaddress.cache.negative.ttl=1"
 
 // pod runs the official image through the launcher, which an init container
 // brings. keystore names the Secret of the secure settings, if there is one.
@@ -42,7 +42,7 @@ func pod(c *service.Cluster, p pool, pools []pool, keystore string, b backups) s
 	out := service.Pod{
 		UserID:             opensearchpod.UserID,
 		GracePeriodSeconds: opensearchpod.GracePeriodSeconds,
-		FixedUser:          c.Catalog.IsMakers(c.Release.Image),
+		FixedUser:          c.Catalog.IsUpstream(c.Release.Image),
 		MountsDir:          mountsDir,
 		SpreadWith:         spreadWith(p, pools),
 		Restarts: struct {
@@ -65,7 +65,7 @@ func pod(c *service.Cluster, p pool, pools []pool, keystore string, b backups) s
 				service.FieldEnv(opensearchpod.PodUIDEnv, "metadata.uid"),
 				service.FieldEnv(opensearchpod.HostEnv, "spec.nodeName"),
 				{Name: opensearchpod.ConfigDirEnv, Value: opensearchpod.ConfigDir},
-				{Name: opensearchpod.HeapEnv, Value: p.members.JavaHeap() + briefNameCache},
+				{Name: opensearchpod.HeapEnv, Value: p.members.JavaHeap() + shortDNSCache},
 			},
 			Ports: ports.All(),
 			// The launcher may wait for its orders for days.
@@ -96,7 +96,7 @@ func pod(c *service.Cluster, p pool, pools []pool, keystore string, b backups) s
 		},
 	}
 	b.addTo(c, &out)
-	p.members.Frailty = frailty(pools)
+	p.members.Frailty = weakness(pools)
 	if keystore != "" {
 		out.Volumes = append(out.Volumes, service.SecretVolume("secure-settings", keystore))
 		out.Container.VolumeMounts = append(out.Container.VolumeMounts, corev1.VolumeMount{Name: "secure-settings", MountPath: opensearchpod.SecureSettingsDir, ReadOnly: true})

@@ -58,9 +58,9 @@ func (p pool) hasRoles(roles []v1alpha1.OpenSearchRole) bool {
 	return !slices.ContainsFunc(roles, func(r v1alpha1.OpenSearchRole) bool { return !slices.Contains(p.Roles, r) })
 }
 
-// leavesState reports whether a node stores something for a role, which it would
+// storesState reports whether a node stores something for a role, which it would
 // have to hand over before it starts without.
-func leavesState(r v1alpha1.OpenSearchRole) bool {
+func storesState(r v1alpha1.OpenSearchRole) bool {
 	return r == v1alpha1.RoleData || r == v1alpha1.RoleClusterManager
 }
 
@@ -76,14 +76,14 @@ func listedPools(spec v1alpha1.OpenSearchSpec) []v1alpha1.OpenSearchPool {
 	}}
 }
 
-// settlePools returns the pools to render, by name: those that are listed, and
+// resolvePools returns the pools to render, by name: those that are listed, and
 // those that were and still have members.
-func settlePools(c *service.Cluster, spec v1alpha1.OpenSearchSpec) []pool {
+func resolvePools(c *service.Cluster, spec v1alpha1.OpenSearchSpec) []pool {
 	earlier := map[string]pool{}
-	for _, p := range service.Kept[[]pool](c, poolsKey) {
+	for _, p := range service.Persisted[[]pool](c, poolsKey) {
 		earlier[p.Name] = p
 	}
-	common := settings(c.SettleSettings(service.SpecPath.Child("config"), spec.Config, nodeRules))
+	common := settings(c.AdmitSettings(service.SpecPath.Child("config"), spec.Config, nodeRules))
 
 	pools, unlisted, complete := []pool(nil), maps.Clone(earlier), true
 	for _, want := range listedPools(spec) {
@@ -92,7 +92,7 @@ func settlePools(c *service.Cluster, spec v1alpha1.OpenSearchSpec) []pool {
 		var p pool
 		// A new pool starts as it was asked for or not at all: defaults could give
 		// it volumes that cannot be taken back.
-		accepted := (exists || c.PoolIsFree(want.Name)) && c.Accepts(func() { p = settlePool(c, spec, want, common, last) })
+		accepted := (exists || c.PoolIsFree(want.Name)) && c.Accepts(func() { p = resolvePool(c, spec, want, common, last) })
 		if accepted || exists {
 			pools = append(pools, p)
 		}
@@ -102,27 +102,27 @@ func settlePools(c *service.Cluster, spec v1alpha1.OpenSearchSpec) []pool {
 		p := unlisted[name]
 		// A pool or a role that was refused may have been meant to take this one's place.
 		if complete || p.Replicas == 0 {
-			if c.Departed(name) {
+			if c.PoolIsGone(name) {
 				continue
 			}
 			p.Replicas, p.departing = 0, true
 		}
-		pools = append(pools, p.asKept(c))
+		pools = append(pools, p.fromPersisted(c))
 	}
 
-	if err := checkRoom(pools); err != nil {
+	if err := checkPoolLimits(pools); err != nil {
 		c.Refuse(err)
 		pools = nil
 		for _, p := range earlier {
-			pools = append(pools, p.asKept(c))
+			pools = append(pools, p.fromPersisted(c))
 		}
 	}
 	slices.SortFunc(pools, func(a, b pool) int { return cmp.Compare(a.Name, b.Name) })
-	c.Keep(poolsKey, pools)
+	c.Persist(poolsKey, pools)
 	return pools
 }
 
-func checkRoom(pools []pool) error {
+func checkPoolLimits(pools []pool) error {
 	if len(pools) > maxPools {
 		return fmt.Errorf("spec.pools and the departing pools are more than %d: wait for those to go", maxPools)
 	}
@@ -132,9 +132,9 @@ func checkRoom(pools []pool) error {
 	return nil
 }
 
-// asKept settles the members of a pool from what was kept about it.
-func (p pool) asKept(c *service.Cluster) pool {
-	p.members = c.Members(service.Pool{
+// fromPersisted settles the members of a pool from what was kept about it.
+func (p pool) fromPersisted(c *service.Cluster) pool {
+	p.members = c.ResolvePool(service.Pool{
 		Part:     p.Name,
 		Path:     service.SpecPath.Child("pools").Key(p.Name),
 		Replicas: p.Replicas,
@@ -145,8 +145,8 @@ func (p pool) asKept(c *service.Cluster) pool {
 	return p
 }
 
-// settlePool is given the pool as it last was, which is zero for a new one.
-func settlePool(c *service.Cluster, spec v1alpha1.OpenSearchSpec, want v1alpha1.OpenSearchPool, common settings, last pool) pool {
+// resolvePool is given the pool as it last was, which is zero for a new one.
+func resolvePool(c *service.Cluster, spec v1alpha1.OpenSearchSpec, want v1alpha1.OpenSearchPool, common settings, last pool) pool {
 	ask := inherit(spec, want)
 	p := pool{
 		Name:           want.Name,
@@ -155,7 +155,7 @@ func settlePool(c *service.Cluster, spec v1alpha1.OpenSearchSpec, want v1alpha1.
 		Settings:       common.with(c.ParseSettings(ask.Path.Child("config"), want.Config, last.Settings, nodeRules)),
 		MaxUnavailable: ptr.Deref(want.DisruptionBudget, v1alpha1.PoolBudget{}).MaxUnavailable,
 	}
-	if i := slices.IndexFunc(last.Roles, func(r v1alpha1.OpenSearchRole) bool { return leavesState(r) && !slices.Contains(p.Roles, r) }); i >= 0 {
+	if i := slices.IndexFunc(last.Roles, func(r v1alpha1.OpenSearchRole) bool { return storesState(r) && !slices.Contains(p.Roles, r) }); i >= 0 {
 		c.Refuse(field.Forbidden(ask.Path.Child("roles"), fmt.Sprintf("a node cannot give up the role %s: rename the pool too, and new nodes take over", last.Roles[i])))
 		p.Roles = last.Roles
 	}
@@ -165,10 +165,10 @@ func settlePool(c *service.Cluster, spec v1alpha1.OpenSearchSpec, want v1alpha1.
 		p.EmptyDir, ask.Spec.Storage = nil, v1alpha1.Storage{}
 	}
 	ask.EmptyDir = p.EmptyDir
-	if !c.Accepts(func() { p.members = c.Members(ask) }) && last.EmptyDir != nil && p.EmptyDir == nil {
+	if !c.Accepts(func() { p.members = c.ResolvePool(ask) }) && last.EmptyDir != nil && p.EmptyDir == nil {
 		// The move to volumes cannot be taken back, so it waits for a sound spec.
 		p.EmptyDir, ask.EmptyDir = last.EmptyDir, last.EmptyDir
-		p.members = c.Members(ask)
+		p.members = c.ResolvePool(ask)
 	}
 	p.Resources, p.Scheduling = p.members.InForce()
 	p.Replicas = p.members.Status().Members

@@ -33,7 +33,7 @@ type Backups struct {
 // to. The engine lists ActionBackup and ActionStartEmpty among its actions.
 func (c *Cluster) AddBackups(spec v1alpha1.BackupSpec) Backups {
 	var b Backups
-	if want := c.settleBackup(spec.Backup); want != nil {
+	if want := c.admitBackup(spec.Backup); want != nil {
 		c.notePlainBackups(want)
 		b.Parameters.Backup = &managed.BackupPolicy{
 			Destination: destination(c.Identity, want.S3),
@@ -49,7 +49,7 @@ func (c *Cluster) AddBackups(spec v1alpha1.BackupSpec) Backups {
 		if want.Volume != nil {
 			from.Volume = &managed.MountedVolume{ClaimName: cmp.Or(string(want.Volume.ClaimName), source.ObjectName(backupsPart))}
 		}
-		from = c.settleRestore(want, from)
+		from = c.admitRestore(want, from)
 		if from != nil && from.Volume != nil {
 			from.Volume = b.mount("restore", from.Volume.ClaimName, backupspec.RestoreDir, true)
 		}
@@ -58,7 +58,7 @@ func (c *Cluster) AddBackups(spec v1alpha1.BackupSpec) Backups {
 	return b
 }
 
-func (c *Cluster) settleBackup(want *v1alpha1.Backup) *v1alpha1.Backup {
+func (c *Cluster) admitBackup(want *v1alpha1.Backup) *v1alpha1.Backup {
 	if want == nil {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (c *Cluster) settleBackup(want *v1alpha1.Backup) *v1alpha1.Backup {
 // backupClaim returns the resource of the backup volume, or nil while there is none.
 func (c *Cluster) backupClaim() *managed.PersistentVolumeClaimParameters {
 	var observed managed.PersistentVolumeClaim
-	if c.read(c.own(managed.GroupVersion.WithKind(managed.PersistentVolumeClaimKind), c.ObjectName(backupsPart)), &observed); observed.Name == "" {
+	if c.read(c.ownObject(managed.GroupVersion.WithKind(managed.PersistentVolumeClaimKind), c.ObjectName(backupsPart)), &observed); observed.Name == "" {
 		return nil
 	}
 	return &observed.Spec.ForProvider

@@ -12,7 +12,7 @@ import (
 // AddBudget adds one disruption budget for all members. Call it after them.
 func (c *Cluster) AddBudget() {
 	if b := c.spec.DisruptionBudget; ptr.Deref(b.Enabled, true) {
-		c.addBudget("", c.selector(), c.members(), ptr.Deref(b.MaxUnavailable, 1))
+		c.addBudget("", c.selector(), c.memberCount(), ptr.Deref(b.MaxUnavailable, 1))
 		c.budget = c.ObjectName()
 	}
 }
@@ -40,7 +40,7 @@ func (c *Cluster) addBudget(part string, selector map[string]string, members, un
 	c.add(part, &managed.PodDisruptionBudget{Spec: managed.PodDisruptionBudgetSpec{ForProvider: p}}, nil)
 }
 
-func (c *Cluster) members() int32 {
+func (c *Cluster) memberCount() int32 {
 	var n int32
 	for _, m := range c.sets {
 		n += m.replicas

@@ -45,20 +45,20 @@ type Cluster struct {
 	// spec is the composite's, with what runs in place of what is refused.
 	spec v1alpha1.ServiceSpec
 
-	topology topology // Zero until it exists.
-	recorded managed.Recorded
-	finished map[wellknown.Action]string // The record's tokens.
-	inForce  memory
-	withData memory
+	topology      topology // Zero until it exists.
+	recorded      managed.Recorded
+	handledTokens map[wellknown.Action]string // The record's tokens.
+	inForce       annotationStore
+	persisted     annotationStore
 
-	tenancy     tenancy
-	budget      string // The one for all members, if any.
-	poolBudgets []string
-	companions  []Companion
-	monitored   bool // Scrapers may read the members' metrics.
-	routed      bool // An Ingress or a Gateway leads to the members.
-	sources     sourceFilter
-	openings    []Opening // Those that are kept.
+	podIdentity    podIdentity
+	budget         string // The one for all members, if any.
+	poolBudgets    []string
+	companions     []Companion
+	monitored      bool // Scrapers may read the members' metrics.
+	routed         bool // An Ingress or a Gateway leads to the members.
+	sources        sourceFilter
+	legacyDefaults []LegacyDefault // Those that are kept.
 	// certificates is as observed; zero until it exists.
 	certificates managed.CertificateSet
 
@@ -66,17 +66,17 @@ type Cluster struct {
 	sets     []*Members
 	accounts []*managed.Credentials // As observed; zero until they exist.
 
-	refusals  findings // These parts of the spec keep their running values.
-	obstacles findings // These leave nothing that can be rendered.
-	notes     findings // These parts of the spec are taken, and have no effect.
-	risks     findings
-	pending   findings // What the function itself waits for.
-	refused   int      // How often Refuse was called.
-	err       error
+	refusals findings // These parts of the spec keep their running values.
+	blockers findings // These leave nothing that can be rendered.
+	notes    findings // These parts of the spec are taken, and have no effect.
+	risks    findings
+	pending  findings // What the function itself waits for.
+	refused  int      // How often Refuse was called.
+	err      error
 }
 
-// open reads what exists, and settles what all of the service's objects share.
-func (c *Cluster) open(f *Function) {
+// load reads what exists, and settles what all of the service's objects share.
+func (c *Cluster) load(f *Function) {
 	c.readTopology()
 	c.readRecorded()
 	c.readCatalog(f)
@@ -85,7 +85,7 @@ func (c *Cluster) open(f *Function) {
 	c.spec = c.xr.Spec.ServiceSpec
 	c.admitCommonMetadata()
 	c.admitNetwork()
-	c.settleTenancy()
+	c.resolvePodIdentity()
 }
 
 // Decode reads the composite resource into the engine's own type.
@@ -108,14 +108,14 @@ func (c *Cluster) readCatalog(f *Function) {
 		if err != nil {
 			// The built-in catalog is no stand-in: its registry may be out of reach.
 			err = fmt.Errorf("the platform team must correct the EnvironmentConfig %s: %w", catalog.Name, err)
-			if c.inForce.recall(key, &overrides) {
+			if c.inForce.get(key, &overrides) {
 				c.risks.add(reasonCatalogInvalid, sentence(err)+" Until then, its last good content applies.")
 			} else {
 				c.block(reasonCatalogInvalid, err)
 			}
 		}
 	}
-	c.inForce.remember(key, overrides.Only(c.Engine))
+	c.inForce.put(key, overrides.Only(c.Engine))
 	c.Catalog = overrides.Over(c.Engine, c.engine.Catalog, f.agentImage)
 }
 
@@ -123,7 +123,7 @@ func (c *Cluster) readCatalog(f *Function) {
 // force. A service that has nothing in force yet is not created.
 func (c *Cluster) Refuse(err error) {
 	c.refused++
-	if !c.inForce.known() {
+	if !c.inForce.loaded() {
 		c.block(reasonSpecRefused, err)
 		return
 	}
@@ -140,7 +140,7 @@ func (c *Cluster) Accepts(settle func()) bool {
 	return c.refused == before
 }
 
-func (c *Cluster) block(reason string, err error) { c.obstacles.add(reason, sentence(err)) }
+func (c *Cluster) block(reason string, err error) { c.blockers.add(reason, sentence(err)) }
 
 // Fail ends the rendering with a fatal result, unless err is nil.
 func (c *Cluster) Fail(err error) { c.err = errors.Join(c.err, err) }

@@ -55,8 +55,8 @@ func (c *Cluster) AddCompanion(d Companion, secrets ...string) {
 	pod.NodeSelector, pod.Tolerations = d.Scheduling.NodeSelector, d.Scheduling.Tolerations
 	startedWith := c.hash([]any{
 		d.Pod.Restarts, c.token(wellknown.ActionRestart).Value,
-		Last(c, "passwords", c.handled()[wellknown.ActionRotatePasswords]),
-		Last(c, "certificates/"+d.Part, c.certificateState(secrets)),
+		LastNonZero(c, "passwords", c.handled()[wellknown.ActionRotatePasswords]),
+		LastNonZero(c, "certificates/"+d.Part, c.certificateState(secrets)),
 	})
 
 	template := corev1.PodTemplateSpec{
@@ -67,12 +67,12 @@ func (c *Cluster) AddCompanion(d Companion, secrets ...string) {
 		Spec: pod,
 	}
 	var observed appsv1.Deployment
-	c.read(c.own(appsv1.SchemeGroupVersion.WithKind("Deployment"), c.ObjectName(d.Part)), &observed)
+	c.read(c.ownObject(appsv1.SchemeGroupVersion.WithKind("Deployment"), c.ObjectName(d.Part)), &observed)
 	// A Deployment restarts for any change, so one from before these waits for its next restart.
 	was := observed.Spec.Template
 	hasThem := was.Spec.ServiceAccountName != "" || was.Annotations[annotationScratch] != ""
 	if hasThem || was.Annotations[annotationStartedWith] != startedWith {
-		c.tenancyOf(d.Pod).giveAccount(&template.Spec)
+		c.podIdentityFor(d.Pod).setServiceAccount(&template.Spec)
 		allowScaleDown(&template)
 	} else {
 		template.Spec.SecurityContext = was.Spec.SecurityContext

@@ -104,34 +104,36 @@ type observation struct {
 	Status xpv2.ConditionedStatus `json:"status"`
 }
 
-func (o *observation) is(t xpv2.ConditionType) bool {
+func (o *observation) isTrue(t xpv2.ConditionType) bool {
 	return o.Status.GetCondition(t).Status == corev1.ConditionTrue
 }
 
-func (o *observation) isNot(t xpv2.ConditionType) bool {
+func (o *observation) isFalse(t xpv2.ConditionType) bool {
 	return o.Status.GetCondition(t).Status == corev1.ConditionFalse
 }
 
-func (o *observation) ready() bool { return o.is(xpv2.TypeReady) && o.Meta.DeletionTimestamp == nil }
+func (o *observation) ready() bool {
+	return o.isTrue(xpv2.TypeReady) && o.Meta.DeletionTimestamp == nil
+}
 
 // current reports whether a managed resource's status speaks of its present spec.
 func (o *observation) current() bool {
-	return o.is(xpv2.TypeSynced) && o.Status.GetCondition(xpv2.TypeSynced).ObservedGeneration == o.Meta.Generation
+	return o.isTrue(xpv2.TypeSynced) && o.Status.GetCondition(xpv2.TypeSynced).ObservedGeneration == o.Meta.Generation
 }
 
-// A survey sums up the function's findings and those of the composed resources.
-type survey struct {
+// A summary sums up the function's findings and those of the composed resources.
+type summary struct {
 	refused, notes, progressing, degraded findings
 }
 
 // underWay leaves out a pause, which only an edit ends.
-func (s survey) underWay() findings {
+func (s summary) underWay() findings {
 	return slices.DeleteFunc(slices.Clone(s.progressing), func(f finding) bool { return f.reason == wellknown.ReasonPaused })
 }
 
-// survey is for objects that have been encoded.
-func (c *Cluster) survey() survey {
-	s := survey{refused: slices.Clone(c.refusals), notes: c.notes}
+// summarize is for objects that have been encoded.
+func (c *Cluster) summarize() summary {
+	s := summary{refused: slices.Clone(c.refusals), notes: c.notes}
 	if slices.ContainsFunc(s.refused, func(f finding) bool { return f.reason == reasonSpecRefused }) {
 		s.refused.add(reasonSpecRefused, "Until then, what is refused stays as it was.")
 	}
@@ -151,17 +153,17 @@ func (c *Cluster) survey() survey {
 		if o.kind.Group != managed.GroupVersion.Group {
 			continue
 		}
-		o.pass(&s.refused, wellknown.ConditionAccepted, corev1.ConditionFalse)
+		o.copyCondition(&s.refused, wellknown.ConditionAccepted, corev1.ConditionFalse)
 		if accepted := o.observed.Status.GetCondition(wellknown.ConditionAccepted); accepted.Status == corev1.ConditionTrue && accepted.Message != "" {
 			s.notes.add(reasonAccepted, accepted.Message)
 		}
 		// What only waits for the cluster adds nothing to the cluster's own words.
 		reason := o.observed.Status.GetCondition(wellknown.ConditionProgressing).Reason
 		if secondHand := reason == wellknown.ReasonWaitingForCluster || reason == "WaitingForGate"; len(s.progressing) == 0 || !secondHand {
-			o.pass(&s.progressing, wellknown.ConditionProgressing, corev1.ConditionTrue)
+			o.copyCondition(&s.progressing, wellknown.ConditionProgressing, corev1.ConditionTrue)
 		}
-		o.pass(&s.degraded, wellknown.ConditionDegraded, corev1.ConditionTrue)
-		o.pass(&s.degraded, xpv2.TypeSynced, corev1.ConditionFalse)
+		o.copyCondition(&s.degraded, wellknown.ConditionDegraded, corev1.ConditionTrue)
+		o.copyCondition(&s.degraded, xpv2.TypeSynced, corev1.ConditionFalse)
 	}
 	s.degraded = append(s.degraded, c.risks...)
 	if len(s.progressing) == 0 {
@@ -171,16 +173,16 @@ func (c *Cluster) survey() survey {
 	return s
 }
 
-// riskless is the reason of Degraded while nothing is known to be wrong.
-func (c *Cluster) riskless() string {
+// notDegradedReason is the reason of Degraded while nothing is known to be wrong.
+func (c *Cluster) notDegradedReason() string {
 	if slices.ContainsFunc(c.sets, func(m *Members) bool { return m.observed.Status.AtProvider.Replicas > 0 }) {
 		return reasonHealthy
 	}
 	return reasonNoPod
 }
 
-// pass adds one of o's conditions to the findings, if it has that status.
-func (o *object) pass(to *findings, t xpv2.ConditionType, status corev1.ConditionStatus) {
+// copyCondition adds one of o's conditions to the findings, if it has that status.
+func (o *object) copyCondition(to *findings, t xpv2.ConditionType, status corev1.ConditionStatus) {
 	if cond := o.observed.Status.GetCondition(t); cond.Status == status {
 		message := cmp.Or(strings.TrimSuffix(cond.Message, "."), string(cond.Reason))
 		// Several resources can wait for one thing, and say so in the same words.
@@ -194,16 +196,16 @@ func (o *object) pass(to *findings, t xpv2.ConditionType, status corev1.Conditio
 	}
 }
 
-// behind reports whether Crossplane or the provider has yet to take up what is rendered.
-func (o *object) behind() bool {
-	unseen := o.kind.Group == managed.GroupVersion.Group && !o.observed.current() && !o.observed.isNot(xpv2.TypeSynced)
+// isPending reports whether Crossplane or the provider has yet to take up what is rendered.
+func (o *object) isPending() bool {
+	unseen := o.kind.Group == managed.GroupVersion.Group && !o.observed.current() && !o.observed.isFalse(xpv2.TypeSynced)
 	return unseen || o.observed.Meta.Annotations[AnnotationRendered] != o.hash
 }
 
 // waiting says what is not done while no resource says so itself. The messages
 // name no object that is merely on its way, so that status changes seldom.
 func (c *Cluster) waiting(objects []*object) findings {
-	switch behind := slices.ContainsFunc(objects, (*object).behind); {
+	switch behind := slices.ContainsFunc(objects, (*object).isPending); {
 	case behind && c.xr.Status.Version == "":
 		return findings{{reasonCreating, "Waiting for Crossplane and the provider to create the resources."}}
 	case behind:

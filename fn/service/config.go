@@ -41,7 +41,7 @@ func (m *Members) allPodsMount(configMap string) bool {
 	var o observation
 	o.Meta.Generation, o.Status.Conditions = m.observed.Generation, m.observed.Status.Conditions
 	want, at := m.observed.Spec.ForProvider, m.observed.Status.AtProvider
-	return o.current() && !o.is(wellknown.ConditionProgressing) && !o.isNot(wellknown.ConditionAccepted) &&
+	return o.current() && !o.isTrue(wellknown.ConditionProgressing) && !o.isFalse(wellknown.ConditionAccepted) &&
 		at.Revision == want.Revision && at.DeferredReplicas == 0 &&
 		slices.ContainsFunc(want.Template.Spec.Volumes, func(v corev1.Volume) bool { return v.ConfigMap != nil && v.ConfigMap.Name == configMap })
 }

@@ -11,24 +11,24 @@ import (
 
 var statefulSetKind = managed.GroupVersion.WithKind(managed.StatefulSetKind)
 
-// Departed reports whether a pool that is no longer listed can be left out, which
+// PoolIsGone reports whether a pool that is no longer listed can be left out, which
 // deletes it unasked. Until then, render it with no replicas.
-func (c *Cluster) Departed(part string) bool {
-	if c.vacated(c.ObjectName(part)) {
+func (c *Cluster) PoolIsGone(part string) bool {
+	if c.isVacant(c.ObjectName(part)) {
 		return true
 	}
 	c.pending.add(reasonPoolDeparting, fmt.Sprintf("The pool %q is no longer listed, and goes when its members have left.", part))
 	return false
 }
 
-// vacated reports whether a StatefulSet has no member, and the topology is done
+// isVacant reports whether a StatefulSet has no member, and the topology is done
 // with its last one.
-func (c *Cluster) vacated(name string) bool {
+func (c *Cluster) isVacant(name string) bool {
 	_, r, _ := c.readRecord() // The topology reports one that cannot be read.
 	if op := r.Operation; r.Replicas[name] > 0 || op != nil && op.Pod[:max(strings.LastIndex(op.Pod, "-"), 0)] == name {
 		return false
 	}
-	u := c.own(statefulSetKind, name)
+	u := c.ownObject(statefulSetKind, name)
 	if u == nil || u.GetDeletionTimestamp() != nil {
 		return true
 	}
@@ -40,9 +40,9 @@ func (c *Cluster) vacated(name string) bool {
 	return o.current() && want != nil && *want == 0 && set.Status.AtProvider.Replicas == 0
 }
 
-// guardStrays stops the rendering if it would leave out a StatefulSet that has
+// blockIfPoolUnknown stops the rendering if it would leave out a StatefulSet that has
 // members, as when what was kept about its pool is lost.
-func (c *Cluster) guardStrays() {
+func (c *Cluster) blockIfPoolUnknown() {
 	names := slices.Collect(maps.Keys(c.recorded.Replicas))
 	for _, u := range c.world.observed {
 		if u.GroupVersionKind() == statefulSetKind {
@@ -52,7 +52,7 @@ func (c *Cluster) guardStrays() {
 	slices.Sort(names)
 	for _, name := range names {
 		part, isPool := strings.CutPrefix(name, c.ObjectName()+"-")
-		if isPool && !slices.ContainsFunc(c.sets, func(m *Members) bool { return m.name == name }) && !c.vacated(name) {
+		if isPool && !slices.ContainsFunc(c.sets, func(m *Members) bool { return m.name == name }) && !c.isVacant(name) {
 			c.block(reasonPoolUnknown, fmt.Errorf("the pool %q has members, and what they are is no longer known: list it in spec.pools as it was, and remove it afterwards", part))
 		}
 	}

@@ -32,7 +32,7 @@ func (c *Cluster) addEgress() {
 			denied.Values = append(denied.Values, selector[wellknown.LabelName])
 		}
 	}
-	if len(denied.Values) == 0 || !c.free(policyKind, egressPart) {
+	if len(denied.Values) == 0 || !c.nameIsFree(policyKind, egressPart) {
 		return
 	}
 

@@ -15,9 +15,9 @@ import (
 	"holdfast.dev/holdfast/fn/service/check"
 )
 
-// nobody is an address that is reserved for documentation. To a load balancer, no
+// unusedRange is an address that is reserved for documentation. To a load balancer, no
 // range at all means everyone.
-const nobody = "192.0.2.0/32"
+const unusedRange = "192.0.2.0/32"
 
 // An access is the two fields that together say who can connect.
 type access struct {
@@ -50,21 +50,21 @@ func (a access) ranges() []string {
 	return cidrs
 }
 
-// asksForEveryone reports whether the owner has said that anyone may connect.
-func (a access) asksForEveryone() bool {
+// allowsEveryone reports whether the owner has said that anyone may connect.
+func (a access) allowsEveryone() bool {
 	return !a.hasPolicy() || slices.ContainsFunc(a.policy.AllowFrom, func(p networkingv1.NetworkPolicyPeer) bool {
 		return p.IPBlock != nil && strings.HasSuffix(p.IPBlock.CIDR, "/0") && len(p.IPBlock.Except) == 0
 	})
 }
 
-// namesNobodyOutside reports whether a Service is to take clients from outside
+// lacksExternalClients reports whether a Service is to take clients from outside
 // the cluster, and the owner has not said which.
-func (a access) namesNobodyOutside() bool {
+func (a access) lacksExternalClients() bool {
 	return a.external() && a.hasPolicy() && len(a.ranges()) == 0
 }
 
-// continues reports whether a decides nothing that running left undecided.
-func (a access) continues(running access) bool {
+// unchangedFrom reports whether a decides nothing that running left undecided.
+func (a access) unchangedFrom(running access) bool {
 	sameService := a.service.Type == running.service.Type && a.service.ExternalTrafficPolicy == ""
 	samePolicy := a.hasPolicy() == running.hasPolicy() && a.listsClients() == running.listsClients()
 	return a.external() && sameService && samePolicy
@@ -74,7 +74,7 @@ func (a access) filter() sourceFilter {
 	switch {
 	case !a.external():
 		return sourceFilter{}
-	case a.asksForEveryone():
+	case a.allowsEveryone():
 		return sourceFilter{trafficPolicy: cmp.Or(a.service.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)}
 	}
 	// Under Cluster the policy sees a node's address, and always admits the member's own node.
@@ -82,7 +82,7 @@ func (a access) filter() sourceFilter {
 	if a.service.Type == corev1.ServiceTypeLoadBalancer {
 		f.ranges = a.ranges()
 		if len(f.ranges) == 0 {
-			f.ranges = []string{nobody}
+			f.ranges = []string{unusedRange}
 		}
 	}
 	return f
@@ -91,7 +91,7 @@ func (a access) filter() sourceFilter {
 // risk says what an inherited access lets through, if the owner may not mean it.
 func (a access) risk() string {
 	switch {
-	case a.asksForEveryone():
+	case a.allowsEveryone():
 		return ""
 	case !a.listsClients():
 		return fmt.Sprintf("The %s admits everyone. List its clients in spec.networkPolicy.allowFrom: this namespace as {podSelector: {}}, and those outside the cluster as ipBlocks.", a.service.Type)
@@ -111,12 +111,12 @@ func (c *Cluster) ListsClients() bool { return c.access().listsClients() || !c.h
 func (c *Cluster) admitNetwork() {
 	servicePath, policyPath := SpecPath.Child("service"), SpecPath.Child("networkPolicy")
 	var running access
-	c.inForce.recall(servicePath.String(), &running.service)
-	c.inForce.recall(policyPath.String(), &running.policy)
-	if c.trustsSpec(OpenExposure) {
+	c.inForce.get(servicePath.String(), &running.service)
+	c.inForce.get(policyPath.String(), &running.policy)
+	if c.assumesSpecRuns(LegacyExposure) {
 		running = c.access()
 	}
-	inherits := func(a access) bool { return c.Inherited(OpenExposure) && a.continues(running) }
+	inherits := func(a access) bool { return c.HasLegacy(LegacyExposure) && a.unchangedFrom(running) }
 
 	a := access{
 		service: admit(c, servicePath, c.spec.Service, c.checkExposure),
@@ -124,13 +124,13 @@ func (c *Cluster) admitNetwork() {
 			return check.Peers(path.Child("allowFrom"), want.AllowFrom)
 		}),
 	}
-	if a.namesNobodyOutside() && !inherits(a) {
+	if a.lacksExternalClients() && !inherits(a) {
 		a = c.refuseUnnamedClients(policyPath.Child("allowFrom"), a, running)
-		c.inForce.remember(servicePath.String(), a.service)
-		c.inForce.remember(policyPath.String(), a.policy)
+		c.inForce.put(servicePath.String(), a.service)
+		c.inForce.put(policyPath.String(), a.policy)
 	}
 	if inherits(a) {
-		c.KeepOpen(OpenExposure, a.risk())
+		c.KeepLegacy(LegacyExposure, a.risk())
 	} else {
 		c.sources = a.filter()
 	}

@@ -67,7 +67,7 @@ func (f *Function) RunFunction(_ context.Context, req *fnv1.RunFunctionRequest) 
 	if err := f.run(req, rsp); err != nil {
 		// A claim shows conditions, but not the text of a fatal result.
 		setCondition(rsp, wellknown.ConditionAccepted, false, findings{{reasonCannotRender, sentence(err)}})
-		setOutlook(rsp, nil, findings{{reasonCannotRender, sentence(err)}})
+		setKstatusConditions(rsp, nil, findings{{reasonCannotRender, sentence(err)}})
 		response.Fatal(rsp, err)
 	}
 	f.log.Debug("Rendered", "tag", req.GetMeta().GetTag(), "resources", len(rsp.GetDesired().GetResources()), "conditions", rsp.GetConditions())
@@ -86,12 +86,12 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 	if c.Namespace == "" {
 		c.block(reasonNoClaim, fmt.Errorf("an %s needs a claim: write a %s or a %s", c.xr.Kind, c.engine.Service.ClaimKind(), c.engine.Service.InstanceKind()))
 	} else {
-		c.open(f)
+		c.load(f)
 		status = c.engine.Render(c)
-		c.guardStrays()
-		c.guardTemplates()
+		c.blockIfPoolUnknown()
+		c.protectFromPruning()
 		c.patchMembers()
-		c.sealOpenings()
+		c.annotateLegacyDefaults()
 	}
 
 	// Rendering has shown which objects it depends on. If some were not in the
@@ -102,8 +102,8 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 		return nil
 	case c.err != nil:
 		return c.err
-	case len(c.obstacles) > 0:
-		return c.standStill(rsp)
+	case len(c.blockers) > 0:
+		return c.respondBlocked(rsp)
 	}
 	return c.respond(rsp, status)
 }
@@ -126,13 +126,13 @@ func (f *Function) newCluster(req *fnv1.RunFunctionRequest) (*Cluster, error) {
 	return c, nil
 }
 
-// standStill answers for a service that cannot be rendered.
-func (c *Cluster) standStill(rsp *fnv1.RunFunctionResponse) error {
-	setCondition(rsp, wellknown.ConditionAccepted, false, c.obstacles)
-	c.blockedOutlook(rsp)
+// respondBlocked answers for a service that cannot be rendered.
+func (c *Cluster) respondBlocked(rsp *fnv1.RunFunctionResponse) error {
+	setCondition(rsp, wellknown.ConditionAccepted, false, c.blockers)
+	c.setBlockedKstatus(rsp)
 	if c.world.composed {
 		// Crossplane deletes what a response leaves out, unless it is fatal.
-		response.Fatal(rsp, errors.New(c.obstacles.message()))
+		response.Fatal(rsp, errors.New(c.blockers.message()))
 		return nil
 	}
 	// A response that is not fatal has the obstacles watched, so the service
@@ -145,7 +145,7 @@ func (c *Cluster) standStill(rsp *fnv1.RunFunctionResponse) error {
 
 // respond writes a rendered service into the response.
 func (c *Cluster) respond(rsp *fnv1.RunFunctionResponse, engineStatus any) error {
-	if err := c.sealMemory(); err != nil {
+	if err := c.annotateInForce(); err != nil {
 		return err
 	}
 	composite := desiredComposite(rsp)
@@ -157,7 +157,7 @@ func (c *Cluster) respond(rsp *fnv1.RunFunctionResponse, engineStatus any) error
 		rsp.Desired.Resources[o.key] = r
 	}
 
-	v := c.survey()
+	v := c.summarize()
 	if len(v.refused) > 0 {
 		setCondition(rsp, wellknown.ConditionAccepted, false, v.refused)
 	} else {
@@ -166,7 +166,7 @@ func (c *Cluster) respond(rsp *fnv1.RunFunctionResponse, engineStatus any) error
 	setCondition(rsp, wellknown.ConditionProgressing, len(v.progressing) > 0, v.progressing.or("Settled"))
 	c.setDegraded(rsp, v.degraded)
 	c.passBackupCurrent(rsp)
-	c.outlook(rsp, v)
+	c.setKstatus(rsp, v)
 	rsp.Meta.Ttl = durationpb.New(c.nextCall(v))
 
 	status, err := c.status(v)

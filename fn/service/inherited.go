@@ -14,28 +14,28 @@ import (
 // which a tenant can write.
 const AnnotationInherited = "holdfast.dev/inherited"
 
-// An Opening is something that was once open by default. A service from that time
+// An LegacyDefault is something that was once open by default. A service from that time
 // keeps it, and so its clients, until the spec or the catalog decides. One that
 // has closed stays closed.
-type Opening string
+type LegacyDefault string
 
 // The Openings. Their values are stored.
 const (
-	OpenExposure   Opening = "exposure"
-	OpenMetrics    Opening = "metrics"
-	OpenOperations Opening = "operations"
-	OpenMetadata   Opening = "metadata"
-	OpenPlainHTTP  Opening = "plain-http"
+	LegacyExposure   LegacyDefault = "exposure"
+	LegacyMetrics    LegacyDefault = "metrics"
+	LegacyOperations LegacyDefault = "operations"
+	LegacyMetadata   LegacyDefault = "metadata"
+	LegacyPlainHTTP  LegacyDefault = "plain-http"
 )
 
-// Inherited reports whether the service had an Opening when it was last rendered.
-func (c *Cluster) Inherited(o Opening) bool {
+// HasLegacy reports whether the service had an Opening when it was last rendered.
+func (c *Cluster) HasLegacy(o LegacyDefault) bool {
 	annotations, runs := c.runningAnnotations()
 	text, listed := annotations[AnnotationInherited]
 	if !listed {
 		return runs
 	}
-	var openings []Opening
+	var openings []LegacyDefault
 	return json.Unmarshal([]byte(text), &openings) == nil && slices.Contains(openings, o)
 }
 
@@ -51,24 +51,24 @@ func (c *Cluster) runningAnnotations() (annotations map[string]string, runs bool
 	return nil, false
 }
 
-// trustsSpec reports whether the spec must stand for what runs: the service has
+// assumesSpecRuns reports whether the spec must stand for what runs: the service has
 // the Opening, and the values in force have gone with its topology. A refusal
 // would keep that topology, and so failover and backups, from coming back.
-func (c *Cluster) trustsSpec(o Opening) bool { return !c.inForce.known() && c.Inherited(o) }
+func (c *Cluster) assumesSpecRuns(o LegacyDefault) bool { return !c.inForce.loaded() && c.HasLegacy(o) }
 
-// KeepOpen carries an inherited Opening on. The message, if there is one, tells
+// KeepLegacy carries an inherited Opening on. The message, if there is one, tells
 // the owner how to close it.
-func (c *Cluster) KeepOpen(o Opening, message string) {
-	if !slices.Contains(c.openings, o) {
-		c.openings = append(c.openings, o)
+func (c *Cluster) KeepLegacy(o LegacyDefault, message string) {
+	if !slices.Contains(c.legacyDefaults, o) {
+		c.legacyDefaults = append(c.legacyDefaults, o)
 	}
 	if message != "" {
 		c.risks.add(wellknown.ReasonLeftOpen, message)
 	}
 }
 
-func (c *Cluster) sealOpenings() {
-	text, _ := json.Marshal(append([]Opening{}, c.openings...)) // Strings always encode.
+func (c *Cluster) annotateLegacyDefaults() {
+	text, _ := json.Marshal(append([]LegacyDefault{}, c.legacyDefaults...)) // Strings always encode.
 	for _, o := range c.objects {
 		if o.kind.Kind == c.engine.TopologyKind || o.kind == statefulSetKind {
 			o.desired.SetAnnotations(merge(o.desired.GetAnnotations(), map[string]string{AnnotationInherited: string(text)}))

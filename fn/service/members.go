@@ -54,7 +54,7 @@ func admitField[T any](c *Cluster, p Pool, name string, want T, validate func(pa
 		key = "pool/" + p.Part + "/" + name
 	}
 	if p.Unlisted {
-		c.inForce.remember(key, want)
+		c.inForce.put(key, want)
 		return want
 	}
 	return admitAs(c, key, p.path(name), want, validate)
@@ -83,22 +83,22 @@ type Members struct {
 	object   *object
 }
 
-// Members settles a pool's size, storage and resources.
-func (c *Cluster) Members(p Pool) *Members {
+// ResolvePool settles a pool's size, storage and resources.
+func (c *Cluster) ResolvePool(p Pool) *Members {
 	m := &Members{part: p.Part, name: c.ObjectName(p.Part), spec: p.Spec, emptyDir: p.EmptyDir, standalone: p.Standalone}
-	c.read(c.own(statefulSetKind, m.name), &m.observed)
-	c.settleReplicas(m, p)
+	c.read(c.ownObject(statefulSetKind, m.name), &m.observed)
+	c.resolveReplicas(m, p)
 	if p.EmptyDir == nil {
-		c.settleStorage(m, p)
+		c.resolveStorage(m, p)
 	}
-	c.settleResources(m, p)
+	c.resolveResources(m, p)
 	m.spec.Scheduling = admitField(c, p, "scheduling", p.Spec.Scheduling, func(path *field.Path, want, _ v1alpha1.Scheduling) field.ErrorList {
 		return check.Affinity(path.Child("affinity"), want.Affinity)
 	})
 	return m
 }
 
-func (c *Cluster) settleReplicas(m *Members, p Pool) {
+func (c *Cluster) resolveReplicas(m *Members, p Pool) {
 	recorded := c.recorded.Replicas[m.name]
 	m.replicas = admitField(c, p, "replicas", p.Replicas, func(path *field.Path, want, running int32) field.ErrorList {
 		switch limit := c.Catalog.Limits.Replicas; {
@@ -115,15 +115,15 @@ func (c *Cluster) settleReplicas(m *Members, p Pool) {
 	// ends for good once the topology is Ready, or a later scale-down would be
 	// undone whenever it was not.
 	key, resuming := "resuming/"+m.name, !c.topology.exists()
-	c.inForce.recall(key, &resuming)
+	c.inForce.get(key, &resuming)
 	if resuming && !c.topology.ready() && recorded > 0 {
-		c.inForce.remember(key, true)
+		c.inForce.put(key, true)
 		m.resuming = recorded > m.replicas
 		m.replicas = max(m.replicas, recorded)
 	}
 }
 
-func (c *Cluster) settleResources(m *Members, p Pool) {
+func (c *Cluster) resolveResources(m *Members, p Pool) {
 	m.spec.Resources = admitField(c, p, "resources", p.Spec.Resources, func(path *field.Path, want, running v1alpha1.Resources) field.ErrorList {
 		errs := c.checkResources(path, want, running)
 		if memory := want.Limits.Memory; memory != nil && memory.Cmp(p.LeastMemory) < 0 {
@@ -156,9 +156,9 @@ func withDefaults(own, defaults v1alpha1.Resources) corev1.ResourceRequirements 
 	return corev1.ResourceRequirements{Requests: requests, Limits: limits}
 }
 
-// Room returns the bytes that every member's volume has. It differs from Size
+// VolumeBytes returns the bytes that every member's volume has. It differs from Size
 // while a change of that is under way or refused.
-func (m *Members) Room() int64 {
+func (m *Members) VolumeBytes() int64 {
 	var sizes []int64
 	for _, v := range m.observed.Status.AtProvider.Volumes {
 		if v.Template == DataVolume && !v.Retained && v.Requested != nil {

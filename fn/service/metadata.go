@@ -27,7 +27,7 @@ func (c *Cluster) admitCommonMetadata() {
 			c.checkLabels(path.Child("labels"), want.Labels, running.Labels),
 			c.checkAnnotations(path.Child("annotations"), want.Annotations, running.Annotations))
 	})
-	c.noteForeign(path.Child("labels"), c.Catalog.AllowedLabels.Foreign(m.Labels), allowedLabels)
+	c.noteForeign(path.Child("labels"), c.Catalog.AllowedLabels.Disallowed(m.Labels), allowedLabels)
 	c.noteForeignAnnotations(path.Child("annotations"), m.Annotations)
 	c.spec.CommonMetadata = m
 }
@@ -49,10 +49,10 @@ func (c *Cluster) checkAnnotations(path *field.Path, want, running map[string]st
 // checkForeign lets be a key that runs with the same value. To drop it could open
 // an internal load balancer to the world, and would restart the members.
 func (c *Cluster) checkForeign(path *field.Path, want, running map[string]string, allowed catalog.Keys, list string) field.ErrorList {
-	if c.trustsSpec(OpenMetadata) {
+	if c.assumesSpecRuns(LegacyMetadata) {
 		return nil
 	}
-	keys := slices.DeleteFunc(allowed.Foreign(want), func(key string) bool {
+	keys := slices.DeleteFunc(allowed.Disallowed(want), func(key string) bool {
 		value, runs := running[key]
 		return runs && value == want[key]
 	})
@@ -64,27 +64,27 @@ func (c *Cluster) checkForeign(path *field.Path, want, running map[string]string
 }
 
 func (c *Cluster) noteForeignAnnotations(path *field.Path, inForce map[string]string) {
-	c.noteForeign(path, c.Catalog.AllowedAnnotations.Foreign(inForce), allowedAnnotations)
+	c.noteForeign(path, c.Catalog.AllowedAnnotations.Disallowed(inForce), allowedAnnotations)
 }
 
 func (c *Cluster) noteForeign(path *field.Path, keys []string, list string) {
 	if len(keys) > 0 {
-		c.KeepOpen(OpenMetadata, "")
+		c.KeepLegacy(LegacyMetadata, "")
 		c.risks.add(wellknown.ReasonMetadataNotAllowed, fmt.Sprintf(
 			"%s keeps %s, which a new service could not have. Remove each, or ask the platform team to list it in the catalog's %s.", path, strings.Join(keys, ", "), list))
 	}
 }
 
-// guardTemplates has pods and volume claims unprunable from their creation: a
+// protectFromPruning has pods and volume claims unprunable from their creation: a
 // claim never has an owner, and a pod has none while its set is recreated. A claim
 // template that runs without this stays so, since a change would recreate the set.
 // The provider annotates those claims.
-func (c *Cluster) guardTemplates() {
+func (c *Cluster) protectFromPruning() {
 	for _, m := range c.sets {
 		m.Tune(func(p *managed.StatefulSetParameters) {
 			p.Template.Annotations = wellknown.Unprunable(p.Template.Annotations)
 			for i := range p.VolumeClaimTemplates {
-				if t := &p.VolumeClaimTemplates[i].Metadata; !m.runsUnguarded(t.Name) {
+				if t := &p.VolumeClaimTemplates[i].Metadata; !m.hasPrunableTemplate(t.Name) {
 					t.Annotations = wellknown.Unprunable(t.Annotations)
 				}
 			}
@@ -92,7 +92,7 @@ func (c *Cluster) guardTemplates() {
 	}
 }
 
-func (m *Members) runsUnguarded(template string) bool {
+func (m *Members) hasPrunableTemplate(template string) bool {
 	return slices.ContainsFunc(m.observed.Spec.ForProvider.VolumeClaimTemplates, func(t managed.VolumeClaimTemplate) bool {
 		return t.Metadata.Name == template && !wellknown.IsUnprunable(t.Metadata.Annotations)
 	})

@@ -8,9 +8,9 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-// Require reads an object of the namespace that is not the service's own, and
+// ReadNeighbor reads an object of the namespace that is not the service's own, and
 // reports whether it exists. The service is rendered again when it changes.
-func (c *Cluster) Require(kind schema.GroupVersionKind, name string, into Object) bool {
+func (c *Cluster) ReadNeighbor(kind schema.GroupVersionKind, name string, into Object) bool {
 	u := c.world.get(kind, c.Namespace, name)
 	c.read(u, into)
 	return u != nil

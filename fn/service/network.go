@@ -36,7 +36,7 @@ func (p Ports) All() []corev1.ContainerPort { return slices.Concat(p.Client, p.I
 // RoleService describes a Service for clients that the topology is to write.
 func (c *Cluster) RoleService(part string) managed.RoleService {
 	s := c.spec.Service
-	c.reserve(serviceKind, c.ObjectName(part))
+	c.topologyObject(serviceKind, c.ObjectName(part))
 	return managed.RoleService{
 		Name: c.ObjectName(part), Type: s.Type, Port: s.Port, Annotations: s.Annotations,
 		ExternalTrafficPolicy: c.sources.trafficPolicy, LoadBalancerSourceRanges: c.sources.ranges,
@@ -46,10 +46,10 @@ func (c *Cluster) RoleService(part string) managed.RoleService {
 // MembersService names the headless Service, which resolves to every member.
 func (c *Cluster) MembersService() string { return c.ObjectName(membersPart) }
 
-// AnyAddress is what a server that takes only one family is to listen at.
-func (c *Cluster) AnyAddress() string {
+// WildcardAddress is what a server that takes only one family is to listen at.
+func (c *Cluster) WildcardAddress() string {
 	var members corev1.Service
-	c.read(c.own(serviceKind, c.MembersService()), &members)
+	c.read(c.ownObject(serviceKind, c.MembersService()), &members)
 	if slices.Contains(members.Spec.IPFamilies, corev1.IPv6Protocol) {
 		return "::"
 	}
@@ -147,7 +147,7 @@ func (c *Cluster) AddNetwork(ports Ports) {
 // say: to some networks, no range has an ingress controller on a node's address.
 func (c *Cluster) clients() []networkingv1.NetworkPolicyPeer {
 	switch reachable := c.routed || c.External(); {
-	case reachable && c.access().asksForEveryone():
+	case reachable && c.access().allowsEveryone():
 		return nil
 	case c.routed:
 		return c.spec.NetworkPolicy.AllowFrom
@@ -178,10 +178,10 @@ func (c *Cluster) scrapers() []networkingv1.NetworkPolicyPeer {
 }
 
 func (c *Cluster) memberScrapers() []networkingv1.NetworkPolicyPeer {
-	if c.Catalog.Scrapers != nil || !c.Inherited(OpenMetrics) {
+	if c.Catalog.Scrapers != nil || !c.HasLegacy(LegacyMetrics) {
 		return c.scrapers()
 	}
-	c.KeepOpen(OpenMetrics, "Every pod in the cluster can read the members' metrics. Ask the platform team to list Prometheus in the catalog's scrapers, "+
+	c.KeepLegacy(LegacyMetrics, "Every pod in the cluster can read the members' metrics. Ask the platform team to list Prometheus in the catalog's scrapers, "+
 		"and to label its namespace "+wellknown.LabelScraper+"=true for the provider's metrics.")
 	return []networkingv1.NetworkPolicyPeer{everyPod}
 }

@@ -79,7 +79,7 @@ func (c *Cluster) add(part string, obj, observed Object) *object {
 	obj.SetLabels(merge(c.Labels(), obj.GetLabels()))
 	obj.SetAnnotations(merge(c.Annotations(), obj.GetAnnotations()))
 
-	u := c.own(o.kind, obj.GetName())
+	u := c.ownObject(o.kind, obj.GetName())
 	c.read(u, &o.observed)
 	if observed != nil {
 		c.read(u, observed)

@@ -10,48 +10,48 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-// outlook says whether the spec is on its way, will not arrive, or is in force.
-func (c *Cluster) outlook(rsp *fnv1.RunFunctionResponse, s survey) {
+// setKstatus says whether the spec is on its way, will not arrive, or is in force.
+func (c *Cluster) setKstatus(rsp *fnv1.RunFunctionResponse, s summary) {
 	underWay := s.underWay()
 	halted := slices.IndexFunc(underWay, func(f finding) bool { return f.reason == wellknown.ReasonHalted })
 	switch {
 	case len(c.refusals) > 0:
-		setOutlook(rsp, nil, c.refusals)
-	case slices.ContainsFunc(c.objects, (*object).behind):
+		setKstatusConditions(rsp, nil, c.refusals)
+	case slices.ContainsFunc(c.objects, (*object).isPending):
 		// What the resources say is of an older spec, which this edit may mend.
-		setOutlook(rsp, c.waiting(c.objects), nil)
+		setKstatusConditions(rsp, c.waiting(c.objects), nil)
 	case len(s.refused) > 0:
-		setOutlook(rsp, nil, s.refused)
+		setKstatusConditions(rsp, nil, s.refused)
 	case halted >= 0:
-		setOutlook(rsp, nil, underWay[halted:halted+1])
+		setKstatusConditions(rsp, nil, underWay[halted:halted+1])
 	case len(underWay) > 0:
-		setOutlook(rsp, underWay, nil)
+		setKstatusConditions(rsp, underWay, nil)
 	default:
-		setOutlook(rsp, c.retried(), nil)
+		setKstatusConditions(rsp, c.syncErrors(), nil)
 	}
 }
 
-// retried returns the errors that the provider is trying to get past.
-func (c *Cluster) retried() (fs findings) {
+// syncErrors returns the errors that the provider is trying to get past.
+func (c *Cluster) syncErrors() (fs findings) {
 	for _, o := range c.objects {
-		o.pass(&fs, xpv2.TypeSynced, corev1.ConditionFalse)
+		o.copyCondition(&fs, xpv2.TypeSynced, corev1.ConditionFalse)
 	}
 	return fs
 }
 
-// blockedOutlook is for a service that cannot be rendered. Only a predecessor
+// setBlockedKstatus is for a service that cannot be rendered. Only a predecessor
 // goes away by itself.
-func (c *Cluster) blockedOutlook(rsp *fnv1.RunFunctionResponse) {
-	if slices.ContainsFunc(c.obstacles, func(f finding) bool { return f.reason != reasonPredecessor }) {
-		setOutlook(rsp, nil, c.obstacles)
+func (c *Cluster) setBlockedKstatus(rsp *fnv1.RunFunctionResponse) {
+	if slices.ContainsFunc(c.blockers, func(f finding) bool { return f.reason != reasonPredecessor }) {
+		setKstatusConditions(rsp, nil, c.blockers)
 	} else {
-		setOutlook(rsp, c.obstacles, nil)
+		setKstatusConditions(rsp, c.blockers, nil)
 	}
 }
 
-// setOutlook always sets both conditions, for Crossplane never removes one. The
+// setKstatusConditions always sets both conditions, for Crossplane never removes one. The
 // one that is false has the other's reason.
-func setOutlook(rsp *fnv1.RunFunctionResponse, reconciling, stalled findings) {
+func setKstatusConditions(rsp *fnv1.RunFunctionResponse, reconciling, stalled findings) {
 	reason := slices.Concat(stalled, reconciling).or("Settled")[0].reason
 	setCondition(rsp, wellknown.ConditionReconciling, len(reconciling) > 0, reconciling.or(reason))
 	setCondition(rsp, wellknown.ConditionStalled, len(stalled) > 0, stalled.or(reason))

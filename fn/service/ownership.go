@@ -14,13 +14,13 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-// own returns the service's object of a name that the function writes, or nil.
+// ownObject returns the service's object of a name that the function writes, or nil.
 // Crossplane applies by force, so anybody else's object of that name is an
 // obstacle.
-func (c *Cluster) own(kind schema.GroupVersionKind, name string) *unstructured.Unstructured {
+func (c *Cluster) ownObject(kind schema.GroupVersionKind, name string) *unstructured.Unstructured {
 	u := c.world.get(kind, c.Namespace, name)
-	if clash := c.clash(u); clash != nil {
-		c.obstacles.add(clash.reason, clash.message)
+	if clash := c.nameConflict(u); clash != nil {
+		c.blockers.add(clash.reason, clash.message)
 		return nil
 	}
 	return u
@@ -29,22 +29,22 @@ func (c *Cluster) own(kind schema.GroupVersionKind, name string) *unstructured.U
 // PoolIsFree reports whether a new pool's names are free. If not, it refuses the
 // pool, which holds up nothing else of a running service.
 func (c *Cluster) PoolIsFree(part string) bool {
-	return c.free(statefulSetKind, part) && c.free(serviceKind, part)
+	return c.nameIsFree(statefulSetKind, part) && c.nameIsFree(serviceKind, part)
 }
 
-// free leaves a clash to own while the service is new, to be told as an obstacle.
-func (c *Cluster) free(kind schema.GroupVersionKind, part string) bool {
-	clash := c.clash(c.world.get(kind, c.Namespace, c.ObjectName(part)))
-	if clash == nil || !c.inForce.known() {
+// nameIsFree leaves a clash to own while the service is new, to be told as an obstacle.
+func (c *Cluster) nameIsFree(kind schema.GroupVersionKind, part string) bool {
+	clash := c.nameConflict(c.world.get(kind, c.Namespace, c.ObjectName(part)))
+	if clash == nil || !c.inForce.loaded() {
 		return true
 	}
 	c.Refuse(errors.New(strings.TrimSuffix(clash.message, ".")))
 	return false
 }
 
-// clash says why the function may not write over u.
-func (c *Cluster) clash(u *unstructured.Unstructured) *finding {
-	if u == nil || c.world.observed[question(u.GetKind(), u.GetName())] == u {
+// nameConflict says why the function may not write over u.
+func (c *Cluster) nameConflict(u *unstructured.Unstructured) *finding {
+	if u == nil || c.world.observed[requirementKey(u.GetKind(), u.GetName())] == u {
 		return nil
 	}
 	controller := metav1.GetControllerOf(u)
@@ -53,10 +53,10 @@ func (c *Cluster) clash(u *unstructured.Unstructured) *finding {
 	case controller != nil && controller.UID == c.xr.UID:
 		return nil
 	case !sameName:
-		return stranger(u)
+		return nameTaken(u)
 	case u.GetDeletionTimestamp() != nil, controller != nil && controller.Kind == c.xr.Kind:
 		// Two of one kind cannot have one name, so the other is on its way out.
-		return c.predecessor()
+		return c.waitingForPredecessor()
 	case controller == nil:
 		// Orphaned, or restored from a backup.
 		return nil
@@ -68,27 +68,27 @@ func (c *Cluster) clash(u *unstructured.Unstructured) *finding {
 	return &finding{reasonNameTaken, fmt.Sprintf("The %s %q has this name in this namespace: choose another name, or delete it first.", other, c.Name)}
 }
 
-// reserve returns the object of a name that the topology writes, or nil.
-func (c *Cluster) reserve(kind schema.GroupVersionKind, name string) *unstructured.Unstructured {
+// topologyObject returns the object of a name that the topology writes, or nil.
+func (c *Cluster) topologyObject(kind schema.GroupVersionKind, name string) *unstructured.Unstructured {
 	var clash *finding
 	switch u := c.world.get(kind, c.Namespace, name); {
 	case u == nil:
 		return nil
 	case u.GetAnnotations()[wellknown.AnnotationOwner] != c.engine.TopologyKind+"/"+c.ObjectName():
-		clash = stranger(u)
+		clash = nameTaken(u)
 	case u.GetDeletionTimestamp() != nil && !c.topology.exists():
-		clash = c.predecessor()
+		clash = c.waitingForPredecessor()
 	default:
 		return u
 	}
-	c.obstacles.add(clash.reason, clash.message)
+	c.blockers.add(clash.reason, clash.message)
 	return nil
 }
 
-func stranger(u *unstructured.Unstructured) *finding {
+func nameTaken(u *unstructured.Unstructured) *finding {
 	return &finding{reasonNameTaken, fmt.Sprintf("The %s %q exists and is someone else's: choose another name, or remove it.", u.GetKind(), u.GetName())}
 }
 
-func (c *Cluster) predecessor() *finding {
+func (c *Cluster) waitingForPredecessor() *finding {
 	return &finding{reasonPredecessor, fmt.Sprintf("An earlier %q is still being deleted. This one starts when it has gone.", c.Name)}
 }

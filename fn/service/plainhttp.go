@@ -11,10 +11,10 @@ import (
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 )
 
-// leavesInTheClear reports whether a bucket's traffic would leave the cluster over
+// isPlainHTTPOutside reports whether a bucket's traffic would leave the cluster over
 // plain HTTP, unasked. Only a Service's full name counts as inside: a shorter one
 // can resolve anywhere, through the nodes' search domains.
-func (c *Cluster) leavesInTheClear(s3 *v1alpha1.S3) bool {
+func (c *Cluster) isPlainHTTPOutside(s3 *v1alpha1.S3) bool {
 	if s3 == nil || s3.AllowPlainHTTP {
 		return false
 	}
@@ -34,33 +34,33 @@ func plainHTTP(path *field.Path, s3 *v1alpha1.S3) *field.Error {
 
 // checkBackupEndpoint lets be an endpoint that is in use unasked, so that its backups go on.
 func (c *Cluster) checkBackupEndpoint(path *field.Path, want, running *v1alpha1.Backup) field.ErrorList {
-	if !c.leavesInTheClear(want.S3) || c.trustsSpec(OpenPlainHTTP) {
+	if !c.isPlainHTTPOutside(want.S3) || c.assumesSpecRuns(LegacyPlainHTTP) {
 		return nil
 	}
-	if running != nil && c.leavesInTheClear(running.S3) && running.S3.Endpoint == want.S3.Endpoint {
+	if running != nil && c.isPlainHTTPOutside(running.S3) && running.S3.Endpoint == want.S3.Endpoint {
 		return nil
 	}
 	return field.ErrorList{plainHTTP(path, want.S3)}
 }
 
 func (c *Cluster) notePlainBackups(inForce *v1alpha1.Backup) {
-	if c.leavesInTheClear(inForce.S3) {
-		c.KeepOpen(OpenPlainHTTP, fmt.Sprintf(
+	if c.isPlainHTTPOutside(inForce.S3) {
+		c.KeepLegacy(LegacyPlainHTTP, fmt.Sprintf(
 			"Backups go to %s unencrypted. Write https:// in spec.backup.s3.endpoint, or set spec.backup.s3.allowPlainHTTP to true.", inForce.S3.Endpoint))
 	}
 }
 
-// settleRestore returns running in place of a source that would be read in the
+// admitRestore returns running in place of a source that would be read in the
 // clear. With none at all, a restore that has yet to finish would start empty.
-func (c *Cluster) settleRestore(spec *v1alpha1.RestoreFrom, want *managed.RestoreSource) *managed.RestoreSource {
+func (c *Cluster) admitRestore(spec *v1alpha1.RestoreFrom, want *managed.RestoreSource) *managed.RestoreSource {
 	running := c.topology.Spec.ForProvider.RestoreFrom
-	if !c.leavesInTheClear(spec.S3) {
+	if !c.isPlainHTTPOutside(spec.S3) {
 		return want
 	}
-	if c.Inherited(OpenPlainHTTP) {
-		c.KeepOpen(OpenPlainHTTP, "")
+	if c.HasLegacy(LegacyPlainHTTP) {
+		c.KeepLegacy(LegacyPlainHTTP, "")
 	}
-	if c.trustsSpec(OpenPlainHTTP) || endpointOf(running) == want.S3.Endpoint {
+	if c.assumesSpecRuns(LegacyPlainHTTP) || endpointOf(running) == want.S3.Endpoint {
 		return want
 	}
 	c.Refuse(plainHTTP(SpecPath.Child("restoreFrom"), spec.S3))

@@ -22,8 +22,8 @@ const (
 	annotationGroupRange = "openshift.io/sa.scc.supplemental-groups"
 )
 
-// A tenancy is who the service's pods run as, in its namespace.
-type tenancy struct {
+// A podIdentity is who the service's pods run as, in its namespace.
+type podIdentity struct {
 	// account is empty if the service cannot have its own.
 	account string
 	// pullSecrets are those of the namespace's default account.
@@ -32,10 +32,10 @@ type tenancy struct {
 	user, volumeGroup int64
 }
 
-func (c *Cluster) settleTenancy() {
+func (c *Cluster) resolvePodIdentity() {
 	var namespace corev1.Namespace
 	c.read(c.world.get(namespaceKind, "", c.Namespace), &namespace)
-	t := tenancy{user: firstID(namespace.Annotations[annotationUserRange]), volumeGroup: firstID(namespace.Annotations[annotationGroupRange])}
+	t := podIdentity{user: firstID(namespace.Annotations[annotationUserRange]), volumeGroup: firstID(namespace.Annotations[annotationGroupRange])}
 	if t.volumeGroup == 0 {
 		t.volumeGroup = t.user
 	}
@@ -45,11 +45,11 @@ func (c *Cluster) settleTenancy() {
 	if c.read(c.world.get(serviceAccountKind, c.Namespace, "default"), &stock); t.user == 0 {
 		t.pullSecrets = stock.ImagePullSecrets
 	}
-	if c.free(serviceAccountKind, "") {
+	if c.nameIsFree(serviceAccountKind, "") {
 		c.add("", &corev1.ServiceAccount{AutomountServiceAccountToken: new(false)}, nil)
 		t.account = c.ObjectName()
 	}
-	c.tenancy = t
+	c.podIdentity = t
 }
 
 // firstID reads the start of "1000680000/10000" or "1000680000-1000689999".
@@ -62,26 +62,26 @@ func firstID(ranges string) int64 {
 	return int64(id)
 }
 
-// tenancyOf leaves a pod that cannot take the namespace's ids as it was without
+// podIdentityFor leaves a pod that cannot take the namespace's ids as it was without
 // them, on the default account, to which an exception may have been granted.
-func (c *Cluster) tenancyOf(pod Pod) tenancy {
-	if c.tenancy.user == 0 || !pod.FixedUser {
-		return c.tenancy
+func (c *Cluster) podIdentityFor(pod Pod) podIdentity {
+	if c.podIdentity.user == 0 || !pod.FixedUser {
+		return c.podIdentity
 	}
 	c.Note(fmt.Sprintf("The makers' image runs only as the user %d, and not as the namespace's. "+
 		"Ask the platform team for an image that takes any user: see \"Users and groups\" in the manual.", pod.UserID))
-	return tenancy{}
+	return podIdentity{}
 }
 
 // runAs gives a pod the namespace's ids, or else the image's.
-func (t tenancy) runAs(s *corev1.PodSecurityContext, image int64) {
+func (t podIdentity) runAs(s *corev1.PodSecurityContext, image int64) {
 	s.RunAsUser, s.RunAsGroup, s.FSGroup = new(image), new(image), new(image)
 	if t.user != 0 {
 		s.RunAsUser, s.RunAsGroup, s.FSGroup = new(t.user), new(int64(0)), new(t.volumeGroup)
 	}
 }
 
-func (t tenancy) giveAccount(pod *corev1.PodSpec) {
+func (t podIdentity) setServiceAccount(pod *corev1.PodSpec) {
 	pod.ServiceAccountName = t.account
 	if t.account != "" && len(pod.ImagePullSecrets) == 0 {
 		pod.ImagePullSecrets = t.pullSecrets

@@ -92,7 +92,7 @@ func (c *Cluster) podSpec(m *Members, pod Pod, env []v1alpha1.EnvVar, mounts []v
 	}
 	pod.Container, pod.Volumes = main, volumes
 	spec := c.restrictedPod(pod, m.Resources)
-	c.tenancyOf(pod).giveAccount(&spec)
+	c.podIdentityFor(pod).setServiceAccount(&spec)
 	schedule(&spec, m.spec.Scheduling, &metav1.LabelSelector{MatchLabels: selector}, pod)
 	return spec
 }
@@ -111,7 +111,7 @@ func (c *Cluster) restrictedPod(pod Pod, resources corev1.ResourceRequirements) 
 			SeccompProfile:      &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 	}
-	c.tenancyOf(pod).runAs(spec.SecurityContext, pod.UserID)
+	c.podIdentityFor(pod).runAs(spec.SecurityContext, pod.UserID)
 	for _, init := range pod.InitContainers {
 		spec.InitContainers = append(spec.InitContainers, restrict(init, resources))
 	}

@@ -13,10 +13,10 @@ var meshExclusions = []string{
 	"config.linkerd.io/skip-inbound-ports", "config.linkerd.io/skip-outbound-ports",
 }
 
-// keepFromMesh adds to what the owner excludes. These ports have mutual TLS of their
+// excludeFromMesh adds to what the owner excludes. These ports have mutual TLS of their
 // own, and their timing decides failovers. A sidecar would also wait for the client
 // to speak where the server does, and would refuse a provider outside the mesh.
-func keepFromMesh(annotations map[string]string, ports []corev1.ContainerPort) {
+func excludeFromMesh(annotations map[string]string, ports []corev1.ContainerPort) {
 	for _, key := range meshExclusions {
 		for _, p := range ports {
 			annotations[key] = strings.TrimPrefix(fmt.Sprintf("%s,%d", annotations[key], p.ContainerPort), ",")

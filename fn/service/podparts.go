@@ -57,8 +57,8 @@ func (c *Cluster) InstallAgent(dir string) []corev1.Container {
 	}}
 }
 
-// Get returns a probe's request, over plain HTTP.
-func Get(port int32, path string) corev1.ProbeHandler {
+// HTTPGet returns a probe's request, over plain HTTP.
+func HTTPGet(port int32, path string) corev1.ProbeHandler {
 	return corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(port)}}
 }
 

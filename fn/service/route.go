@@ -81,7 +81,7 @@ func (c *Cluster) AddPassthrough(path *field.Path, p v1alpha1.Passthrough, route
 }
 
 func (c *Cluster) addIngress(path *field.Path, spec v1alpha1.Ingress, routes []Route) {
-	if !c.free(networkingv1.SchemeGroupVersion.WithKind("Ingress"), "") {
+	if !c.nameIsFree(networkingv1.SchemeGroupVersion.WithKind("Ingress"), "") {
 		return
 	}
 	ingress := &networkingv1.Ingress{}
@@ -101,7 +101,7 @@ func (c *Cluster) addIngress(path *field.Path, spec v1alpha1.Ingress, routes []R
 }
 
 func (c *Cluster) addTLSRoute(kind schema.GroupVersionKind, gateway v1alpha1.GatewayRef, r Route) {
-	if !c.free(kind, r.Part) {
+	if !c.nameIsFree(kind, r.Part) {
 		return
 	}
 	var route tlsRoute

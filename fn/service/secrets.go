@@ -69,7 +69,7 @@ func (c *Cluster) DNSNames(service string) []string {
 // part is the connection Secret. It reports false if a new account's name is
 // taken, which holds up nothing else of a running service.
 func (c *Cluster) AddAccount(part string, p managed.CredentialsParameters) bool {
-	if !c.free(credentialsKind, part) {
+	if !c.nameIsFree(credentialsKind, part) {
 		return false
 	}
 	observed := &managed.Credentials{}

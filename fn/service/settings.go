@@ -88,9 +88,9 @@ func (c *Cluster) ParseSettings(path *field.Path, config map[string]extv1.JSON, 
 	return out
 }
 
-// SettleSettings is ParseSettings for a field that has its own value in force.
-func (c *Cluster) SettleSettings(path *field.Path, config map[string]extv1.JSON, rules SettingRules) map[string]any {
-	return Settle(c, path, func(running map[string]any) map[string]any { return c.ParseSettings(path, config, running, rules) })
+// AdmitSettings is ParseSettings for a field that has its own value in force.
+func (c *Cluster) AdmitSettings(path *field.Path, config map[string]extv1.JSON, rules SettingRules) map[string]any {
+	return LastAccepted(c, path, func(running map[string]any) map[string]any { return c.ParseSettings(path, config, running, rules) })
 }
 
 func (r SettingRules) check(l leaf) error {

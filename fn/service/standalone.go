@@ -21,7 +21,7 @@ func (c *Cluster) StandAlone(m *Members, adopt bool) {
 
 	// A pod mounts a claim by its name, whoever's it is. So there is none until
 	// the resource has once found the claim to be its own.
-	owned := Last(c, "owns/"+part, m.observed.Status.AtProvider.Replicas > 0 || volume.observed.current() && !volume.observed.isNot(wellknown.ConditionAccepted))
+	owned := LastNonZero(c, "owns/"+part, m.observed.Status.AtProvider.Replicas > 0 || volume.observed.current() && !volume.observed.isFalse(wellknown.ConditionAccepted))
 	m.Tune(func(p *managed.StatefulSetParameters) {
 		p.VolumeClaimTemplates = nil
 		p.Template.Spec.Volumes = append(p.Template.Spec.Volumes, corev1.Volume{

@@ -21,12 +21,12 @@ func (c *Cluster) setDegraded(rsp *fnv1.RunFunctionResponse, risks findings) {
 		setCondition(rsp, wellknown.ConditionDegraded, true, append(faults, standing...))
 		return
 	}
-	setCondition(rsp, wellknown.ConditionDegraded, false, findings{{c.riskless(), c.frailty()}})
+	setCondition(rsp, wellknown.ConditionDegraded, false, findings{{c.notDegradedReason(), c.frailty()}})
 }
 
 // frailty is no risk to a promise: the spec does not ask for what it would take.
 func (c *Cluster) frailty() string {
-	if c.members() == 1 {
+	if c.memberCount() == 1 {
 		return "It has one member, so it stops with that member's node."
 	}
 	for _, m := range c.sets {

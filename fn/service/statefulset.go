@@ -47,7 +47,7 @@ func (c *Cluster) AddMembers(m *Members, pod Pod) {
 		},
 		Spec: c.podSpec(m, pod, env, mounts, selector),
 	}
-	keepFromMesh(template.Annotations, pod.Unmeshed)
+	excludeFromMesh(template.Annotations, pod.Unmeshed)
 	allowScaleDown(&template)
 
 	m.object = c.add(m.part, &managed.StatefulSet{Spec: managed.StatefulSetSpec{ForProvider: managed.StatefulSetParameters{

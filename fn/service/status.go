@@ -17,11 +17,11 @@ import (
 
 // status holds nothing that ticks: every change spends the budget of
 // Crossplane's circuit breaker.
-func (c *Cluster) status(s survey) (v1alpha1.ServiceStatus, error) {
+func (c *Cluster) status(s summary) (v1alpha1.ServiceStatus, error) {
 	last, at := c.xr.Status, c.topology.Status.AtProvider
 	status := v1alpha1.ServiceStatus{
 		Version:      cmp.Or(at.Version, last.Version),
-		Members:      c.members(),
+		Members:      c.memberCount(),
 		ReadyMembers: at.ReadyMembers,
 		Handled:      c.handled(),
 		Applied:      last.Applied,
@@ -39,7 +39,7 @@ func (c *Cluster) status(s survey) (v1alpha1.ServiceStatus, error) {
 			status.Binding = &v1alpha1.Binding{Name: c.ObjectName()}
 		}
 	}
-	if !c.live(s) {
+	if !c.specIsLive(s) {
 		return status, nil
 	}
 
@@ -54,8 +54,8 @@ func (c *Cluster) status(s survey) (v1alpha1.ServiceStatus, error) {
 	return status, err
 }
 
-// live reports whether all of the spec runs.
-func (c *Cluster) live(s survey) bool {
+// specIsLive reports whether all of the spec runs.
+func (c *Cluster) specIsLive(s summary) bool {
 	lags := func(o *object) bool { return o.kind.Group == managed.GroupVersion.Group && !o.observed.current() }
 	rolls := func(m *Members) bool {
 		at := m.observed.Status.AtProvider

@@ -12,16 +12,16 @@ import (
 
 var volumeKind = managed.GroupVersion.WithKind(managed.PersistentVolumeClaimKind)
 
-// settleStorage keeps the size and the class with the data. The defaults are for
+// resolveStorage keeps the size and the class with the data. The defaults are for
 // new volumes only: changing them must not grow or trouble those that exist.
-func (c *Cluster) settleStorage(m *Members, p Pool) {
+func (c *Cluster) resolveStorage(m *Members, p Pool) {
 	type volume struct {
 		Size  *resource.Quantity `json:"size"`
 		Class string             `json:"class,omitempty"`
 	}
 	key := "volume/" + m.name
 	var last volume
-	if !c.withData.recall(key, &last) || last.Size == nil {
+	if !c.persisted.get(key, &last) || last.Size == nil {
 		last = volume{Size: c.Catalog.StorageSize, Class: c.Catalog.StorageClassName}
 	}
 	// What was written last may be what is refused. Leaving it out then means the volumes' own.
@@ -39,7 +39,7 @@ func (c *Cluster) settleStorage(m *Members, p Pool) {
 	// The StatefulSet resource refuses a shrink or another class. Only it knows
 	// whether a volume has reached the size that was asked for.
 	m.Size, m.class = *size, cmp.Or(string(p.Spec.Storage.StorageClassName), last.Class)
-	c.withData.remember(key, volume{Size: size, Class: m.class})
+	c.persisted.put(key, volume{Size: size, Class: m.class})
 }
 
 // refusingVolume returns m's largest volume, while the resource that has it refuses something.
@@ -47,7 +47,7 @@ func (c *Cluster) refusingVolume(m *Members) (largest managed.VolumeObservation,
 	accepted, volumes := m.observed.GetCondition(wellknown.ConditionAccepted), m.observed.Status.AtProvider.Volumes
 	if m.standalone != "" {
 		var claim managed.PersistentVolumeClaim
-		c.read(c.own(volumeKind, c.ObjectName(m.standalone)), &claim)
+		c.read(c.ownObject(volumeKind, c.ObjectName(m.standalone)), &claim)
 		accepted = claim.GetCondition(wellknown.ConditionAccepted)
 		volumes = []managed.MemberVolume{{Template: DataVolume, VolumeObservation: claim.Status.AtProvider.VolumeObservation}}
 	}

@@ -26,7 +26,7 @@ func (c *Cluster) token(action wellknown.Action) managed.Token {
 		if last, ok := c.topology.Spec.ForProvider.Tokens[action]; ok {
 			return last
 		}
-		return managed.Token{Value: c.finished[action]}
+		return managed.Token{Value: c.handledTokens[action]}
 	}
 	for _, name := range c.engine.Actions[action] {
 		if value := c.annotation(string(action) + "-" + name); value != "" {

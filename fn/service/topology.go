@@ -45,20 +45,20 @@ func (t *topology) ready() bool {
 }
 
 func (c *Cluster) readTopology() {
-	c.read(c.own(managed.GroupVersion.WithKind(c.engine.TopologyKind), c.ObjectName()), &c.topology)
+	c.read(c.ownObject(managed.GroupVersion.WithKind(c.engine.TopologyKind), c.ObjectName()), &c.topology)
 	c.inForce.load(c.topology.Annotations[AnnotationInForce])
-	c.withData.load(c.topology.Spec.ForProvider.Annotations[AnnotationWithData])
+	c.persisted.load(c.topology.Spec.ForProvider.Annotations[AnnotationWithData])
 }
 
 // ReadTopology reads the engine's topology, if it exists.
 func (c *Cluster) ReadTopology(into Object) {
-	c.read(c.own(managed.GroupVersion.WithKind(c.engine.TopologyKind), c.ObjectName()), into)
+	c.read(c.ownObject(managed.GroupVersion.WithKind(c.engine.TopologyKind), c.ObjectName()), into)
 }
 
 // Topology returns the shared parameters of the engine's topology. Call it once
 // all members and budgets have been added.
 func (c *Cluster) Topology() managed.TopologyParameters {
-	withData, err := c.withData.encode()
+	withData, err := c.persisted.encode()
 	c.Fail(err)
 	p := managed.TopologyParameters{
 		Version:       string(c.Release.Version),

@@ -25,7 +25,7 @@ func (c *Cluster) UserParts(users []User) map[string]string {
 	holders := map[string]string{}
 	for _, u := range users {
 		// The Secret's present user keeps it, wherever the list has the two.
-		if part := c.userPart(u); holders[part] == "" || c.holderOf(part) == u.Name {
+		if part := c.userPart(u); holders[part] == "" || c.userOfSecret(part) == u.Name {
 			holders[part] = u.Name
 		}
 	}
@@ -63,12 +63,12 @@ func PasswordRef(ref *v1alpha1.KeyRef) *managed.SecretKeyRef {
 
 // HasOtherUser reports whether a part's Secret is still that of a user who has left the list.
 func (c *Cluster) HasOtherUser(part, name string) bool {
-	holder := c.holderOf(part)
+	holder := c.userOfSecret(part)
 	return holder != "" && holder != name
 }
 
-func (c *Cluster) holderOf(part string) string {
+func (c *Cluster) userOfSecret(part string) string {
 	var present managed.Credentials
-	c.read(c.world.observed[question(credentialsKind.Kind, c.ObjectName(part))], &present)
+	c.read(c.world.observed[requirementKey(credentialsKind.Kind, c.ObjectName(part))], &present)
 	return present.Spec.ForProvider.Username
 }

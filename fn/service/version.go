@@ -12,19 +12,19 @@ func (c *Cluster) resolveVersion() {
 	if recorded.Image != c.topology.Spec.ForProvider.Image && !c.Catalog.HasRepositoryOf(recorded.Image) {
 		recorded.Image = ""
 	}
-	h := catalog.History{Current: recorded, Floor: recorded}
+	h := catalog.History{Current: recorded, Minimum: recorded}
 	if p := c.topology.Spec.ForProvider; p.Version != "" && catalog.Version(p.Version).Compare(recorded.Version) >= 0 {
 		h.Current = catalog.Release{Version: catalog.Version(p.Version), Image: p.Image}
 		// A record that is lost, or behind the members, does not show that the
 		// current version has never run.
 		if running := catalog.Version(c.topology.Status.AtProvider.Version); recorded.Version == "" || running.Compare(recorded.Version) > 0 {
-			h.Floor = h.Current
+			h.Minimum = h.Current
 		}
 	}
 	var err error
 	c.Release, err = c.Catalog.Resolve(catalog.Version(c.xr.Spec.Version), catalog.Version(c.xr.Spec.ExactVersion), h)
 	if err == nil && c.engine.CheckUpgrade != nil {
-		err = c.holdUpgrade(c.Catalog.Relisted(h.Current))
+		err = c.holdUpgrade(c.Catalog.WithListedImage(h.Current))
 	}
 	switch {
 	case err == nil:

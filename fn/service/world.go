@@ -47,20 +47,20 @@ func newWorld(req *fnv1.RunFunctionRequest) *world {
 	for key, r := range req.GetObserved().GetResources() {
 		if strings.HasPrefix(key, keyPrefix) {
 			u := unpack(r.GetResource())
-			w.observed[question(u.GetKind(), u.GetName())] = u
+			w.observed[requirementKey(u.GetKind(), u.GetName())] = u
 			w.composed = true
 		}
 	}
 	return w
 }
 
-// question names a requirement after what it selects. Crossplane offers the last
+// requirementKey names a requirement after what it selects. Crossplane offers the last
 // call's answers again under their names, so a name must never change meaning.
-func question(kind, name string) string { return kind + "/" + name }
+func requirementKey(kind, name string) string { return kind + "/" + name }
 
 // get returns an object, or nil if there is none.
 func (w *world) get(kind schema.GroupVersionKind, namespace, name string) *unstructured.Unstructured {
-	q := question(kind.Kind, name)
+	q := requirementKey(kind.Kind, name)
 	if u, ok := w.observed[q]; ok {
 		return u
 	}
@@ -86,7 +86,7 @@ func (w *world) get(kind schema.GroupVersionKind, namespace, name string) *unstr
 
 // list returns all objects of a kind in a namespace.
 func (w *world) list(kind schema.GroupVersionKind, namespace string) []*unstructured.Unstructured {
-	q := question(kind.Kind, "*")
+	q := requirementKey(kind.Kind, "*")
 	w.asked[q] = &fnv1.ResourceSelector{ApiVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: &namespace}
 	answer, ok := w.required[q]
 	if !ok {
@@ -110,7 +110,7 @@ func (w *world) serves(kind schema.GroupVersionKind) bool {
 	if w.schemas == nil {
 		return false
 	}
-	q := question(kind.Kind, kind.Version)
+	q := requirementKey(kind.Kind, kind.Version)
 	w.askedKinds[q] = &fnv1.SchemaSelector{ApiVersion: kind.GroupVersion().String(), Kind: kind.Kind}
 	answer, ok := w.schemas[q]
 	if !ok {

@@ -71,7 +71,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 refused, 4 unhealthy, 5 timed out.`
 		err = exit.Usage.Errorf("%w\nSee %s --help.", err, cmd.CommandPath()) //nolint:revive,staticcheck // It is shown as it is.
 	}
 	if err != nil && !errors.Is(err, exit.ErrShown) {
-		s.Complain(err)
+		s.PrintError(err)
 	}
 	return exit.Of(err)
 }

@@ -107,8 +107,8 @@ type Catalog struct {
 
 	AgentImage string
 
-	// makers are the repositories that are built in.
-	makers []string
+	// upstream are the repositories that are built in.
+	upstream []string
 }
 
 // Only returns the overrides that bear on one engine.
@@ -130,11 +130,11 @@ func (o Overrides) Over(engine string, b Builtin, agentImage string) Catalog {
 	c.Resources = cmp.Or(c.Resources, b.Resources)
 
 	own := c.Images
-	c.makers = []string{b.Repository, mirror(o.Registry, b.Repository)}
+	c.upstream = []string{b.Repository, mirror(o.Registry, b.Repository)}
 	c.Images = map[string]string{}
 	for name, image := range b.Images {
 		c.Images[name] = cmp.Or(own[name], mirror(o.Registry, image))
-		c.makers = append(c.makers, repository(image), repository(mirror(o.Registry, image)))
+		c.upstream = append(c.upstream, repository(image), repository(mirror(o.Registry, image)))
 	}
 
 	if c.Versions == nil {
@@ -166,8 +166,8 @@ func (c Catalog) HasRepositoryOf(image string) bool {
 	return slices.ContainsFunc(c.Versions, func(r Release) bool { return repository(r.Image) == repository(image) })
 }
 
-// IsMakers reports whether an image is a built-in one, and not the platform's own.
-func (c Catalog) IsMakers(image string) bool { return slices.Contains(c.makers, repository(image)) }
+// IsUpstream reports whether an image is a built-in one, and not the platform's own.
+func (c Catalog) IsUpstream(image string) bool { return slices.Contains(c.upstream, repository(image)) }
 
 var tagOrDigest = regexp.MustCompile(`(:[-\w.]+)?(@\w+:\w+)?$`)
 

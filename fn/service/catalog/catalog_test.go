@@ -93,7 +93,7 @@ func TestResolve(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			r, err := o.Over("e", builtin, "").Resolve(tc.constraint, "", History{Current: tc.was, Floor: tc.was})
+			r, err := o.Over("e", builtin, "").Resolve(tc.constraint, "", History{Current: tc.was, Minimum: tc.was})
 			got := r.Image
 			if err != nil {
 				got = err.Error()

@@ -39,7 +39,7 @@ func FuzzCatalog(f *testing.F) {
 			return
 		}
 		c := o.Over("e", builtin, "agent")
-		if r, _ := c.Resolve(Version(constraint), Version(exact), History{Current: floor, Floor: floor}); r.Version.Compare(floor.Version) < 0 || r.Image == "" {
+		if r, _ := c.Resolve(Version(constraint), Version(exact), History{Current: floor, Minimum: floor}); r.Version.Compare(floor.Version) < 0 || r.Image == "" {
 			t.Fatalf("%+v follows %s", r, floor.Version)
 		}
 		// Each service keeps a copy, for when the catalog is broken.

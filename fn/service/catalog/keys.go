@@ -22,10 +22,10 @@ var (
 	keyPattern = regexp.MustCompile(`^[-*./\w]{1,317}$`)
 )
 
-// Foreign returns the keys of m, sorted, that another controller may act on and
+// Disallowed returns the keys of m, sorted, that another controller may act on and
 // that k does not allow. No list of controllers is ever complete, so that is any
 // key with a domain: before a slash, or in dots as container runtimes write it.
-func (k Keys) Foreign(m map[string]string) []string {
+func (k Keys) Disallowed(m map[string]string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(key string) bool {
 		private := !strings.ContainsAny(key, "./") && !bare.has(key)
 		return private || descriptive.has(key) || k.has(key)

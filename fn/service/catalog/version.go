@@ -46,9 +46,9 @@ func (v Version) numbers() []int {
 type History struct {
 	// Current is what was last resolved.
 	Current Release
-	// Floor is the newest that may have touched the data. It is below Current
+	// Minimum is the newest that may have touched the data. It is below Current
 	// while an upgrade has started no member, and can still be taken back.
-	Floor Release
+	Minimum Release
 }
 
 // Resolve returns the release to run. With an error, which is worded for the
@@ -58,7 +58,7 @@ func (c Catalog) Resolve(constraint, exact Version, h History) (Release, error) 
 	if exact != "" && constraint.Covers(exact) {
 		field, want = "spec.exactVersion", exact
 	}
-	current, floor := c.Relisted(h.Current), c.Relisted(h.Floor)
+	current, floor := c.WithListedImage(h.Current), c.WithListedImage(h.Minimum)
 	for _, r := range []Release{current, floor} {
 		switch {
 		case r.Version == "" || !want.Covers(r.Version):
@@ -80,9 +80,9 @@ func (c Catalog) Resolve(constraint, exact Version, h History) (Release, error) 
 	return r, nil
 }
 
-// Relisted lets an image follow the catalog, to a new mirror for one, for as
+// WithListedImage lets an image follow the catalog, to a new mirror for one, for as
 // long as its version is listed.
-func (c Catalog) Relisted(r Release) Release {
+func (c Catalog) WithListedImage(r Release) Release {
 	if listed, ok := c.newest(r.Version); ok && r.Version != "" {
 		return listed
 	}

@@ -34,7 +34,7 @@ type Result struct {
 // An actor has what every verb needs.
 type actor struct {
 	*live.Cluster
-	live.Patience
+	live.WaitOptions
 
 	screen  *screen.Screen
 	service *live.Service
@@ -45,15 +45,15 @@ type actor struct {
 type request struct {
 	action    wellknown.Action
 	arguments map[string]string
-	judge     func(now *live.Service) (string, error)
-	// lasts, if set, says that the action goes on though its token is handled.
-	lasts func(now *live.Service) bool
-	// trouble, if set, is the condition that says why it is not done, when false.
-	trouble xpv2.ConditionType
+	verify    func(now *live.Service) (string, error)
+	// stillRunning, if set, says that the action goes on though its token is handled.
+	stillRunning func(now *live.Service) bool
+	// failureCondition, if set, is the condition that says why it is not done, when false.
+	failureCondition xpv2.ConditionType
 }
 
-// takes says why the service would not act on a token now.
-func (a actor) takes(action wellknown.Action) error {
+// checkSupported says why the service would not act on a token now.
+func (a actor) checkSupported(action wellknown.Action) error {
 	s := a.service
 	switch _, known := s.Traits().Actions[action]; {
 	case !known:
@@ -66,7 +66,7 @@ func (a actor) takes(action wellknown.Action) error {
 	return nil
 }
 
-func (a actor) ask(ctx context.Context, r request) (Result, error) {
+func (a actor) perform(ctx context.Context, r request) (Result, error) {
 	key, token := wellknown.TokenPrefix+string(r.action), time.Now().UTC().Format("20060102T150405Z-")+rand.String(4)
 	result := Result{Service: a.service.String(), Action: string(r.action), Token: token, Message: fmt.Sprintf("Asked %s for a %s.", a.service, r.action)}
 	annotations := map[string]*string{key: &token}
@@ -93,7 +93,7 @@ func (a actor) ask(ctx context.Context, r request) (Result, error) {
 	a.screen.Step(0, result.Message)
 	var now *live.Service
 	err = a.Await(ctx, a.screen, func(ctx context.Context) (_ live.Progress, err error) {
-		if now, err = a.Again(ctx, a.service); err != nil {
+		if now, err = a.Reload(ctx, a.service); err != nil {
 			return live.Progress{}, err
 		}
 		handled := now.Status.Handled[r.action] == token
@@ -109,15 +109,15 @@ func (a actor) ask(ctx context.Context, r request) (Result, error) {
 			}
 			now.Status.ConditionedStatus, now.Status.Primary = t.Status.ConditionedStatus, t.Status.AtProvider.Primary
 		}
-		return live.Progress{Done: handled && (r.lasts == nil || !r.lasts(now)), Message: cmp.Or(
-			now.Says(r.trouble, corev1.ConditionFalse),
-			now.Says(wellknown.ConditionProgressing, corev1.ConditionTrue), now.Says(wellknown.ConditionDegraded, corev1.ConditionTrue),
+		return live.Progress{Done: handled && (r.stillRunning == nil || !r.stillRunning(now)), Message: cmp.Or(
+			now.Message(r.failureCondition, corev1.ConditionFalse),
+			now.Message(wellknown.ConditionProgressing, corev1.ConditionTrue), now.Message(wellknown.ConditionDegraded, corev1.ConditionTrue),
 		)}, nil
 	})
 	if err != nil {
 		return result, err
 	}
-	result.Message, err = r.judge(now)
+	result.Message, err = r.verify(now)
 	result.Done = true
 	return result, err
 }
@@ -127,7 +127,7 @@ func (a actor) topology(ctx context.Context) (live.Topology, error) {
 	switch {
 	case err != nil:
 		return live.Topology{}, err
-	case a.service.IsNamesakeOf(u):
+	case a.service.BelongsToOtherKind(u):
 		return live.Topology{}, exit.Refused.Errorf("%s does not run, for another service has its name", a.service.Ref())
 	}
 	return live.NewTopology(u)

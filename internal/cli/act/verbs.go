@@ -18,20 +18,20 @@ import (
 )
 
 func (a actor) restart(ctx context.Context) (Result, error) {
-	if err := a.takes(wellknown.ActionRestart); err != nil {
+	if err := a.checkSupported(wellknown.ActionRestart); err != nil {
 		return Result{}, err
 	}
 	if strategy := a.service.Spec.UpdateStrategy; a.Wait && (strategy.Type == v1alpha1.UpdateManual || strategy.Partition > 0) {
 		return Result{}, exit.Refused.Errorf("spec.updateStrategy holds pods of %s back, so a restart would not end: add --wait=false, and delete those pods yourself", a.service)
 	}
-	return a.ask(ctx, request{action: wellknown.ActionRestart, judge: func(now *live.Service) (string, error) {
+	return a.perform(ctx, request{action: wellknown.ActionRestart, verify: func(now *live.Service) (string, error) {
 		return fmt.Sprintf("Restarted %s.", now), nil
 	}})
 }
 
 // switchover takes a member's name or number, or nothing for the best replica.
 func (a actor) switchover(ctx context.Context, to string) (Result, error) {
-	if err := a.takes(wellknown.ActionSwitchover); err != nil {
+	if err := a.checkSupported(wellknown.ActionSwitchover); err != nil {
 		return Result{}, err
 	}
 	parts, err := a.Parts(ctx, a.service)
@@ -55,19 +55,19 @@ func (a actor) switchover(ctx context.Context, to string) (Result, error) {
 	}
 	// A failover that was held takes the token as it begins.
 	failingOver := func(now *live.Service) bool {
-		return now.Because(wellknown.ConditionProgressing, wellknown.ReasonFailingOver, wellknown.ReasonResuming)
+		return now.HasReason(wellknown.ConditionProgressing, wellknown.ReasonFailingOver, wellknown.ReasonResuming)
 	}
-	return a.ask(ctx, request{action: wellknown.ActionSwitchover, arguments: map[string]string{wellknown.ArgumentTo: to}, lasts: failingOver, judge: func(now *live.Service) (string, error) {
+	return a.perform(ctx, request{action: wellknown.ActionSwitchover, arguments: map[string]string{wellknown.ArgumentTo: to}, stillRunning: failingOver, verify: func(now *live.Service) (string, error) {
 		primary := now.Status.Primary
 		if primary == "" || primary == at.Primary || to != "" && primary != to {
-			return "", exit.Refused.Errorf("the primary is %s. %s", cmp.Or(primary, "not known"), now.Says(wellknown.ConditionDegraded, corev1.ConditionTrue))
+			return "", exit.Refused.Errorf("the primary is %s. %s", cmp.Or(primary, "not known"), now.Message(wellknown.ConditionDegraded, corev1.ConditionTrue))
 		}
 		return fmt.Sprintf("The primary of %s is now %s.", now, primary), nil
 	}})
 }
 
 func (a actor) backup(ctx context.Context) (Result, error) {
-	if err := a.takes(wellknown.ActionBackup); err != nil {
+	if err := a.checkSupported(wellknown.ActionBackup); err != nil {
 		return Result{}, err
 	}
 	s := a.service
@@ -75,17 +75,17 @@ func (a actor) backup(ctx context.Context) (Result, error) {
 	case !has:
 		return Result{}, exit.Refused.Errorf("%s has nowhere to back up to: add spec.backup", s)
 	case s.Status.Backup == nil && s.Is(wellknown.ConditionAccepted, corev1.ConditionFalse):
-		return Result{}, exit.Refused.Errorf("%s has no backups yet. %s", s, s.Says(wellknown.ConditionAccepted, corev1.ConditionFalse))
-	case s.Because(wellknown.ConditionBackupCurrent, wellknown.ReasonSecretMissing):
-		return Result{}, exit.Refused.Errorf("%s", s.Says(wellknown.ConditionBackupCurrent, corev1.ConditionFalse))
+		return Result{}, exit.Refused.Errorf("%s has no backups yet. %s", s, s.Message(wellknown.ConditionAccepted, corev1.ConditionFalse))
+	case s.HasReason(wellknown.ConditionBackupCurrent, wellknown.ReasonSecretMissing):
+		return Result{}, exit.Refused.Errorf("%s", s.Message(wellknown.ConditionBackupCurrent, corev1.ConditionFalse))
 	}
-	return a.ask(ctx, request{action: wellknown.ActionBackup, trouble: wellknown.ConditionBackupCurrent, judge: func(now *live.Service) (string, error) {
+	return a.perform(ctx, request{action: wellknown.ActionBackup, failureCondition: wellknown.ConditionBackupCurrent, verify: func(now *live.Service) (string, error) {
 		// A backup that was running already may have succeeded before this one failed.
-		failed := now.Because(wellknown.ConditionBackupCurrent, wellknown.ReasonBackupFailed)
+		failed := now.HasReason(wellknown.ConditionBackupCurrent, wellknown.ReasonBackupFailed)
 		if name := lastBackup(now); !failed && name != "" && name != lastBackup(s) {
 			return fmt.Sprintf("Backed up %s as %s.", now, name), nil
 		}
-		return "", fmt.Errorf("no backup was completed. %s", now.Says(wellknown.ConditionBackupCurrent, corev1.ConditionFalse))
+		return "", fmt.Errorf("no backup was completed. %s", now.Message(wellknown.ConditionBackupCurrent, corev1.ConditionFalse))
 	}})
 }
 

@@ -16,7 +16,7 @@ import (
 
 // Command returns the verb detach.
 func Command(s *screen.Screen, f *live.Flags) *cobra.Command {
-	var patience live.Patience
+	var patience live.WaitOptions
 	cmd := &cobra.Command{
 		Use:   "detach NAME",
 		Short: "Remove a service from Holdfast, and leave it serving",

@@ -58,7 +58,7 @@ func (d detachment) check(ctx context.Context) error {
 	case xr == nil || !s.Is(xpv2.TypeReady, corev1.ConditionTrue) || !s.Is(wellknown.ConditionProgressing, corev1.ConditionFalse):
 		return exit.Refused.Errorf("%s is not ready, or a change is under way: see %s", s, d.Suggest("status", s))
 	case !s.Is(wellknown.ConditionAccepted, corev1.ConditionTrue):
-		return exit.Refused.Errorf("a part of the spec of %s is refused, so it would not be adopted as it runs: %s", s, s.Says(wellknown.ConditionAccepted, corev1.ConditionFalse))
+		return exit.Refused.Errorf("a part of the spec of %s is refused, so it would not be adopted as it runs: %s", s, s.Message(wellknown.ConditionAccepted, corev1.ConditionFalse))
 	}
 	parts, err := d.Parts(ctx, s)
 	if err != nil || len(parts.Managed) == 0 {
@@ -93,7 +93,7 @@ func (d detachment) composite(ctx context.Context, u *unstructured.Unstructured)
 
 // advance takes the next step. It keeps no state, so it can be cut short anywhere.
 func (d detachment) advance(ctx context.Context) (live.Progress, error) {
-	s, err := d.Again(ctx, d.service)
+	s, err := d.Reload(ctx, d.service)
 	if apierrors.IsNotFound(err) || err == nil && s.Object.GetUID() != d.service.Object.GetUID() {
 		return live.Progress{Done: true}, nil
 	}

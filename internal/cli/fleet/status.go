@@ -55,7 +55,7 @@ func progress(u *v1alpha1.FleetUpdate) string {
 func look(ctx context.Context, c *live.Cluster, names []string) (view screen.View, well bool, err error) {
 	if len(names) > 0 {
 		u, err := get(ctx, c, names[0])
-		return screen.View{Value: u, Draw: func(p *screen.Page) { draw(p, u, c.Where, time.Now()) }}, !stuck(*u), err
+		return screen.View{Value: u, Draw: func(p *screen.Page) { draw(p, u, c.ConnectionFlags, time.Now()) }}, !stuck(*u), err
 	}
 	list := &v1alpha1.FleetUpdateList{}
 	err = c.List(ctx, list)

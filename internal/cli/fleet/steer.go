@@ -30,7 +30,7 @@ type Result struct {
 
 type steering struct {
 	*live.Cluster
-	live.Patience
+	live.WaitOptions
 
 	screen *screen.Screen
 	update *v1alpha1.FleetUpdate

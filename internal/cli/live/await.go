@@ -13,14 +13,14 @@ import (
 	"holdfast.dev/holdfast/internal/cli/screen"
 )
 
-// Patience says how a verb waits for what it has asked for.
-type Patience struct {
+// WaitOptions says how a verb waits for what it has asked for.
+type WaitOptions struct {
 	Wait    bool
 	Timeout time.Duration
 }
 
 // AddFlags gives a verb --wait and --timeout.
-func (p *Patience) AddFlags(cmd *cobra.Command, timeout time.Duration) {
+func (p *WaitOptions) AddFlags(cmd *cobra.Command, timeout time.Duration) {
 	cmd.Flags().BoolVar(&p.Wait, "wait", true, "Wait until it is done")
 	cmd.Flags().DurationVar(&p.Timeout, "timeout", timeout, "How long to wait, or 0 for no limit")
 }
@@ -34,7 +34,7 @@ type Progress struct {
 
 // Await looks until something is done, and shows each new message. It outlasts
 // an API server that is away, but not a refusal.
-func (p Patience) Await(ctx context.Context, s *screen.Screen, look func(context.Context) (Progress, error)) error {
+func (p WaitOptions) Await(ctx context.Context, s *screen.Screen, look func(context.Context) (Progress, error)) error {
 	if p.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, p.Timeout)

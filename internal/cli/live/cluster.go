@@ -40,16 +40,16 @@ type Cluster struct {
 	// Namespace is the flag's or the kubeconfig's, and NamespaceGiven says which.
 	Namespace      string
 	NamespaceGiven bool
-	// Where has the flags that chose the cluster, to end a suggested command with.
-	Where string
-	Core  corev1client.CoreV1Interface
+	// ConnectionFlags has the flags that chose the cluster, to end a suggested command with.
+	ConnectionFlags string
+	Core            corev1client.CoreV1Interface
 
 	config *rest.Config
 }
 
 // Connect returns the cluster that the flags name.
 func (f *Flags) Connect() (*Cluster, error) {
-	c := &Cluster{Where: f.where()}
+	c := &Cluster{ConnectionFlags: f.connectionFlags()}
 	var err error
 	if c.Namespace, c.NamespaceGiven, err = f.ToRawKubeConfigLoader().Namespace(); err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (f *Flags) Connect() (*Cluster, error) {
 
 var plainWord = regexp.MustCompile(`^[-\w.:/@]+$`)
 
-func (f *Flags) where() (words string) {
+func (f *Flags) connectionFlags() (words string) {
 	for _, flag := range [][2]string{{"kubeconfig", *f.KubeConfig}, {"context", *f.Context}, {"cluster", *f.ClusterName}, {"server", *f.APIServer}} {
 		name, value := flag[0], flag[1]
 		if value == "" {
@@ -87,7 +87,7 @@ func (f *Flags) where() (words string) {
 
 // Suggest returns the command that runs a verb on a service of this cluster.
 func (c *Cluster) Suggest(verb string, s *Service) string {
-	return fmt.Sprintf("kubectl holdfast %s %s -n %s%s", verb, s, s.Namespace, c.Where)
+	return fmt.Sprintf("kubectl holdfast %s %s -n %s%s", verb, s, s.Namespace, c.ConnectionFlags)
 }
 
 // GetKind returns one object of any kind.

@@ -84,7 +84,7 @@ func (c *Cluster) Parts(ctx context.Context, s *Service) (*Parts, error) {
 	g.Go(func() error { return c.List(ctx, &pods, s.Selector()...) })
 	g.Go(func() error { return c.List(ctx, &volumes, s.Selector()...) })
 	err := g.Wait()
-	if topologies := lists[0]; len(topologies) > 0 && s.IsNamesakeOf(&topologies[0]) {
+	if topologies := lists[0]; len(topologies) > 0 && s.BelongsToOtherKind(&topologies[0]) {
 		return &Parts{}, err
 	}
 

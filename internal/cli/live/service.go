@@ -86,20 +86,20 @@ func (s *Service) Is(t xpv2.ConditionType, status corev1.ConditionStatus) bool {
 	return s.Status.GetCondition(t).Status == status
 }
 
-// Because reports whether a condition gives one of the reasons.
-func (s *Service) Because(t xpv2.ConditionType, reasons ...xpv2.ConditionReason) bool {
+// HasReason reports whether a condition gives one of the reasons.
+func (s *Service) HasReason(t xpv2.ConditionType, reasons ...xpv2.ConditionReason) bool {
 	return slices.Contains(reasons, s.Status.GetCondition(t).Reason)
 }
 
-// IsNamesakeOf reports whether a part is another service's. A claim and an instance
+// BelongsToOtherKind reports whether a part is another service's. A claim and an instance
 // of one name would have the same parts, and the later is refused.
-func (s *Service) IsNamesakeOf(part *unstructured.Unstructured) bool {
+func (s *Service) BelongsToOtherKind(part *unstructured.Unstructured) bool {
 	owner := metav1.GetControllerOf(part)
 	return owner != nil && (owner.Kind == s.Traits().Service.CompositeKind()) != strings.HasSuffix(s.Object.GetKind(), "Claim")
 }
 
-// Says returns the message of a condition, if that has the status.
-func (s *Service) Says(t xpv2.ConditionType, status corev1.ConditionStatus) string {
+// Message returns the message of a condition, if that has the status.
+func (s *Service) Message(t xpv2.ConditionType, status corev1.ConditionStatus) string {
 	if c := s.Status.GetCondition(t); c.Status == status {
 		return cmp.Or(c.Message, string(c.Reason))
 	}
@@ -173,8 +173,8 @@ func (c *Cluster) Find(ctx context.Context, ref string) (*Service, error) {
 	return nil, exit.Usage.Errorf("%q names several services: write one of %s", ref, refs(found))
 }
 
-// Again reads a service anew.
-func (c *Cluster) Again(ctx context.Context, s *Service) (*Service, error) {
+// Reload reads a service anew.
+func (c *Cluster) Reload(ctx context.Context, s *Service) (*Service, error) {
 	u, err := c.GetKind(ctx, s.Object.GroupVersionKind(), s.Namespace, s.Name)
 	if err != nil {
 		return nil, err

@@ -25,9 +25,9 @@ import (
 	"holdfast.dev/holdfast/internal/cli/exit"
 )
 
-// A Gate admits objects with the API server's own code and the packages'
+// A Validator admits objects with the API server's own code and the packages'
 // schemas. Admission policies, which need a cluster, are not among them.
-type Gate struct {
+type Validator struct {
 	// Namespace is for the objects that name none.
 	Namespace string
 
@@ -41,7 +41,7 @@ type kind struct {
 	rules      map[string]*cel.Validator
 }
 
-func (g *Gate) kind(d Document) (*kind, error) {
+func (g *Validator) kind(d Document) (*kind, error) {
 	name := d.GetAPIVersion() + "/" + d.GetKind()
 	if k, ok := g.kinds[name]; ok {
 		return k, nil
@@ -70,7 +70,7 @@ func (g *Gate) kind(d Document) (*kind, error) {
 }
 
 // Admit fills in d's defaults, or says all that is wrong with it.
-func (g *Gate) Admit(ctx context.Context, d Document) error {
+func (g *Validator) Admit(ctx context.Context, d Document) error {
 	k, err := g.kind(d)
 	if err != nil {
 		return err

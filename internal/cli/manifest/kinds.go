@@ -41,15 +41,15 @@ func (d Document) IsService() bool {
 	return ok
 }
 
-// IsHoldfasts reports whether d is of one of Holdfast's kinds, or meant so.
-func (d Document) IsHoldfasts() bool {
+// IsHoldfastKind reports whether d is of one of Holdfast's kinds, or meant so.
+func (d Document) IsHoldfastKind() bool {
 	group, _, _ := strings.Cut(d.GetAPIVersion(), "/")
 	return d.IsService() || group == v1alpha1.GroupVersion.Group || group == managed.GroupVersion.Group
 }
 
 // CheckKind refuses a document that is meant as Holdfast's, and is of no kind of its.
 func (d Document) CheckKind() error {
-	if !d.IsHoldfasts() {
+	if !d.IsHoldfastKind() {
 		return nil
 	}
 	_, err := d.definition()

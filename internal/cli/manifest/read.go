@@ -146,13 +146,13 @@ func objectsOf(document []byte) ([]*unstructured.Unstructured, error) {
 		if u.GetAPIVersion() == "" || u.GetKind() == "" {
 			return nil, errors.New("an object needs the fields apiVersion and kind, spelt so")
 		}
-		forgetServer(u)
+		dropServerFields(u)
 	}
 	return objects, nil
 }
 
-// forgetServer removes what "kubectl get" adds to an object.
-func forgetServer(u *unstructured.Unstructured) {
+// dropServerFields removes what "kubectl get" adds to an object.
+func dropServerFields(u *unstructured.Unstructured) {
 	delete(u.Object, "status")
 	for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "finalizers"} {
 		unstructured.RemoveNestedField(u.Object, "metadata", name)

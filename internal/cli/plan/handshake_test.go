@@ -10,7 +10,7 @@ import (
 )
 
 // A standInGate ranks as the plan does, and blocks nothing.
-type standInGate struct{ *foresight }
+type standInGate struct{ *planner }
 
 func (g standInGate) Down(m provider.Member) bool           { return !live.PodReady(g.parts.Pod(m.Name)) }
 func (g standInGate) Rank(m provider.Member) int            { return g.rank(g.parts.Pod(m.Name)) }
@@ -20,7 +20,7 @@ func (standInGate) Back(provider.Member) bool               { return true }
 
 // carriedOut returns the plan's steps in the order that the provider gives them.
 // The plugin does not link the provider, and so has the order a second time.
-func (f *foresight) carriedOut(after rendering) []Step {
+func (f *planner) carriedOut(after rendering) []Step {
 	steps := slices.DeleteFunc(slices.Clone(f.Steps), func(s Step) bool { return s.Verb != Add })
 	var left []provider.Member
 	for _, set := range after.topology.StatefulSets {

@@ -17,7 +17,7 @@ import (
 
 // members follows the handshake: new members start at once, and then come
 // repairs, removals from the highest number down, and restarts.
-func (f *foresight) members(before, after rendering) {
+func (f *planner) members(before, after rendering) {
 	var removals, restarts []*corev1.Pod
 	var held []string
 	for _, want := range after.topology.StatefulSets {
@@ -45,7 +45,7 @@ func (f *foresight) members(before, after rendering) {
 	slices.SortStableFunc(restarts, rank)
 	well := slices.IndexFunc(append(slices.Clone(restarts), nil), func(pod *corev1.Pod) bool { return pod == nil || live.PodReady(pod) })
 	f.steps(Restart, restarts[:well])
-	f.steps(Remove, inTurn(removals, rank))
+	f.steps(Remove, orderRemovals(removals, rank))
 	f.steps(Restart, restarts[well:])
 
 	if len(held) > 0 {
@@ -68,8 +68,8 @@ func newIdentity(before, after topology) bool {
 	return after.Enrollment != nil && !slices.Equal(before.Hosts, after.Hosts) || before.MSPSecret != after.MSPSecret
 }
 
-// inTurn orders removals, of which each set offers only its highest at a time.
-func inTurn(pods []*corev1.Pod, rank func(a, b *corev1.Pod) int) (out []*corev1.Pod) {
+// orderRemovals orders removals, of which each set offers only its highest at a time.
+func orderRemovals(pods []*corev1.Pod, rank func(a, b *corev1.Pod) int) (out []*corev1.Pod) {
 	for len(pods) > 0 {
 		highest := map[string]*corev1.Pod{}
 		for _, pod := range pods {
@@ -83,14 +83,14 @@ func inTurn(pods []*corev1.Pod, rank func(a, b *corev1.Pod) int) (out []*corev1.
 	return out
 }
 
-func (f *foresight) leads(pod *corev1.Pod) bool {
+func (f *planner) leads(pod *corev1.Pod) bool {
 	at := f.parts.Topology.Status.AtProvider
 	return pod.Name == at.Primary || pod.Name == at.ClusterManager
 }
 
 // rank is the engines' own order, as far as a status shows it. OpenSearch's covers
 // the others', in which only the leader stands out.
-func (f *foresight) rank(pod *corev1.Pod) int {
+func (f *planner) rank(pod *corev1.Pod) int {
 	if !live.PodReady(pod) {
 		return 0
 	}
@@ -103,7 +103,7 @@ func (f *foresight) rank(pod *corev1.Pod) int {
 	return opensearchpod.RestartRank(roles, f.leads(pod))
 }
 
-func (f *foresight) steps(verb Verb, pods []*corev1.Pod) {
+func (f *planner) steps(verb Verb, pods []*corev1.Pod) {
 	at := f.parts.Topology.Status.AtProvider
 	for _, pod := range pods {
 		step := Step{Verb: verb, Member: pod.Name}

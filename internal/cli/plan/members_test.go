@@ -43,7 +43,7 @@ func TestMembersGoInTheHandshakesOrder(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			f := &foresight{Plan: &Plan{}, service: &live.Service{}, parts: &live.Parts{}}
+			f := &planner{Plan: &Plan{}, service: &live.Service{}, parts: &live.Parts{}}
 			at := &f.parts.Topology.Status.AtProvider
 			for _, m := range tc.members {
 				words := append(strings.Fields(m), "")

@@ -102,10 +102,10 @@ func Make(ctx context.Context, c *live.Cluster, d manifest.Document, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	return p, p.foresee(ctx, c, stored, edited, o.Try)
+	return p, p.compute(ctx, c, stored, edited, o.Try)
 }
 
-func (p *Plan) foresee(ctx context.Context, c *live.Cluster, stored, edited *unstructured.Unstructured, try bool) error {
+func (p *Plan) compute(ctx context.Context, c *live.Cluster, stored, edited *unstructured.Unstructured, try bool) error {
 	service, err := live.NewService(edited)
 	if err != nil {
 		return err
@@ -118,7 +118,7 @@ func (p *Plan) foresee(ctx context.Context, c *live.Cluster, stored, edited *uns
 		// Parts of that name are another kind's or a predecessor's, as the function will find.
 		parts = &live.Parts{Volumes: parts.Volumes}
 	}
-	f := &foresight{Plan: p, cluster: c, service: service, parts: parts, try: try}
+	f := &planner{Plan: p, cluster: c, service: service, parts: parts, try: try}
 	var before rendering
 	if stored != nil {
 		p.Edits = edits(stored, edited)
@@ -148,14 +148,14 @@ func (p *Plan) foresee(ctx context.Context, c *live.Cluster, stored, edited *uns
 	return f.volumes(ctx, after)
 }
 
-func (f *foresight) caveats(before, after rendering) {
+func (f *planner) caveats(before, after rendering) {
 	s := f.service
 	restartsOnly := len(f.Steps) == 1 && f.Steps[0].Verb == Restart
 	if restartsOnly && s.Status.Members == 1 {
 		f.note("It has one member, so it does not serve during the restart.")
 	}
-	if after.idle != "" && after.idle != before.idle {
-		f.note("%s", after.idle)
+	if after.ignored != "" && after.ignored != before.ignored {
+		f.note("%s", after.ignored)
 	}
 	if after.preflight {
 		f.note("The upgrade starts only if the cluster is found fit for it.")
@@ -163,7 +163,7 @@ func (f *foresight) caveats(before, after rendering) {
 	if s.Spec.Paused && len(f.Steps) > 0 {
 		f.note("It is paused: no member is restarted or removed until it is resumed.")
 	}
-	if why := s.Says(wellknown.ConditionProgressing, corev1.ConditionTrue); why != "" {
+	if why := s.Message(wellknown.ConditionProgressing, corev1.ConditionTrue); why != "" {
 		// An edit that is held is among the refusals, or is mended by this one.
 		if s.Status.GetCondition(wellknown.ConditionProgressing).Reason != wellknown.ReasonPodWouldNotStart {
 			f.note("Something is under way already, and the steps include it: %s", why)

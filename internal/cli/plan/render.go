@@ -27,8 +27,8 @@ import (
 	"holdfast.dev/holdfast/internal/cli/manifest"
 )
 
-// A foresight is a plan in the making.
-type foresight struct {
+// A planner is a plan in the making.
+type planner struct {
 	*Plan
 
 	cluster *live.Cluster
@@ -46,8 +46,8 @@ type rendering struct {
 	sets     map[string]managed.StatefulSetParameters
 	topology topology
 	refused  string
-	// idle names the parts of the spec that have no effect.
-	idle string
+	// ignored names the parts of the spec that have no effect.
+	ignored string
 	// preflight says that it assumes an upgrade to have been cleared.
 	preflight bool
 }
@@ -62,7 +62,7 @@ type topology struct {
 	MSPSecret  string                    `json:"mspSecretName"`
 }
 
-func (f *foresight) render(ctx context.Context, claim *unstructured.Unstructured) (rendering, error) {
+func (f *planner) render(ctx context.Context, claim *unstructured.Unstructured) (rendering, error) {
 	w, err := f.world(claim)
 	if err != nil {
 		return rendering{}, err
@@ -83,7 +83,7 @@ func (f *foresight) render(ctx context.Context, claim *unstructured.Unstructured
 	return r, err
 }
 
-func (f *foresight) world(claim *unstructured.Unstructured) (*compose.World, error) {
+func (f *planner) world(claim *unstructured.Unstructured) (*compose.World, error) {
 	xr, err := compose.Composite(claim, claim.GetName())
 	if err != nil {
 		return nil, err
@@ -123,12 +123,12 @@ func withoutRefusal(u *unstructured.Unstructured) *unstructured.Unstructured {
 	return u
 }
 
-func (f *foresight) call(ctx context.Context, w *compose.World) (rendering, error) {
+func (f *planner) call(ctx context.Context, w *compose.World) (rendering, error) {
 	if err := w.Call(ctx); err != nil {
 		return rendering{}, err
 	}
-	r := rendering{refused: w.Says(wellknown.ConditionAccepted, false), objects: map[string]*unstructured.Unstructured{}, sets: map[string]managed.StatefulSetParameters{}}
-	r.idle = w.Says(wellknown.ConditionAccepted, true)
+	r := rendering{refused: w.Message(wellknown.ConditionAccepted, false), objects: map[string]*unstructured.Unstructured{}, sets: map[string]managed.StatefulSetParameters{}}
+	r.ignored = w.Message(wellknown.ConditionAccepted, true)
 	if w.Fatal() {
 		return r, nil
 	}
@@ -147,7 +147,7 @@ func (f *foresight) call(ctx context.Context, w *compose.World) (rendering, erro
 }
 
 // lookup reads what Crossplane would fetch for the function, as far as the user may.
-func (f *foresight) lookup(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error) {
+func (f *planner) lookup(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error) {
 	id := kind.Kind + "/" + name
 	if u, ok := f.found[id]; ok {
 		return u, nil
@@ -171,7 +171,7 @@ func (f *foresight) lookup(ctx context.Context, kind schema.GroupVersionKind, na
 	return u, nil
 }
 
-func (f *foresight) list(ctx context.Context, kind schema.GroupVersionKind, namespace string) ([]*unstructured.Unstructured, error) {
+func (f *planner) list(ctx context.Context, kind schema.GroupVersionKind, namespace string) ([]*unstructured.Unstructured, error) {
 	items, err := f.cluster.ListKind(ctx, kind, client.InNamespace(namespace))
 	if apierrors.IsForbidden(err) {
 		f.note("You may not list the kind %s, so there is taken to be none.", kind.Kind)
@@ -186,7 +186,7 @@ func (f *foresight) list(ctx context.Context, kind schema.GroupVersionKind, name
 
 // catalogInForce returns the copy that a running service keeps of the catalog,
 // which app teams may not read.
-func (f *foresight) catalogInForce() *unstructured.Unstructured {
+func (f *planner) catalogInForce() *unstructured.Unstructured {
 	var inForce map[string]json.RawMessage
 	var data map[string]any
 	if t := f.parts.Topology.Object; t == nil ||

@@ -27,7 +27,7 @@ import (
 
 // starts runs the provider's own checks on the pods that the edit would make. It
 // takes back the restarts of a set whose edit would be held.
-func (f *foresight) starts(ctx context.Context, after rendering) error {
+func (f *planner) starts(ctx context.Context, after rendering) error {
 	for _, name := range slices.Sorted(maps.Keys(after.sets)) {
 		want, running := after.sets[name], f.runningSet(name)
 		if running != nil && !f.restartsIn(name) {
@@ -51,18 +51,18 @@ func (s Step) restarts(set string) bool {
 	return s.Verb == Restart && stem == set
 }
 
-func (f *foresight) restartsIn(set string) bool {
+func (f *planner) restartsIn(set string) bool {
 	return slices.ContainsFunc(f.Steps, func(s Step) bool { return s.restarts(set) })
 }
 
-func (f *foresight) runningSet(name string) *managed.StatefulSet {
+func (f *planner) runningSet(name string) *managed.StatefulSet {
 	if i := slices.IndexFunc(f.parts.Sets, func(s managed.StatefulSet) bool { return s.Name == name }); i >= 0 {
 		return &f.parts.Sets[i]
 	}
 	return nil
 }
 
-func (f *foresight) whyHeld(ctx context.Context, name string, want managed.StatefulSetParameters, running *managed.StatefulSet) (string, error) {
+func (f *planner) whyHeld(ctx context.Context, name string, want managed.StatefulSetParameters, running *managed.StatefulSet) (string, error) {
 	if why := alreadyHeld(want, running); why != "" {
 		return why, nil
 	}
@@ -110,7 +110,7 @@ func alreadyHeld(want managed.StatefulSetParameters, running *managed.StatefulSe
 	return ""
 }
 
-func (f *foresight) request(name string, want managed.StatefulSetParameters, running *managed.StatefulSet, native *appsv1.StatefulSet) (preflight.Request, error) {
+func (f *planner) request(name string, want managed.StatefulSetParameters, running *managed.StatefulSet, native *appsv1.StatefulSet) (preflight.Request, error) {
 	set := &appsv1.StatefulSet{
 		ObjectMeta: metav1.ObjectMeta{Namespace: f.Namespace, Name: name},
 		Spec:       appsv1.StatefulSetSpec{ServiceName: want.ServiceName, Selector: &want.Selector, Template: *want.Template.DeepCopy()},
@@ -152,7 +152,7 @@ func useAgentOf(running corev1.PodSpec, pod *corev1.PodSpec) {
 	}
 }
 
-func (f *foresight) checkPods(ctx context.Context, r preflight.Request) (causes []string, node string, err error) {
+func (f *planner) checkPods(ctx context.Context, r preflight.Request) (causes []string, node string, err error) {
 	report := preflight.Checker{Client: f.cluster, Live: f.cluster}.Check(ctx, r)
 	for _, o := range report.Obstacles {
 		if o.Passing {

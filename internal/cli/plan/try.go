@@ -18,12 +18,12 @@ import (
 	"holdfast.dev/holdfast/internal/controller/preflight"
 )
 
-// tryPatience is how long a pull is waited for.
-const tryPatience = 5 * time.Minute
+// pullTimeout is how long a pull is waited for.
+const pullTimeout = 5 * time.Minute
 
 // tryImages has a pod pull the new images, if the user has asked for that. Where
 // no node is known, that pod also shows whether any has the labels that are wanted.
-func (f *foresight) tryImages(ctx context.Context, r preflight.Request, native *appsv1.StatefulSet, node string) ([]string, error) {
+func (f *planner) tryImages(ctx context.Context, r preflight.Request, native *appsv1.StatefulSet, node string) ([]string, error) {
 	running := native.Spec.Template.Spec
 	if f.try && node == "" && !slices.Contains(r.Skip, managed.CheckScheduling) {
 		running = corev1.PodSpec{}
@@ -57,8 +57,8 @@ func (f *foresight) tryImages(ctx context.Context, r preflight.Request, native *
 	return causes, errors.Join(err, client.IgnoreNotFound(f.cluster.Delete(context.WithoutCancel(ctx), pod)))
 }
 
-func (f *foresight) awaitPull(ctx context.Context, pod *corev1.Pod) (causes []string, err error) {
-	err = wait.PollUntilContextTimeout(ctx, time.Second/2, tryPatience, false, func(ctx context.Context) (done bool, err error) {
+func (f *planner) awaitPull(ctx context.Context, pod *corev1.Pod) (causes []string, err error) {
+	err = wait.PollUntilContextTimeout(ctx, time.Second/2, pullTimeout, false, func(ctx context.Context) (done bool, err error) {
 		if err := f.cluster.Get(ctx, client.ObjectKeyFromObject(pod), pod); err != nil {
 			return false, err
 		}
@@ -69,7 +69,7 @@ func (f *foresight) awaitPull(ctx context.Context, pod *corev1.Pod) (causes []st
 		return done || len(causes) > 0, nil
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
-		f.note("The images were still being pulled after %s.", tryPatience)
+		f.note("The images were still being pulled after %s.", pullTimeout)
 		return nil, nil
 	}
 	return causes, err

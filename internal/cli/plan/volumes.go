@@ -16,7 +16,7 @@ import (
 )
 
 // volumes runs the provider's own checks on the claims that exist.
-func (f *foresight) volumes(ctx context.Context, after rendering) error {
+func (f *planner) volumes(ctx context.Context, after rendering) error {
 	classes, err := volume.ListClasses(ctx, f.cluster)
 	blind := apierrors.IsForbidden(err)
 	if err != nil && !blind {
@@ -52,7 +52,7 @@ func (f *foresight) volumes(ctx context.Context, after rendering) error {
 }
 
 // check plans for the claims of one template, of which none grows unless all can.
-func (f *foresight) check(want corev1.PersistentVolumeClaimSpec, classes volume.Classes, has func(name string) bool) {
+func (f *planner) check(want corev1.PersistentVolumeClaimSpec, classes volume.Classes, has func(name string) bool) {
 	claims := slices.DeleteFunc(slices.Clone(f.parts.Volumes), func(c corev1.PersistentVolumeClaim) bool { return !has(c.Name) || volume.Empty(&c) })
 	var grows []Growth
 	var otherKind, cannotGrow, cannotShrink []string

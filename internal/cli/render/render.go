@@ -53,12 +53,12 @@ func Render(ctx context.Context, docs []manifest.Document, o Options) ([]*unstru
 			if namespaces[d.GetNamespace()] == nil {
 				namespaces[d.GetNamespace()] = maps.Clone(catalog)
 			}
-			made[i], err = o.settle(ctx, d, namespaces[d.GetNamespace()])
+			made[i], err = o.converge(ctx, d, namespaces[d.GetNamespace()])
 			errs = append(errs, err)
 		}
 	}
 	for i, d := range docs {
-		if d.IsHoldfasts() && !d.IsService() {
+		if d.IsHoldfastKind() && !d.IsService() {
 			made[i] = append(made[i], d.Unstructured)
 		}
 	}
@@ -67,7 +67,7 @@ func Render(ctx context.Context, docs []manifest.Document, o Options) ([]*unstru
 
 // admit checks every document, and returns the catalog if that is among them.
 func admit(ctx context.Context, docs []manifest.Document, o Options) (objects, error) {
-	gate, catalog, seen := manifest.Gate{Namespace: o.Namespace}, objects{}, map[string]bool{}
+	gate, catalog, seen := manifest.Validator{Namespace: o.Namespace}, objects{}, map[string]bool{}
 	var errs []error
 	for _, d := range docs {
 		var err error
@@ -78,7 +78,7 @@ func admit(ctx context.Context, docs []manifest.Document, o Options) (objects, e
 			_, err = d.Catalog()
 		case d.GetKind() == catalogs.Kind.Kind:
 			err = exit.Refused.Errorf("%s would be ignored: the catalog must be named %s", d, catalogs.Name)
-		case d.IsHoldfasts():
+		case d.IsHoldfastKind():
 			err = gate.Admit(ctx, d)
 		default:
 			o.Note("%s is left out: it is not one of Holdfast's kinds.", d)
@@ -93,9 +93,9 @@ func admit(ctx context.Context, docs []manifest.Document, o Options) (objects, e
 	return catalog, errors.Join(errs...)
 }
 
-// settle renders a service until that changes nothing, since some of it is only
+// converge renders a service until that changes nothing, since some of it is only
 // asked for once the rest is there.
-func (o Options) settle(ctx context.Context, d manifest.Document, beside objects) ([]*unstructured.Unstructured, error) {
+func (o Options) converge(ctx context.Context, d manifest.Document, beside objects) ([]*unstructured.Unstructured, error) {
 	xr, err := compose.Composite(d.Unstructured, d.GetName())
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (o Options) settle(ctx context.Context, d manifest.Document, beside objects
 		if err := w.Reconcile(ctx); err != nil {
 			return nil, fmt.Errorf("%s: %w", d, err)
 		}
-		if why := w.Says(wellknown.ConditionAccepted, false); why != "" {
+		if why := w.Message(wellknown.ConditionAccepted, false); why != "" {
 			return nil, exit.Refused.Errorf("%s would be refused: %s", d, why)
 		}
 		desired, err := w.Desired()
@@ -118,10 +118,10 @@ func (o Options) settle(ctx context.Context, d manifest.Document, beside objects
 			return nil, fmt.Errorf("%s: %w", d, err)
 		}
 		if reflect.DeepEqual(desired, last) {
-			if why := cmp.Or(w.Says(wellknown.ConditionDegraded, true), w.Says(wellknown.ConditionProgressing, true)); why != "" {
+			if why := cmp.Or(w.Message(wellknown.ConditionDegraded, true), w.Message(wellknown.ConditionProgressing, true)); why != "" {
 				o.Note("%s, with only these files applied, would say: %s", d, why)
 			}
-			if idle := w.Says(wellknown.ConditionAccepted, true); idle != "" {
+			if idle := w.Message(wellknown.ConditionAccepted, true); idle != "" {
 				o.Note("%s: %s", d, idle)
 			}
 			return tidy(desired), nil

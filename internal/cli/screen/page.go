@@ -50,8 +50,8 @@ func (p *Page) paint(text, style string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-// Tame keeps a message, which may quote anything, from steering the terminal.
-func Tame(text string) string {
+// Sanitize keeps a message, which may quote anything, from steering the terminal.
+func Sanitize(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && unicode.IsControl(r) {
 			return ' '
@@ -76,7 +76,7 @@ func (p *Page) Gap() {
 // Text adds a paragraph after a label, with the further lines indented as far.
 func (p *Page) Text(label string, c Cell) {
 	indent := utf8.RuneCountInString(label)
-	for line := range strings.SplitSeq(wordwrap.WrapString(Tame(c.text), uint(max(p.Width-indent, 20))), "\n") {
+	for line := range strings.SplitSeq(wordwrap.WrapString(Sanitize(c.text), uint(max(p.Width-indent, 20))), "\n") {
 		p.WriteString(strings.TrimRight(label+p.paint(line, c.style), " ") + "\n")
 		label = strings.Repeat(" ", indent)
 	}
@@ -85,7 +85,7 @@ func (p *Page) Text(label string, c Cell) {
 // Command adds one to copy, broken so that a shell still reads it as one.
 func (p *Page) Command(command string) {
 	line := " "
-	for _, word := range strings.Split(Tame(command), " ") {
+	for _, word := range strings.Split(Sanitize(command), " ") {
 		if len(line)+len(word)+3 > p.Width && strings.TrimSpace(line) != "" {
 			p.WriteString(p.paint(line+` \`, "36") + "\n")
 			line = "   "
@@ -124,11 +124,11 @@ func (p *Page) Table(header []string, rows [][]Cell, spare ...string) {
 		indent := 0
 		var line strings.Builder
 		for n, i := range shown[:len(shown)-1] {
-			line.WriteString(p.paint(Tame(row[i].text), row[i].style) + strings.Repeat(" ", widths[n]+2-utf8.RuneCountInString(row[i].text)))
+			line.WriteString(p.paint(Sanitize(row[i].text), row[i].style) + strings.Repeat(" ", widths[n]+2-utf8.RuneCountInString(row[i].text)))
 			indent += widths[n] + 2
 		}
 		last, start := row[shown[len(shown)-1]], line.String()
-		for part := range strings.SplitSeq(wordwrap.WrapString(Tame(last.text), uint(max(p.Width-indent, leastWrap))), "\n") {
+		for part := range strings.SplitSeq(wordwrap.WrapString(Sanitize(last.text), uint(max(p.Width-indent, leastWrap))), "\n") {
 			p.WriteString(strings.TrimRight(start+p.paint(part, last.style), " ") + "\n")
 			start = strings.Repeat(" ", indent)
 		}

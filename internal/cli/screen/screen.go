@@ -93,8 +93,8 @@ func (s *Screen) Step(after time.Duration, message string) {
 	s.aside(fmt.Sprintf("%6s  ", after.Round(time.Second)), message)
 }
 
-// Complain tells the person of an error.
-func (s *Screen) Complain(err error) { s.aside("error: ", err.Error()) }
+// PrintError tells the person of an error.
+func (s *Screen) PrintError(err error) { s.aside("error: ", err.Error()) }
 
 func (s *Screen) aside(label, text string) {
 	p := s.page(s.ErrOut)

@@ -57,7 +57,7 @@ func one(ctx context.Context, c *live.Cluster, ref string) (screen.View, bool, e
 		return screen.View{}, false, err
 	}
 	r := Gather(ctx, c, service)
-	return screen.View{Value: r, Draw: func(p *screen.Page) { r.Draw(p, time.Now()) }}, r.State.Well(), nil
+	return screen.View{Value: r, Draw: func(p *screen.Page) { r.Draw(p, time.Now()) }}, r.State.OK(), nil
 }
 
 func list(ctx context.Context, c *live.Cluster, everywhere bool) (screen.View, bool, error) {
@@ -70,6 +70,6 @@ func list(ctx context.Context, c *live.Cluster, everywhere bool) (screen.View, b
 	for _, s := range services {
 		all = append(all, Summarize(s))
 	}
-	well := !slices.ContainsFunc(all, func(s Summary) bool { return !s.State.Well() })
+	well := !slices.ContainsFunc(all, func(s Summary) bool { return !s.State.OK() })
 	return screen.View{Value: all, Draw: func(p *screen.Page) { drawAll(p, all, everywhere, time.Now()) }}, well, err
 }

@@ -19,7 +19,7 @@ func (s State) cell(text string) screen.Cell {
 	switch {
 	case s == Healthy:
 		return screen.Good(text)
-	case s.Well():
+	case s.OK():
 		return screen.Busy(text)
 	}
 	return screen.Bad(text)

@@ -31,7 +31,7 @@ func Gather(ctx context.Context, c *live.Cluster, s *live.Service) *Report {
 	if s.Engine == mariadbpod.Engine {
 		r.measure(ctx, c, parts)
 	}
-	r.Hints = hints(s, r, c.Where)
+	r.Hints = hints(s, r, c.ConnectionFlags)
 	return r
 }
 

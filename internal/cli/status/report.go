@@ -32,8 +32,8 @@ const (
 	Healthy     State = "Healthy"
 )
 
-// Well reports whether nobody need act.
-func (s State) Well() bool { return s == Healthy || s == Progressing || s == Paused }
+// OK reports whether nobody need act.
+func (s State) OK() bool { return s == Healthy || s == Progressing || s == Paused }
 
 // A Summary is what a claim itself says.
 type Summary struct {
@@ -115,7 +115,7 @@ func Summarize(s *live.Service) Summary {
 		out.Findings = append(out.Findings, Finding{state, string(reason), message})
 	}
 	pass := func(state State, t xpv2.ConditionType, status corev1.ConditionStatus) {
-		if message := s.Says(t, status); message != "" {
+		if message := s.Message(t, status); message != "" {
 			add(state, st.GetCondition(t).Reason, message)
 		}
 	}
@@ -169,7 +169,7 @@ func members(p *live.Parts) []Member {
 	for _, k := range known {
 		m := Member{Member: k, Elected: k.Name == at.ClusterManager, Pod: "NoPod"}
 		if pod := p.Pod(k.Name); pod != nil {
-			m.Pod, m.Node = doing(pod), pod.Spec.NodeName
+			m.Pod, m.Node = podState(pod), pod.Spec.NodeName
 			for _, c := range pod.Status.ContainerStatuses {
 				m.Restarts += c.RestartCount
 			}
@@ -182,7 +182,7 @@ func members(p *live.Parts) []Member {
 	return out
 }
 
-func doing(pod *corev1.Pod) string {
+func podState(pod *corev1.Pod) string {
 	switch {
 	case pod.DeletionTimestamp != nil:
 		return "Terminating"

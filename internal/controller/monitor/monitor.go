@@ -20,8 +20,8 @@ import (
 	"holdfast.dev/holdfast/internal/controller/adapter"
 )
 
-// patience bounds the wait for a cache that is still being filled.
-const patience = 5 * time.Second
+// listTimeout bounds the wait for a cache that is still being filled.
+const listTimeout = 5 * time.Second
 
 // Setup returns what adds the metrics to r, for as long as a manager leads. A
 // standby has no cache to read, and would double every series if it had.
@@ -70,7 +70,7 @@ func (c *collector) Describe(out chan<- *prometheus.Desc) {
 }
 
 func (c *collector) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), listTimeout)
 	defer cancel()
 	whole := true
 	read := func(list client.ObjectList) {

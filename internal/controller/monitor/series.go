@@ -44,8 +44,8 @@ func ofResource(name, help string, labels ...string) *prometheus.Desc {
 	return describe(name, help, append([]string{"kind", "namespace", "name"}, labels...)...)
 }
 
-// unwell is the status in which each condition has a series.
-var unwell = map[xpv2.ConditionType]corev1.ConditionStatus{
+// abnormal is the status in which each condition has a series.
+var abnormal = map[xpv2.ConditionType]corev1.ConditionStatus{
 	xpv2.TypeReady:                   corev1.ConditionFalse,
 	xpv2.TypeSynced:                  corev1.ConditionFalse,
 	wellknown.ConditionAccepted:      corev1.ConditionFalse,
@@ -73,7 +73,7 @@ func one(holds bool) float64 {
 }
 
 func (s series) resource(mg resource.Managed) {
-	for t, bad := range unwell {
+	for t, bad := range abnormal {
 		if c := mg.GetCondition(t); c.Status == bad {
 			s.put(condition, 1, string(t), string(c.Reason))
 		}

@@ -79,7 +79,7 @@ func (v view) refusal(ctx context.Context, claim *unstructured.Unstructured) (st
 	if err := w.Call(ctx); err != nil {
 		return "", err
 	}
-	return w.Says(wellknown.ConditionAccepted, false), nil
+	return w.Message(wellknown.ConditionAccepted, false), nil
 }
 
 // lookup has the catalog and the managed resources, which hold all that is in

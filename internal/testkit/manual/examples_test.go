@@ -116,7 +116,7 @@ func (c checker) check(ctx context.Context, text, base string) error {
 		return err
 	}
 	for _, d := range docs {
-		if !d.IsHoldfasts() && !d.IsCatalog() && !slices.Contains(foreignKinds, d.GroupVersionKind().GroupKind().String()) {
+		if !d.IsHoldfastKind() && !d.IsCatalog() && !slices.Contains(foreignKinds, d.GroupVersionKind().GroupKind().String()) {
 			err = errors.Join(err, c.decode(d))
 		}
 	}
@@ -154,7 +154,7 @@ func checkFragment(ctx context.Context, text, base string) error {
 	}
 	// A status is the function's output, so only the schema judges it.
 	if _, ok := d.Object["status"]; ok {
-		return (&manifest.Gate{Namespace: "default"}).Admit(ctx, d)
+		return (&manifest.Validator{Namespace: "default"}).Admit(ctx, d)
 	}
 	return rendered(ctx, d)
 }
