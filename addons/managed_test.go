@@ -114,7 +114,8 @@ func TestManagedResourcesAreReadRightly(t *testing.T) {
 			after("It is starting.", underWay, xpv2.Unavailable(), condition.Accepted(), condition.Progressing("Starting", ""))
 			after("It has settled.", done, xpv2.Available(), condition.Settled())
 			before := u.GetResourceVersion()
-			if after("It stays so.", done, condition.Settled()); u.GetResourceVersion() != before {
+			after("It stays so.", done, condition.Settled())
+			if u.GetResourceVersion() != before {
 				t.Error("a settled resource was written")
 			}
 			after("It is at risk.", "Current Degraded", condition.Degraded("MemberUnhealthy", ""))

@@ -148,7 +148,7 @@ var serverMetric = regexp.MustCompile(`^mysql_global_(status|variables)_`)
 // ownMetrics reads the names from the source, since the agents serve theirs only in a pod.
 func ownMetrics(t *testing.T) (names []string) {
 	t.Helper()
-	for _, pattern := range []string{"apis/*/metrics.go", "internal/engine/mariadb/pod/pod.go", "internal/*/metrics.go", "internal/controller/*/metrics.go", "internal/engine/*/agent/metrics.go", "internal/controller/monitor/series.go", "internal/controller/claims/setup.go"} {
+	for _, pattern := range []string{"apis/*/metrics.go", "internal/engine/*/pod/pod.go", "internal/engine/*/pod/descriptor/descriptor.go", "internal/*/metrics.go", "internal/controller/*/metrics.go", "internal/engine/*/agent/metrics.go", "internal/controller/monitor/series.go", "internal/controller/claims/setup.go"} {
 		files, err := filepath.Glob(controlplane.Path(pattern))
 		must(t, err)
 		for _, file := range files {

@@ -19,7 +19,7 @@ import (
 	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
-var serviceExamples = []string{"mariadb-claim.yaml", "opensearch-claim.yaml", "logstash-claim.yaml", "fabricpeer-claim.yaml"}
+var serviceExamples = fntest.ClaimExamples(fn.Engines())
 
 // A service is rendered by the real function, for stand-ins of Crossplane and the provider.
 type service struct {

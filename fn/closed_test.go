@@ -179,7 +179,8 @@ func TestPlainHTTPStaysInTheCluster(t *testing.T) {
 		for _, field := range []string{"backup: {%s}", "restoreFrom: {name: old, %s}"} {
 			running(t, fmt.Sprintf(field, bucketAt(endpoint, "allowPlainHTTP: true")))
 			w := applied(t, fmt.Sprintf(field, bucketAt(endpoint, "")))
-			if w.Reconcile(); inside {
+			w.Reconcile()
+			if inside {
 				wantCondition(t, w, endpoint, accepted, "True")
 				continue
 			}

@@ -12,7 +12,8 @@ import (
 	"holdfast.dev/holdfast/fn/service"
 )
 
-// Engines returns every engine, each after those that it can refer to.
+// Engines is the function's table of engines, which the plugin uses too. An engine
+// comes after those that its services can refer to.
 func Engines() []service.Engine {
 	return []service.Engine{mariadb.Engine, opensearch.Engine, logstash.Engine, fabric.Engine}
 }

@@ -38,11 +38,12 @@ func world(t testing.TB, file string) *fntest.World {
 // A changed forProvider.revision in a golden file means that a new Holdfast would
 // restart every member of every service. A changed key would delete a resource.
 func TestGolden(t *testing.T) {
-	cases := map[string]struct {
+	type golden struct {
 		example, catalog string
 		// running is for what is rendered only once there is a cluster.
 		running bool
-	}{
+	}
+	cases := map[string]golden{
 		"mariadb-claim":    {example: "mariadb-claim.yaml"},
 		"mariadb":          {example: "mariadb.yaml"},
 		"mariadb-catalog":  {example: "mariadb-claim.yaml", catalog: "catalog.yaml"},
@@ -50,8 +51,14 @@ func TestGolden(t *testing.T) {
 		"opensearch":       {example: "opensearch.yaml", running: true},
 		"opensearch-pools": {example: "opensearch-pools.yaml"},
 		"logstash-claim":   {example: "logstash-claim.yaml"},
-		"fabricpeer-claim": {example: "fabricpeer-claim.yaml", running: true},
 		"fabricpeer":       {example: "fabricpeer.yaml", running: true},
+	}
+	// Every engine has a golden file for its example of a claim.
+	for _, file := range fntest.ClaimExamples(fn.Engines()) {
+		name := strings.TrimSuffix(file, ".yaml")
+		if _, listed := cases[name]; !listed {
+			cases[name] = golden{example: file, running: true}
+		}
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -59,7 +66,8 @@ func TestGolden(t *testing.T) {
 			if tc.catalog != "" {
 				w.Put(example(t, tc.catalog))
 			}
-			if w.Kinds = []string{"ServiceMonitor"}; tc.running {
+			w.Kinds = []string{"ServiceMonitor"}
+			if tc.running {
 				w.Converge()
 			}
 			w.Reconcile()

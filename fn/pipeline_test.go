@@ -108,7 +108,8 @@ func TestCrossplaneThatCannotFetch(t *testing.T) {
 	req := w.Request()
 	req.Meta = &fnv1.RequestMeta{Capabilities: []fnv1.Capability{fnv1.Capability_CAPABILITY_CAPABILITIES}}
 	var err error
-	if w.Response, err = w.Function.RunFunction(t.Context(), req); err != nil {
+	w.Response, err = w.Function.RunFunction(t.Context(), req)
+	if err != nil {
 		t.Fatal(err)
 	}
 	equal(t, "It would take the empty first response as final, and delete everything.", true, w.Fatal())

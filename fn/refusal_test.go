@@ -5,9 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/crossplane/function-sdk-go/logging"
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/fn"
 	"holdfast.dev/holdfast/fn/fntest"
 )
 
@@ -100,4 +102,18 @@ func TestDefaultDatabaseOfASystemName(t *testing.T) {
 	w.Reconcile()
 	wantNothing(t, w, "The owner would own the grant tables.")
 	wantCondition(t, w, "The claim says what to write.", accepted, "False", "databases: [{name: app}]")
+}
+
+// A FleetUpdate shows these for an edit that it never writes, where nothing "stays in force".
+func TestEvaluateGivesEachRefusalWithoutItsRemark(t *testing.T) {
+	w := running(t, "")
+	w.Edit(`spec: {version: "999", config: {sync_binlog: 0}}`)
+	wantCondition(t, w, "The claim has the remarks.", accepted, "False", "stays in force", "stays as it was")
+
+	req := w.Request()
+	w.Fetch(req, w.Response.GetRequirements())
+	_, refusals := fn.New(agentImage, logging.NewNopLogger()).Evaluate(req)
+	if len(refusals) != 2 || strings.Contains(strings.Join(refusals, " "), "stays") {
+		t.Errorf("got %q, want the two refusals alone", refusals)
+	}
 }

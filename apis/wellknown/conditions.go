@@ -12,11 +12,11 @@ const (
 	ConditionAccepted = "Accepted"
 )
 
-// Condition types that say the same again for kstatus, by which Flux and others
-// wait. Ready will not do, for it stays true through a roll or a refusal.
+// Condition types for kstatus, which Flux and other tools use to wait for a change.
+// They cannot use Ready, which stays true during a rollout or a refusal.
 const (
-	// ConditionReconciling says that the spec is on its way to being in force.
+	// ConditionReconciling says that the spec is being applied.
 	ConditionReconciling = "Reconciling"
-	// ConditionStalled says that it will not be until a person acts.
+	// ConditionStalled says that the spec cannot be applied until a person acts.
 	ConditionStalled = "Stalled"
 )

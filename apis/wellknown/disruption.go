@@ -33,8 +33,8 @@ const (
 	AnnotationHoldClosed = "holdfast.dev/hold-closed"
 )
 
-// AnnotationCannotStart is a gate's word on a pod that the workload in it fails
-// as it starts, where the pod's status does not show that. Its value is the cause.
+// AnnotationCannotStart is set by a gate on a pod whose engine fails at startup, when
+// the pod's status does not show that. Its value is the cause.
 const AnnotationCannotStart = "holdfast.dev/cannot-start"
 
 // AnnotationSkipChecks lists, on a claim or an instance, the checks to leave out

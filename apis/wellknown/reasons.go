@@ -11,26 +11,27 @@ const (
 	ReasonSecretMissing = "SecretMissing"
 )
 
-// Reasons of Progressing under which nothing is on its way.
+// Reasons of Progressing that only a person can end.
 const (
-	// ReasonPaused is what the spec asks for.
+	// ReasonPaused says that spec.paused is set.
 	ReasonPaused = "Paused"
-	// ReasonHalted is a roll in which a member does not start.
+	// ReasonHalted says that a rollout stopped because a member does not start.
 	ReasonHalted = "Halted"
 )
 
-// ReasonWaitingForCluster is the reason of Progressing in what can do nothing until
-// its topology is ready.
+// ReasonWaitingForCluster is the reason of Progressing in a resource that can do
+// nothing until its topology is ready.
 const ReasonWaitingForCluster = "WaitingForCluster"
 
 // Reasons of Accepted in a StatefulSet resource whose pods keep their old template.
 const (
-	// ReasonPodWouldNotStart is known before a pod is stopped. It is a reason of
-	// Progressing too.
+	// ReasonPodWouldNotStart says that a check failed before any pod was stopped. It is a
+	// reason of Progressing too.
 	ReasonPodWouldNotStart = "PodWouldNotStart"
-	// ReasonRolledBack is for what showed only afterwards.
+	// ReasonRolledBack says that a new pod did not start, so the old template is back.
 	ReasonRolledBack = "RolledBack"
 )
 
-// ReasonPodCannotStart is the reason of Degraded for what Kubernetes says against a pod.
+// ReasonPodCannotStart is the reason of Degraded while Kubernetes reports that it
+// cannot start a pod.
 const ReasonPodCannotStart = "PodCannotStart"

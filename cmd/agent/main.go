@@ -2,19 +2,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 	_ "golang.org/x/crypto/x509roots/fallback" // The image has no CA roots.
 
-	"holdfast.dev/holdfast/internal/engine/mariadb/agent"
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
@@ -32,31 +27,27 @@ func (c installCmd) Run() error {
 	return errors.Join(os.WriteFile(filepath.Join(c.Dir, "agent"), self, 0o755), os.WriteFile(filepath.Join(c.Dir, mariadbpod.PasswdFile), users, 0o644))
 }
 
-type runCmd struct {
-	Pod string `env:"${podNameEnv}" help:"Name of this pod." required:""`
+// commands has a field for each engine that has an agent, named after the engine.
+// Pod templates contain the commands' names, so a changed name restarts users' pods.
+type commands struct {
+	Install installCmd `cmd:"" help:"Copy the agent to where the engine's container can run it."`
+
+	MariaDB    mariaDBCmd    `cmd:"" help:"Run mariadbd as a member of a cluster." name:"run"`
+	OpenSearch openSearchCmd `cmd:"" help:"Start an OpenSearch node." name:"opensearch"`
+	Logstash   logstashCmd   `cmd:"" help:"Run Logstash."`
+	Fabric     fabricCmd     `cmd:"" help:"Start a Fabric peer."`
 }
 
-func (c runCmd) Run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
-	defer stop()
-	return agent.Run(ctx, slog.New(slog.NewTextHandler(os.Stderr, nil)), c.Pod)
+// variables are substituted into the commands' tags.
+var variables = kong.Vars{
+	"podNameEnv":  mariadbpod.PodNameEnv,
+	"nodeNameEnv": opensearchpod.PodNameEnv,
+	"podUIDEnv":   opensearchpod.PodUIDEnv,
+	"podIPEnv":    opensearchpod.PodIPEnv,
+	"heapEnv":     opensearchpod.HeapEnv,
 }
 
 func main() {
-	var cli struct {
-		Install installCmd `cmd:"" help:"Copy the agent to where the engine's container can run it."`
-		Run     runCmd     `cmd:"" help:"Run mariadbd as a member of a cluster."`
-
-		OpenSearch openSearchCmd `cmd:"" help:"Start an OpenSearch node." name:"opensearch"`
-		Logstash   logstashCmd   `cmd:"" help:"Run Logstash."`
-		Fabric     fabricCmd     `cmd:"" help:"Start a Fabric peer."`
-	}
-	ctx := kong.Parse(&cli, kong.Description("Holdfast's agent."), kong.Vars{
-		"podNameEnv":  mariadbpod.PodNameEnv,
-		"nodeNameEnv": opensearchpod.PodNameEnv,
-		"podUIDEnv":   opensearchpod.PodUIDEnv,
-		"podIPEnv":    opensearchpod.PodIPEnv,
-		"heapEnv":     opensearchpod.HeapEnv,
-	})
+	ctx := kong.Parse(&commands{}, kong.Description("Holdfast's agent."), variables)
 	ctx.FatalIfErrorf(ctx.Run())
 }

@@ -72,7 +72,12 @@ func (r remembered) written(t *testing.T, w *fntest.World) []byte {
 }
 
 func TestFrozenValuesInForce(t *testing.T) {
-	for _, service := range []string{"mariadb", "opensearch", "logstash", "fabric", "fabric-msp"} {
+	// A peer with a supplied identity stores other values than one that enrols.
+	services := []string{"fabric-msp"}
+	for _, e := range fn.Engines() {
+		services = append(services, e.Name)
+	}
+	for _, service := range services {
 		t.Run(service, func(t *testing.T) {
 			var stored, written [][]byte
 			for i, file := range frozen.Files(t, service) {

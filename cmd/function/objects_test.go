@@ -46,21 +46,24 @@ func render(t *testing.T, manifest string) *fntest.World {
 // gets each object that is rendered, the pod and the status.
 func TestRenderedObjectsAreValid(t *testing.T) {
 	longest := strings.Repeat("n", 40)
-	for name, text := range map[string]string{
-		"Claim":          controlplane.ReadFile(t, "examples", "mariadb-claim.yaml"),
+	cases := map[string]string{
 		"Instance":       controlplane.ReadFile(t, "examples", "mariadb.yaml"),
 		"EveryField":     manifest("MariaDBInstance", longest, everyField),
 		"OwnCertificate": manifest("MariaDBClaim", "db", "replicas: 1, tls: {secretName: own}"),
 		"LargestLists":   manifest("MariaDBInstance", longest, largestLists()),
 
-		"OpenSearchClaim":      controlplane.ReadFile(t, "examples", "opensearch-claim.yaml"),
 		"OpenSearchEveryField": manifest("OpenSearchInstance", longest[:35], everyOpenSearchField),
 
 		"LogstashEveryField": manifest("LogstashInstance", longest, everyLogstashField),
 
-		"FabricClaim":      controlplane.ReadFile(t, "examples", "fabricpeer-claim.yaml"),
 		"FabricEveryField": manifest("FabricPeerInstance", longest, everyFabricField),
-	} {
+	}
+	for _, e := range fn.Engines() {
+		claim := controlplane.ReadFile(t, "examples", fntest.ClaimExample(e))
+		// With this reference, the service would wait for an OpenSearch.
+		cases[e.Service.ClaimKind()] = strings.Replace(claim, "  openSearchRef:\n    name: catalog\n", "", 1)
+	}
+	for name, text := range cases {
 		t.Run(name, func(t *testing.T) {
 			p, ctx := plane(t), t.Context()
 			must := func(what string, err error) {

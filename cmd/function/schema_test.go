@@ -131,7 +131,8 @@ func checkSchema(t *testing.T, cases map[string]schemaCase, kinds ...string) {
 					"create": p.Client.Create(t.Context(), obj.DeepCopy(), client.DryRunAll, client.FieldValidation("Strict")),
 					"apply":  p.Client.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(obj.DeepCopy()), client.DryRunAll, client.FieldOwner("test")),
 				} {
-					if (err == nil) != (tc.want == "") || err != nil && !strings.Contains(err.Error(), tc.want) {
+					otherError := err != nil && !strings.Contains(err.Error(), tc.want)
+					if (err == nil) != (tc.want == "") || otherError {
 						t.Errorf("%s\n%s: got %v, want %q", tc.reason, how, err, tc.want)
 					}
 				}

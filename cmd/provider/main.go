@@ -31,11 +31,7 @@ import (
 	"holdfast.dev/holdfast/internal/controller/workload/spread"
 	"holdfast.dev/holdfast/internal/controller/workload/statefulset"
 	"holdfast.dev/holdfast/internal/controller/workload/volume"
-	fabric "holdfast.dev/holdfast/internal/engine/fabric/controller"
-	logstash "holdfast.dev/holdfast/internal/engine/logstash/controller"
-	mariadb "holdfast.dev/holdfast/internal/engine/mariadb/controller"
-	opensearch "holdfast.dev/holdfast/internal/engine/opensearch/controller"
-	"holdfast.dev/holdfast/internal/engine/opensearch/user"
+	"holdfast.dev/holdfast/internal/engine/all"
 )
 
 type cli struct {
@@ -58,7 +54,7 @@ func (c cli) Run() error {
 	if err != nil {
 		return fmt.Errorf("cannot find the API server: %w", err)
 	}
-	// The API server's own fairness applies. A limit here would queue a
+	// Rely on the API server's priority and fairness. A client-side limit would queue a
 	// failover behind other clusters' writes.
 	cfg.QPS = -1
 
@@ -105,14 +101,10 @@ func (c cli) Run() error {
 		spread.Setup,
 		inuse.Setup,
 		redial.Setup,
-		mariadb.Setup,
-		opensearch.Setup,
-		user.Setup,
-		logstash.Setup,
-		fabric.Setup,
+		all.Setup,
 		fleet.Setup(preview.Refusal),
 		claims.Setup(metrics.Registry),
-		monitor.Setup(metrics.Registry),
+		monitor.Setup(metrics.Registry, all.Descriptors()),
 	} {
 		if err := setup(mgr, o); err != nil {
 			return err

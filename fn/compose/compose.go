@@ -75,7 +75,8 @@ func (w *World) Request() (req *fnv1.RunFunctionRequest, err error) {
 	}
 	for key, id := range w.Composed {
 		if u, ok := w.Objects[id]; ok {
-			if req.Observed.Resources[key], err = pack(u); err != nil {
+			req.Observed.Resources[key], err = pack(u)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -89,7 +90,8 @@ func (w *World) Fetch(ctx context.Context, req *fnv1.RunFunctionRequest, require
 	req.RequiredResources = map[string]*fnv1.Resources{}
 	req.RequiredSchemas = map[string]*fnv1.Schema{}
 	for name, s := range requirements.GetSchemas() {
-		if req.RequiredSchemas[name] = (&fnv1.Schema{}); w.Serves(schema.FromAPIVersionAndKind(s.GetApiVersion(), s.GetKind())) {
+		req.RequiredSchemas[name] = &fnv1.Schema{}
+		if w.Serves(schema.FromAPIVersionAndKind(s.GetApiVersion(), s.GetKind())) {
 			req.RequiredSchemas[name].OpenapiV3 = &structpb.Struct{Fields: map[string]*structpb.Value{"type": structpb.NewStringValue("object")}}
 		}
 	}
@@ -148,7 +150,8 @@ func (w *World) Call(ctx context.Context) error {
 	}
 	var last *fnv1.Requirements
 	for w.Calls = 1; w.Calls <= maxCalls; w.Calls++ {
-		if w.Response, err = w.Function.RunFunction(ctx, proto.CloneOf(req)); err != nil {
+		w.Response, err = w.Function.RunFunction(ctx, proto.CloneOf(req))
+		if err != nil {
 			return err
 		}
 		if w.Fatal() || proto.Equal(w.Response.GetRequirements(), last) {
@@ -190,7 +193,8 @@ func (w *World) apply(key string, u *unstructured.Unstructured) {
 	u.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(w.XR, w.XR.GroupVersionKind())})
 	u.SetGeneration(1)
 	if old, ok := w.Objects[ID(u)]; ok {
-		if u.SetGeneration(old.GetGeneration()); !reflect.DeepEqual(old.Object["spec"], u.Object["spec"]) {
+		u.SetGeneration(old.GetGeneration())
+		if !reflect.DeepEqual(old.Object["spec"], u.Object["spec"]) {
 			u.SetGeneration(old.GetGeneration() + 1)
 		}
 		if status, ok := old.Object["status"]; ok {

@@ -61,7 +61,10 @@ func (a addresses) host(peer string, p corev1.ContainerPort) string {
 }
 
 func (a addresses) routed(p corev1.ContainerPort) bool {
-	return a.spec.Expose != nil && (p != operationsPort || a.operations.routed)
+	if a.spec.Expose == nil {
+		return false
+	}
+	return p != operationsPort || a.operations.routed
 }
 
 // service names the Service that has a port.
@@ -146,31 +149,39 @@ func (a addresses) endpoints() managed.FabricEndpoints {
 		}
 		return fmt.Sprintf("https://%s:%d", a.c.Host(a.service(p)), p.ContainerPort)
 	}
-	if e.Operations = url(operationsPort); a.spec.GRPCWeb {
+	e.Operations = url(operationsPort)
+	if a.spec.GRPCWeb {
 		e.GRPCWeb = url(grpcWebPort)
 	}
 	return e
 }
 
-func (a addresses) addNetwork() {
+func (a addresses) services() []service.Resource {
 	if port := a.c.ClientPort(); port != a.servicePort(peerPort) {
 		a.c.Refuse(field.Invalid(service.SpecPath.Child("service", "port"), port, "the Service has this port for operations or gRPC-Web: choose another"))
 	}
+	var services []service.Resource
 	var ports []corev1.ServicePort
-	var routes []service.Route
 	for _, p := range a.ports().Client {
 		if a.service(p) == a.c.ObjectName() {
 			ports = append(ports, corev1.ServicePort{Name: p.Name, Protocol: corev1.ProtocolTCP, Port: a.servicePort(p), TargetPort: intstr.FromInt32(p.ContainerPort)})
 		} else {
-			a.c.AddInnerService(p.Name, p)
+			services = append(services, a.c.InternalService(p.Name, p))
 		}
+	}
+	return append(services, a.c.ClientServiceWith(ports))
+}
+
+// routes is nil unless the peer is exposed.
+func (a addresses) routes() *service.Routes {
+	if a.spec.Expose == nil {
+		return nil
+	}
+	routes := &service.Routes{Path: service.SpecPath.Child("expose"), Passthrough: a.spec.Expose.Passthrough}
+	for _, p := range a.ports().Client {
 		if a.routed(p) {
-			routes = append(routes, service.Route{Part: p.Name, Host: a.host(a.c.Name, p), Service: a.service(p), Port: a.servicePort(p)})
+			routes.Hosts = append(routes.Hosts, service.Route{Part: p.Name, Host: a.host(a.c.Name, p), Service: a.service(p), Port: a.servicePort(p)})
 		}
 	}
-	a.c.AddServiceWith(ports)
-	if a.spec.Expose != nil {
-		a.c.AddPassthrough(service.SpecPath.Child("expose"), a.spec.Expose.Passthrough, routes)
-	}
-	a.c.AddNetwork(a.ports())
+	return routes
 }

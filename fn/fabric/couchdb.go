@@ -44,16 +44,21 @@ func newCouchDB(c *service.Cluster, want v1alpha1.Resources) *couchDBSidecar {
 	return s
 }
 
-func (s *couchDBSidecar) addMembers(c *service.Cluster, m *service.Members, pod service.Pod) {
-	secret := c.ObjectName(couchDB)
-	c.AddEssential(couchDB, &managed.Credentials{Spec: managed.CredentialsSpec{ForProvider: managed.CredentialsParameters{
+// couchDBAccount is not a service.Account, because its password does not rotate.
+func couchDBAccount(c *service.Cluster) service.Resource {
+	return service.Resource{Part: couchDB, Essential: true, Object: &managed.Credentials{Spec: managed.CredentialsSpec{ForProvider: managed.CredentialsParameters{
 		Username: couchDBUser, Labels: c.Labels(), Annotations: c.Annotations(), ReclaimPolicy: c.ReclaimPolicy,
-	}}})
+	}}}}
+}
+
+func (s *couchDBSidecar) addTo(c *service.Cluster, pod *service.Pod) {
+	secret := c.ObjectName(couchDB)
 	pod.Container.Env = append(pod.Container.Env, service.SecretEnv("CORE_LEDGER_STATE_COUCHDBCONFIG_PASSWORD", secret, wellknown.KeyPassword))
 	pod.Volumes = append(pod.Volumes, service.EmptyDir("couchdb-local"), service.EmptyDir("couchdb-tmp"))
-	// As an init container that stays, it outlasts the peer and lets a Job end.
+	// A native sidecar stops after the peer, and does not keep a Job from completing.
 	pod.InitContainers = append(pod.InitContainers, corev1.Container{
 		Name: couchDB, Image: c.Catalog.Image(couchDB, c.Release.Version), RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
+		Resources: s.resources,
 		Env: []corev1.EnvVar{
 			{Name: "COUCHDB_USER", Value: couchDBUser},
 			service.SecretEnv("COUCHDB_PASSWORD", secret, wellknown.KeyPassword),
@@ -65,9 +70,5 @@ func (s *couchDBSidecar) addMembers(c *service.Cluster, m *service.Members, pod 
 			{Name: "couchdb-tmp", MountPath: "/tmp"},
 			{Name: "config", MountPath: "/opt/couchdb/etc/default.d/90-holdfast.ini", SubPath: couchDBFile, ReadOnly: true},
 		},
-	})
-	c.AddMembers(m, pod)
-	m.Tune(func(p *managed.StatefulSetParameters) {
-		p.Template.Spec.InitContainers[len(pod.InitContainers)-1].Resources = s.resources
 	})
 }

@@ -15,25 +15,15 @@ import (
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
-	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service"
 	"holdfast.dev/holdfast/fn/service/catalog"
 	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
+	"holdfast.dev/holdfast/internal/engine/fabric/pod/descriptor"
 )
 
 // Engine renders FabricPeerInstances and the composites of FabricPeerClaims.
 var Engine = service.Engine{
-	Name:         fabricpod.Engine,
-	Service:      v1alpha1.FabricPeer,
-	TopologyKind: managed.FabricPeerTopologyKind,
-	Port:         fabricpod.PeerPort,
-	Actions: map[wellknown.Action][]string{
-		wellknown.ActionRestart:        nil,
-		fabricpod.ActionReenroll:       {fabricpod.ArgumentKey},
-		fabricpod.ActionEnroll:         nil,
-		fabricpod.ActionUpgradeDBs:     nil,
-		fabricpod.ActionForgetChannels: nil,
-	},
+	Descriptor: descriptor.Fabric,
 	Catalog: catalog.Builtin{
 		Repository: "docker.io/hyperledger/fabric-peer",
 		Check:      checkVersion,
@@ -52,46 +42,56 @@ func checkVersion(v catalog.Version) error {
 	if catalog.Version("2.5").Covers(v) || v.Major() == 3 {
 		return nil
 	}
-	return errors.New("write a 2.5 or a 3.x: an older ledger is migrated by these")
+	return errors.New("write a 2.5 or a 3.x version: these can migrate the ledger of an older one")
 }
 
-func render(c *service.Cluster) any {
+func render(c *service.Cluster) service.Description {
 	var xr v1alpha1.FabricPeerInstance
 	c.Decode(&xr)
 	spec := xr.Spec
-	c.ReclaimPolicy = cmp.Or(spec.Storage.ReclaimPolicy, managed.ReclaimRetain)
 	spec.Ledger.StateDatabase = resolveStateDatabase(c, spec.Ledger.StateDatabase)
 	source := resolveSource(c, spec)
 	at := addresses{c: c, spec: spec, supplied: source.Enrollment == nil, operations: resolveOperations(c, spec)}
+	members := c.ResolvePool(service.Pool{
+		Path: service.SpecPath, Replicas: 1, Spec: spec.MemberSpec, LeastMemory: resource.MustParse("128Mi"),
+		Standalone: &service.StandaloneVolume{Part: "ledger", Adopt: spec.Ledger.Adopt},
+	})
 
-	members := c.ResolvePool(service.Pool{Path: service.SpecPath, Replicas: 1, Spec: spec.MemberSpec, Standalone: "ledger", LeastMemory: resource.MustParse("128Mi")})
-	addPeer(c, members, spec, at)
-	c.StandAlone(members, spec.Ledger.Adopt)
-	if spec.Monitoring.On() {
-		c.AddMemberMonitor(metricsPort, *spec.Monitoring)
+	d := service.Description{
+		Topology: &managed.FabricPeerTopology{Spec: managed.FabricPeerTopologySpec{ForProvider: managed.FabricPeerTopologyParameters{
+			MSPID:            spec.MSPID,
+			Enrollment:       source.Enrollment,
+			MSPSecretName:    source.MSP,
+			Hosts:            at.hosts(),
+			RequiredHosts:    at.requiredHosts(),
+			Endpoints:        at.endpoints(),
+			RequiredChannels: spec.RequiredChannels,
+		}}},
+		StatefulSets: []service.StatefulSet{{Members: members, Pod: pod(c, spec, at)}},
+		Ports:        at.ports(),
+		Routes:       at.routes(),
+		Resources:    at.services(),
+		Status:       status(c),
 	}
-	at.addNetwork()
-	c.AddBudget()
+	if spec.Ledger.StateDatabase == v1alpha1.CouchDB {
+		d.Resources = append(d.Resources, couchDBAccount(c))
+	}
+	if spec.Monitoring.On() {
+		d.Monitor = &service.Monitor{Spec: *spec.Monitoring, Port: metricsPort}
+	}
+	return d
+}
 
+func status(c *service.Cluster) *v1alpha1.FabricPeerStatus {
 	var observed managed.FabricPeerTopology
-	c.Add("", &managed.FabricPeerTopology{Spec: managed.FabricPeerTopologySpec{ForProvider: managed.FabricPeerTopologyParameters{
-		TopologyParameters: c.Topology(),
-		MSPID:              spec.MSPID,
-		Enrollment:         source.Enrollment,
-		MSPSecretName:      source.MSP,
-		Hosts:              at.hosts(),
-		RequiredHosts:      at.requiredHosts(),
-		Endpoints:          at.endpoints(),
-		RequiredChannels:   spec.RequiredChannels,
-	}}}, &observed)
-
+	c.ReadTopology(&observed)
 	// The agent's tag is the version of the release.
 	_, release, _ := strings.Cut(path.Base(c.Catalog.AgentImage), ":")
-	status := &v1alpha1.FabricPeerStatus{FabricPeerState: observed.Status.AtProvider.FabricPeerState, HoldfastVersion: release}
+	s := &v1alpha1.FabricPeerStatus{FabricPeerState: observed.Status.AtProvider.FabricPeerState, HoldfastVersion: release}
 	if name := observed.Status.AtProvider.SecretName; name != "" {
-		status.Binding = &v1alpha1.Binding{Name: name}
+		s.Binding = &v1alpha1.Binding{Name: name}
 	}
-	return status
+	return s
 }
 
 func resolveStateDatabase(c *service.Cluster, want v1alpha1.StateDatabase) v1alpha1.StateDatabase {

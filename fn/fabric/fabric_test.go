@@ -98,7 +98,7 @@ func TestRefusedSettingsKeepTheRest(t *testing.T) {
 		"ledger.state.couchdbconfig.password: x":   "Holdfast's to decide",
 		"gossip.pullInterval: 1s":                  "under peer, chaincode or ledger",
 		"peer: {tls: {enabled: false}}":            "use spec.tls",
-		"peer.discovery.x: 1, peer.Discovery.X: 2": "case is ignored",
+		"peer.discovery.x: 1, peer.Discovery.X: 2": "the peer ignores case",
 	} {
 		w := running(t, "")
 		before := settings(t, w)

@@ -12,15 +12,15 @@ import (
 type operations struct {
 	// routed says that expose leads to it.
 	routed bool
-	// ownService says that it has a Service of its own, since the peer's leads outside.
+	// ownService says that it has a ClusterIP Service, because the peer's Service is external.
 	ownService bool
-	// private says that the policy does not admit to it all whom it admits to the peer.
+	// private says that the NetworkPolicy keeps it closed to the peer's outside clients.
 	private bool
 }
 
 func resolveOperations(c *service.Cluster, spec v1alpha1.FabricPeerSpec) operations {
 	exposed := spec.Expose != nil
-	routes := func(unlessSaid bool) bool { return exposed && ptr.Deref(spec.Expose.Operations, unlessSaid) }
+	routes := func(byDefault bool) bool { return exposed && ptr.Deref(spec.Expose.Operations, byDefault) }
 
 	if spec.PublishOperations == nil && c.HasLegacy(service.LegacyOperations) {
 		admitsEveryPod := exposed && !c.ListsClients()

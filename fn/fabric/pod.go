@@ -19,8 +19,8 @@ const userID = 5984
 // labelMSP lets the scheduler keep an organisation's peers apart.
 const labelMSP = "holdfast.dev/msp-id"
 
-// addPeer runs the stock image under the agent, which an init container brings.
-func addPeer(c *service.Cluster, m *service.Members, spec v1alpha1.FabricPeerSpec, at addresses) {
+// pod runs the stock image under the agent, which an init container brings.
+func pod(c *service.Cluster, spec v1alpha1.FabricPeerSpec, at addresses) service.Pod {
 	own, files := resolveOptions(c, spec, at), map[string]string{}
 	var couch *couchDBSidecar
 	if spec.Ledger.StateDatabase == v1alpha1.CouchDB {
@@ -31,20 +31,21 @@ func addPeer(c *service.Cluster, m *service.Members, spec v1alpha1.FabricPeerSpe
 	files[fabricpod.ConfigFile], err = own.file(c.Name)
 	c.Fail(err)
 
-	// The Secret has more than the pod may see. It is optional so that the agent
-	// does the waiting, and not the kubelet, which backs off for minutes.
+	// Mount only the one key that the pod may see. The Secret is optional so that the
+	// agent waits for it. The kubelet would back off for minutes.
 	identity := service.SecretVolume("identity", fabricpod.IdentitySecret(c.ObjectName()))
 	identity.Secret.Items, identity.Secret.Optional = []corev1.KeyToPath{{Key: fabricpod.IdentityFile, Path: fabricpod.IdentityFile}}, new(true)
 	run := service.EmptyDir("run")
 	run.EmptyDir.Medium = corev1.StorageMediumMemory
 
 	organisation := strings.TrimRight(fmt.Sprintf("%.*s", validation.LabelValueMaxLength, spec.MSPID), "-.")
-	pod := service.Pod{
+	out := service.Pod{
 		Labels:             map[string]string{labelMSP: organisation},
 		Spread:             map[string]string{labelMSP: organisation, wellknown.LabelName: fabricpod.Engine},
 		UserID:             userID,
 		GracePeriodSeconds: 60,
 		Restarts:           own,
+		Files:              files,
 		InitContainers:     c.InstallAgent(fabricpod.BinDir),
 		// There is no liveness probe: rebuilding the databases can take hours.
 		Container: corev1.Container{
@@ -52,7 +53,7 @@ func addPeer(c *service.Cluster, m *service.Members, spec v1alpha1.FabricPeerSpe
 			Args:    []string{fabricpod.CommandStart},
 			Env:     []corev1.EnvVar{{Name: fabricpod.VersionEnv, Value: string(c.Release.Version)}},
 			Ports:   at.ports().All(),
-			// The required channels are no part of it, for a join goes through the Service.
+			// Readiness ignores the required channels, because joining a channel goes through the Service.
 			ReadinessProbe: &corev1.Probe{
 				ProbeHandler:  service.HTTPGet(fabricpod.MetricsPort, fabricpod.ReadyPath),
 				PeriodSeconds: 2, TimeoutSeconds: 3, FailureThreshold: 3,
@@ -66,11 +67,10 @@ func addPeer(c *service.Cluster, m *service.Members, spec v1alpha1.FabricPeerSpe
 				{Name: "identity", MountPath: fabricpod.IdentityDir, ReadOnly: true},
 			},
 		},
-		Volumes: []corev1.Volume{run, service.EmptyDir("tmp"), service.EmptyDir("bin"), service.ConfigMapVolume("config", c.AddConfig(m, files)), identity},
+		Volumes: []corev1.Volume{run, service.EmptyDir("tmp"), service.EmptyDir("bin"), service.FilesVolume("config"), identity},
 	}
-	if couch == nil {
-		c.AddMembers(m, pod)
-		return
+	if couch != nil {
+		couch.addTo(c, &out)
 	}
-	couch.addMembers(c, m, pod)
+	return out
 }

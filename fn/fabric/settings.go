@@ -15,8 +15,8 @@ import (
 	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
 )
 
-// reserved are the settings that the owner cannot make, nor any above or below
-// them, with the field that makes each instead.
+// reserved maps each setting that the owner may not set to the spec's field that
+// controls it, if any. Its parents and children are reserved too.
 var reserved = map[string]string{
 	"peer.id": "", "peer.address": "", "peer.addressAutoDetect": "", "peer.listenAddress": "",
 	"peer.chaincodeAddress": "", "peer.chaincodeListenAddress": "", "peer.fileSystemPath": "",
@@ -55,7 +55,7 @@ func checkName(name string, others []string) error {
 	}
 	for _, other := range others {
 		if other != name && within(other, name) {
-			return fmt.Errorf("%s sets the same, for case is ignored, or a part of it: remove one", other)
+			return fmt.Errorf("%s sets the same setting or a part of it, because the peer ignores case: remove one", other)
 		}
 	}
 	return nil
@@ -68,8 +68,8 @@ func resolveOverrides(c *service.Cluster, config map[string]extv1.JSON) map[stri
 	})
 }
 
-// options are the owner's values that the peer reads as it starts. One that is
-// added must leave no trace while it is unset.
+// options are the owner's values that the peer reads at startup. They go into the
+// revision, so a new field must be omitted while it is unset.
 type options struct {
 	MSPID      string            `json:"mspID"`
 	Address    string            `json:"address"`

@@ -8,25 +8,20 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
-	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service"
 	"holdfast.dev/holdfast/fn/service/catalog"
 	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
+	"holdfast.dev/holdfast/internal/engine/logstash/pod/descriptor"
 )
 
 // Engine renders LogstashInstances and the composites of LogstashClaims.
 var Engine = service.Engine{
-	Name:         logstashpod.Engine,
-	Service:      v1alpha1.Logstash,
-	TopologyKind: managed.LogstashTopologyKind,
-	Port:         logstashpod.APIPort,
-	Actions:      map[wellknown.Action][]string{wellknown.ActionRestart: nil},
+	Descriptor: descriptor.Logstash,
 	Catalog: catalog.Builtin{
 		Repository: "docker.io/library/logstash",
 		Check:      checkVersion,
@@ -42,7 +37,7 @@ var Engine = service.Engine{
 
 func checkVersion(v catalog.Version) error {
 	if v.Compare("8.19") < 0 {
-		return errors.New("write 8.19.0 or later: Holdfast does not know the API of others")
+		return errors.New("write 8.19.0 or later: Holdfast does not support the API of older versions")
 	}
 	return nil
 }
@@ -53,22 +48,15 @@ const (
 	pipelinesPart = "pipelines"
 )
 
-// everyMember is a partition that keeps all of them as they are.
+// everyMember is a partition so high that no member is restarted.
 const everyMember = 1000
 
-func render(c *service.Cluster) any {
+func render(c *service.Cluster) service.Description {
 	var xr v1alpha1.LogstashInstance
 	c.Decode(&xr)
 	spec := xr.Spec
-	c.ReclaimPolicy = cmp.Or(spec.Storage.ReclaimPolicy, managed.ReclaimRetain)
 	var observed managed.LogstashTopology
 	c.ReadTopology(&observed)
-
-	c.AddCertificates(spec.TLS, []string{c.ObjectName(apiPart)}, c.MemberCertificate(logstashpod.MemberName))
-	c.AddAccount("", managed.CredentialsParameters{
-		Username: "logstash",
-		Binding:  &managed.Binding{Type: "logstash", Provider: "holdfast", Scheme: "https", Host: c.Host(c.ObjectName(apiPart)), Port: logstashpod.APIPort},
-	})
 
 	members := c.ResolvePool(service.Pool{
 		Path: service.SpecPath,
@@ -77,32 +65,55 @@ func render(c *service.Cluster) any {
 		Spec:        spec.MemberSpec,
 		LeastMemory: resource.MustParse("1Gi"),
 	})
-	status := &v1alpha1.LogstashStatus{Replicas: members.Pods(), Pipelines: observed.Status.AtProvider.Pipelines}
 	volumes := resolveVolumes(c, spec.Volumes)
-	c.AddMembers(members, pod(c, members, spec, volumes))
-	members.Tune(func(set *managed.StatefulSetParameters) {
-		set.VolumeClaimTemplates = append(set.VolumeClaimTemplates, claimTemplates(c, volumes)...)
-		set.RevisionHistoryLimit = spec.RevisionHistoryLimit
-		// Whatever a queue holds is still to be delivered.
-		set.StaleVolumePolicy = managed.StaleVolumeReuse
-		if set.Partition = spec.UpdateStrategy.Partition; spec.UpdateStrategy.Type == v1alpha1.UpdateManual {
-			set.Partition = everyMember
-		}
-		status.Selector = metav1.FormatLabelSelector(&set.Selector)
-	})
-	addNetwork(c, spec.Ports, spec.Monitoring)
-	c.AddBudget()
+	out := resolveOutput(c, spec.OpenSearchRef)
+	services, ports := network(c, spec.Ports)
 
-	c.Add("", &managed.LogstashTopology{Spec: managed.LogstashTopologySpec{ForProvider: managed.LogstashTopologyParameters{
-		Pipelines:           resolvePipelines(c, spec, members.VolumeBytes(), observed.Spec.ForProvider.Pipelines),
-		PipelinesSecretName: c.ObjectName(pipelinesPart),
-		MemberSecretName:    c.MemberSecret(),
-		TopologyParameters:  c.Topology(),
-	}}}, nil)
-	return status
+	d := service.Description{
+		StatefulSets: []service.StatefulSet{{
+			Members:              members,
+			Pod:                  pod(c, members, spec, volumes, out),
+			ExtraClaims:          claimTemplates(c, volumes),
+			Partition:            partition(spec.UpdateStrategy),
+			RevisionHistoryLimit: spec.RevisionHistoryLimit,
+			// The events in an old volume's queue must still be delivered.
+			StaleVolumePolicy: managed.StaleVolumeReuse,
+		}},
+		Topology: &managed.LogstashTopology{Spec: managed.LogstashTopologySpec{ForProvider: managed.LogstashTopologyParameters{
+			Pipelines:           resolvePipelines(c, spec, members.VolumeBytes(), observed.Spec.ForProvider.Pipelines),
+			PipelinesSecretName: c.ObjectName(pipelinesPart),
+			MemberSecretName:    c.MemberSecret(),
+		}}},
+		Certificates: &service.Certificates{
+			TLS:      spec.TLS,
+			Services: []string{c.ObjectName(apiPart)},
+			Others:   []managed.Certificate{c.MemberCertificate(logstashpod.MemberName)},
+		},
+		Accounts: []service.Account{{Parameters: managed.CredentialsParameters{
+			Username: "logstash",
+			Binding:  &managed.Binding{Type: "logstash", Provider: "holdfast", Scheme: "https", Host: c.Host(c.ObjectName(apiPart)), Port: logstashpod.APIPort},
+		}}},
+		Ports:     ports,
+		Resources: append(services, out.resources...),
+		Status:    &v1alpha1.LogstashStatus{Replicas: members.Pods(), Selector: c.PodSelector(members), Pipelines: observed.Status.AtProvider.Pipelines},
+	}
+	if spec.Monitoring.On() {
+		d.Monitor = &service.Monitor{Spec: *spec.Monitoring, Port: corev1.ContainerPort{Name: "metrics", ContainerPort: logstashpod.ProbePort}}
+		// The headless Service lists this port beside the inputs. Their names start with a letter, so this cannot collide.
+		d.Ports.Metrics = []corev1.ContainerPort{{Name: "9602-metrics", ContainerPort: logstashpod.ProbePort}}
+	}
+	return d
 }
 
-func addNetwork(c *service.Cluster, ports []v1alpha1.LogstashPort, monitoring *v1alpha1.Monitoring) {
+func partition(s v1alpha1.UpdateStrategy) int32 {
+	if s.Type == v1alpha1.UpdateManual {
+		return everyMember
+	}
+	return s.Partition
+}
+
+// network returns the Services, and the ports that clients may connect to.
+func network(c *service.Cluster, ports []v1alpha1.LogstashPort) ([]service.Resource, service.Ports) {
 	var offered []corev1.ServicePort
 	open, seen := []corev1.ContainerPort{apiPort}, map[corev1.ContainerPort]bool{}
 	for _, p := range ports {
@@ -115,15 +126,9 @@ func addNetwork(c *service.Cluster, ports []v1alpha1.LogstashPort, monitoring *v
 			open = append(open, target)
 		}
 	}
+	services := []service.Resource{c.InternalService(apiPart, apiPort)}
 	if len(offered) > 0 {
-		c.AddServiceWith(offered)
+		services = append(services, c.ClientServiceWith(offered))
 	}
-	c.AddInnerService(apiPart, apiPort)
-	all := service.Ports{Client: open}
-	if monitoring.On() {
-		c.AddMemberMonitor(corev1.ContainerPort{Name: "metrics", ContainerPort: logstashpod.ProbePort}, *monitoring)
-		// The headless Service lists it beside the inputs, whose names start with a letter.
-		all.Metrics = []corev1.ContainerPort{{Name: "9602-metrics", ContainerPort: logstashpod.ProbePort}}
-	}
-	c.AddNetwork(all)
+	return services, service.Ports{Client: open}
 }

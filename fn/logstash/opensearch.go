@@ -17,11 +17,15 @@ type output struct {
 	Rotation string `json:"rotation,omitempty"`
 
 	username, secret string
+	// resources are the user and its Secret. The service is Ready without them, as it is when any output is down.
+	resources []service.Resource
 }
 
-// addOutput adds a user of the referenced OpenSearch, and its Secret. The service
-// is Ready without them, as it is with any output down.
-func addOutput(c *service.Cluster, ref v1alpha1.OpenSearchRef) output {
+// resolveOutput returns the zero output if there is no reference.
+func resolveOutput(c *service.Cluster, ref *v1alpha1.OpenSearchRef) output {
+	if ref == nil {
+		return output{}
+	}
 	cluster := service.Identity{Namespace: c.Namespace, Name: ref.Name, Engine: opensearchpod.Engine}
 	// A user cannot move to another cluster, so its name has the cluster's in it.
 	part := "to-" + ref.Name
@@ -40,20 +44,20 @@ func addOutput(c *service.Cluster, ref v1alpha1.OpenSearchRef) output {
 		URL: fmt.Sprintf("https://%s:%d", cluster.Host(cluster.ObjectName()), port), Rotation: c.RotationToken(),
 		username: "logstash-" + c.Name, secret: c.ObjectName(part),
 	}
-	c.Add(part, &managed.Credentials{Spec: managed.CredentialsSpec{ForProvider: managed.CredentialsParameters{
+	credentials := &managed.Credentials{Spec: managed.CredentialsSpec{ForProvider: managed.CredentialsParameters{
 		Username:      out.username,
 		RotationToken: out.Rotation,
 		CASecretRef:   &managed.SecretKeyRef{Name: cluster.ObjectName("server-tls")},
 		Labels:        c.Labels(),
 		Annotations:   c.Annotations(),
 		ReclaimPolicy: managed.ReclaimDelete,
-	}}}, nil)
+	}}}
 
 	indices := ref.Indices
 	if len(indices) == 0 {
 		indices = []string{"*"}
 	}
-	c.Add(part, &managed.OpenSearchUser{Spec: managed.OpenSearchUserSpec{ForProvider: managed.OpenSearchUserParameters{
+	user := &managed.OpenSearchUser{Spec: managed.OpenSearchUserSpec{ForProvider: managed.OpenSearchUserParameters{
 		Topology:          cluster.ObjectName(),
 		Username:          out.username,
 		PasswordSecretRef: managed.SecretKeyRef{Name: out.secret},
@@ -61,9 +65,10 @@ func addOutput(c *service.Cluster, ref v1alpha1.OpenSearchRef) output {
 		Permissions: &managed.OpenSearchPermissions{
 			// The output sends nothing until GET / has told it the version.
 			Cluster: []string{"cluster:monitor/main", "indices:data/write/bulk"},
-			// Not updates, whose replies can hold the document.
+			// Updates are not allowed, because their replies can contain the document.
 			Indices: []managed.OpenSearchIndexPermission{{Patterns: indices, Actions: []string{"indices:data/write/index", "indices:data/write/bulk*", "create_index"}}},
 		},
-	}}}, nil)
+	}}}
+	out.resources = []service.Resource{{Part: part, Object: credentials}, {Part: part, Object: user}}
 	return out
 }

@@ -20,9 +20,9 @@ const (
 	leastQueue = 16 * mebibyte
 )
 
-// resolvePipelines gives each pipeline its share of a volume of room bytes. A list
-// that does not fit is refused, and the running one stays.
-func resolvePipelines(c *service.Cluster, spec v1alpha1.LogstashSpec, room int64, running []managed.LogstashPipeline) []managed.LogstashPipeline {
+// resolvePipelines gives each pipeline its share of the volume. A list that does not
+// fit is refused, and the running one stays.
+func resolvePipelines(c *service.Cluster, spec v1alpha1.LogstashSpec, volumeBytes int64, running []managed.LogstashPipeline) []managed.LogstashPipeline {
 	var sized, sharing int64
 	for _, p := range spec.Pipelines {
 		if p.QueueSize == nil {
@@ -31,7 +31,7 @@ func resolvePipelines(c *service.Cluster, spec v1alpha1.LogstashSpec, room int64
 			sized += p.QueueSize.Value()
 		}
 	}
-	budget := room / 100 * queuePercent
+	budget := volumeBytes / 100 * queuePercent
 	if needed := sized + sharing*leastQueue; needed > budget {
 		c.Refuse(fmt.Errorf("spec.pipelines need %s for their queues, and %d%% of the volume is %s: raise storage.size, or lower a queueSize",
 			mebibytes(needed+mebibyte-1), queuePercent, mebibytes(budget)))
@@ -47,7 +47,7 @@ func resolvePipelines(c *service.Cluster, spec v1alpha1.LogstashSpec, room int64
 			share.QueueBytes = p.QueueSize.Value()
 		}
 		if ptr.Deref(spec.DeadLetterQueue.Enabled, true) {
-			share.DeadLetterBytes = room / 100 * deadLetterPercent / int64(len(spec.Pipelines)) / mebibyte * mebibyte
+			share.DeadLetterBytes = volumeBytes / 100 * deadLetterPercent / int64(len(spec.Pipelines)) / mebibyte * mebibyte
 		}
 		out = append(out, share)
 	}

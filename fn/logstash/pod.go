@@ -26,8 +26,8 @@ type restarts struct {
 
 // pod runs the stock image under the agent, which an init container brings. It has
 // nothing of the pipelines or their ports, so that those restart nothing.
-func pod(c *service.Cluster, members *service.Members, spec v1alpha1.LogstashSpec, vs volumes) service.Pod {
-	own := restarts{Secrets: spec.Secrets, Volumes: map[string]string{}}
+func pod(c *service.Cluster, members *service.Members, spec v1alpha1.LogstashSpec, vs volumes, to output) service.Pod {
+	own := restarts{Output: to, Secrets: spec.Secrets, Volumes: map[string]string{}}
 	own.Settings = c.AdmitSettings(service.SpecPath.Child("config"), spec.Config, service.SettingRules{Name: checkSetting})
 	settings, err := json.Marshal(own.Settings)
 	c.Fail(err)
@@ -36,6 +36,7 @@ func pod(c *service.Cluster, members *service.Members, spec v1alpha1.LogstashSpe
 		UserID:             logstashpod.UserID,
 		GracePeriodSeconds: logstashpod.GracePeriodSeconds,
 		Unmeshed:           []corev1.ContainerPort{{ContainerPort: logstashpod.AgentPort}},
+		Files:              map[string]string{logstashpod.SettingsFile: string(settings)},
 		InitContainers:     c.InstallAgent(logstashpod.BinDir),
 		Container: corev1.Container{
 			Command: []string{logstashpod.BinDir + "/agent", "logstash"},
@@ -56,7 +57,7 @@ func pod(c *service.Cluster, members *service.Members, spec v1alpha1.LogstashSpe
 	mount(logstashpod.TempDir, service.EmptyDir("tmp"))
 	mount(logstashpod.RunDir, service.EmptyDir("run"))
 	mount(logstashpod.BinDir, service.EmptyDir("bin"))
-	mount(logstashpod.SettingsDir, service.ConfigMapVolume("settings", c.AddConfig(members, map[string]string{logstashpod.SettingsFile: string(settings)})))
+	mount(logstashpod.SettingsDir, service.FilesVolume("settings"))
 	mount(logstashpod.PipelinesDir, service.SecretVolume("pipelines", c.ObjectName(pipelinesPart)))
 	mount(logstashpod.OrdersDir, service.AnnotationVolume("orders", logstashpod.DrainFile, logstashpod.DrainAnnotation))
 	mount(logstashpod.AccountDir, service.SecretVolume("account", c.ObjectName()))
@@ -66,7 +67,6 @@ func pod(c *service.Cluster, members *service.Members, spec v1alpha1.LogstashSpe
 		mount(fmt.Sprintf("%s/%02d", logstashpod.VariablesDir, i), service.SecretVolume(fmt.Sprintf("variables-%d", i), string(s.Name)))
 	}
 	if spec.OpenSearchRef != nil {
-		own.Output = addOutput(c, *spec.OpenSearchRef)
 		mount(logstashpod.OpenSearchDir, service.SecretVolume("opensearch", own.Output.secret))
 		out.Container.Env = append(out.Container.Env,
 			corev1.EnvVar{Name: logstashpod.OpenSearchURLEnv, Value: own.Output.URL},

@@ -19,27 +19,35 @@ const (
 	adminUser = "admin"
 )
 
-// The schema refuses these names too. A grant on one would hand over the server,
-// so the function does not rely on that.
+// The schema refuses these names too. They are checked again here because a grant on
+// one would give away the whole server.
 var (
 	systemUser     = regexp.MustCompile(`^(owner|admin|mysql|mariadb\.sys|(?i:public|` + mariadbpod.SystemAccountPrefix + `.*))$`)
 	systemDatabase = regexp.MustCompile(`^(?i:mysql|sys|information_schema|performance_schema)$`)
 )
 
-// addAccounts adds each account's Secret, and returns what the topology is to
-// create in the server.
-func addAccounts(c *service.Cluster, spec v1alpha1.MariaDBSpec, primary, read managed.RoleService) ([]managed.MariaDBDatabase, []managed.MariaDBAccount) {
-	var accounts []managed.MariaDBAccount
+// accounts are a service's databases and users.
+type accounts struct {
+	// databases and inServer are what the topology creates in the server.
+	databases []managed.MariaDBDatabase
+	inServer  []managed.MariaDBAccount
+	secrets   []service.Account
+}
+
+func resolveAccounts(c *service.Cluster, spec v1alpha1.MariaDBSpec, primary, read managed.RoleService) accounts {
+	databases := resolveDatabases(c, spec.Databases, defaultDatabase(c, spec.RestoreFrom))
+	out := accounts{databases: databases}
 	add := func(part string, a managed.MariaDBAccount, database string, password *v1alpha1.KeyRef) {
+		if !c.AccountIsFree(part) {
+			return
+		}
 		p := credentials(c, part, a.Name, database, primary, read)
 		p.PasswordSecretRef = service.PasswordRef(password)
-		if c.AddAccount(part, p) {
-			a.SecretName = c.ObjectName(part)
-			accounts = append(accounts, a)
-		}
+		a.SecretName = c.ObjectName(part)
+		out.inServer = append(out.inServer, a)
+		out.secrets = append(out.secrets, service.Account{Part: part, Parameters: p})
 	}
 
-	databases := resolveDatabases(c, spec.Databases, defaultDatabase(c, spec.RestoreFrom))
 	owner := managed.MariaDBAccount{Name: ownerUser}
 	for _, d := range databases {
 		owner.Grants = append(owner.Grants, managed.MariaDBGrant{Database: d.Name, Access: managed.AccessOwner})
@@ -60,7 +68,7 @@ func addAccounts(c *service.Cluster, spec v1alpha1.MariaDBSpec, primary, read ma
 			add(part, a, firstDatabase(a), u.PasswordSecretRef)
 		}
 	}
-	return databases, accounts
+	return out
 }
 
 // account leaves out the rights that it refuses.
@@ -114,7 +122,7 @@ func resolveDatabases(c *service.Cluster, want []v1alpha1.MariaDBDatabase, byDef
 				return running
 			}
 			if !grantMatchesOnly(d.Name, want) {
-				c.Refuse(field.Forbidden(path.Key(d.Name), "a grant has room for 64 characters, of which each _ and % takes two, so it could not name this database alone: shorten the name"))
+				c.Refuse(field.Forbidden(path.Key(d.Name), "a grant on this database could match others too, because its pattern is limited to 64 characters and each _ and % takes two: shorten the name"))
 				return running
 			}
 			databases = append(databases, managed.MariaDBDatabase(d))

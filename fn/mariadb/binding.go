@@ -36,8 +36,8 @@ func credentials(c *service.Cluster, part, user, database string, primary, read 
 	return p
 }
 
-// jdbcURL suits MySQL's driver and MariaDB's, for each ignores the other's
-// parameters. Only MySQL's undoes escapes, so the password is no part of it.
+// jdbcURL works with MySQL's driver and with MariaDB's, since each ignores the other's
+// parameters. It has no password, because only MySQL's driver decodes escapes.
 func jdbcURL(host string, port int32, database, dir string) string {
 	parameters := []string{
 		"sslMode=VERIFY_IDENTITY", "trustCertificateKeyStoreUrl=file:" + dir + wellknown.KeyTrustStore, "trustCertificateKeyStoreType=PKCS12",

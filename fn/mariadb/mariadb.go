@@ -11,25 +11,15 @@ import (
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
-	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service"
 	"holdfast.dev/holdfast/fn/service/catalog"
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
+	"holdfast.dev/holdfast/internal/engine/mariadb/pod/descriptor"
 )
 
 // Engine renders MariaDBInstances and the composites of MariaDBClaims.
 var Engine = service.Engine{
-	Name:         mariadbpod.Engine,
-	Service:      v1alpha1.MariaDB,
-	TopologyKind: managed.MariaDBTopologyKind,
-	Port:         mariadbpod.SQLPort,
-	Actions: map[wellknown.Action][]string{
-		wellknown.ActionRestart:        nil,
-		wellknown.ActionSwitchover:     {wellknown.ArgumentTo},
-		wellknown.ActionAcceptDataLoss: nil,
-		wellknown.ActionBackup:         nil,
-		wellknown.ActionStartEmpty:     nil,
-	},
+	Descriptor: descriptor.MariaDB,
 	Catalog: catalog.Builtin{
 		Repository: "docker.io/library/mariadb",
 		Check:      checkVersion,
@@ -48,22 +38,22 @@ var Engine = service.Engine{
 // checkVersion admits the versions in which the agent can choose whether crash
 // recovery drops transactions that no replica acknowledged.
 func checkVersion(v catalog.Version) error {
-	if v.Compare("11.4.3") >= 0 || catalog.Version("10.11").Covers(v) && v.Compare("10.11.9") >= 0 {
+	late1011 := catalog.Version("10.11").Covers(v) && v.Compare("10.11.9") >= 0
+	if late1011 || v.Compare("11.4.3") >= 0 {
 		return nil
 	}
 	return errors.New("write 10.11.9 or a later 10.11, or 11.4.3 or later: others cannot rejoin safely after a failover")
 }
 
-func render(c *service.Cluster) any {
+func render(c *service.Cluster) service.Description {
 	var xr v1alpha1.MariaDBInstance
 	c.Decode(&xr)
 	spec := xr.Spec
-	c.ReclaimPolicy = cmp.Or(spec.Storage.ReclaimPolicy, managed.ReclaimRetain)
+	var observed managed.MariaDBTopology
+	c.ReadTopology(&observed)
 
 	primary, read := c.RoleService(""), c.RoleService("read")
-	c.AddCertificates(spec.TLS, []string{primary.Name, read.Name}, c.MemberCertificate(mariadbpod.MemberName))
-	databases, accounts := addAccounts(c, spec, primary, read)
-
+	users := resolveAccounts(c, spec, primary, read)
 	members := c.ResolvePool(service.Pool{
 		Path: service.SpecPath,
 		// The schema's default, for a composite that no API server has seen.
@@ -72,32 +62,38 @@ func render(c *service.Cluster) any {
 		LeastMemory: resource.MustParse("256Mi"),
 	})
 	durability := cmp.Or(spec.Durability, managed.DurabilityStrict)
-	if spec.Replicas == 2 && durability == managed.DurabilityStrict {
-		members.Frailty = "It has two members, so writes wait while either one's node is lost."
-	}
 	own, live := splitSettings(resolveSettings(c, spec), ptr.Deref(spec.TLS.Required, true), members.VolumeBytes())
-	file := own.file(members.Resources.Requests.Memory().Value())
-	backups := c.AddBackups(spec.BackupSpec)
-	c.AddMembers(members, pod(c, c.AddConfig(members, map[string]string{mariadbpod.ConfigFile: file}), own, backups))
-	if spec.Monitoring.On() {
-		c.AddMemberMonitor(ports.Metrics[0], *spec.Monitoring)
-	}
-	c.AddNetwork(ports)
-	c.AddBudget()
+	backups := c.ResolveBackups(spec.BackupSpec)
 
-	var observed managed.MariaDBTopology
-	c.Add("", &managed.MariaDBTopology{Spec: managed.MariaDBTopologySpec{ForProvider: managed.MariaDBTopologyParameters{
-		TopologyParameters: c.ReplicatedTopology(spec.ReplacementSpec),
-		BackupParameters:   backups.Parameters,
-		MemberSecretName:   c.MemberSecret(),
-		PrimaryService:     primary,
-		ReadService:        read,
-		Durability:         durability,
-		ManualFailover:     !ptr.Deref(spec.Failover.Automatic, true),
-		BinlogBytes:        members.VolumeBytes() / 4,
-		Settings:           live,
-		Databases:          databases,
-		Accounts:           accounts,
-	}}}, &observed)
-	return &v1alpha1.MariaDBStatus{Primary: observed.Status.AtProvider.Primary, BackupObservation: observed.Status.AtProvider.BackupObservation}
+	d := service.Description{
+		Topology: &managed.MariaDBTopology{Spec: managed.MariaDBTopologySpec{ForProvider: managed.MariaDBTopologyParameters{
+			BackupParameters: backups.Parameters,
+			MemberSecretName: c.MemberSecret(),
+			PrimaryService:   primary,
+			ReadService:      read,
+			Durability:       durability,
+			ManualFailover:   !ptr.Deref(spec.Failover.Automatic, true),
+			BinlogBytes:      members.VolumeBytes() / 4,
+			Settings:         live,
+			Databases:        users.databases,
+			Accounts:         users.inServer,
+		}}},
+		StatefulSets: []service.StatefulSet{{Members: members, Pod: pod(c, members, own, backups)}},
+		Replacement:  &spec.ReplacementSpec,
+		Certificates: &service.Certificates{
+			TLS:      spec.TLS,
+			Services: []string{primary.Name, read.Name},
+			Others:   []managed.Certificate{c.MemberCertificate(mariadbpod.MemberName)},
+		},
+		Accounts: users.secrets,
+		Ports:    ports,
+		Status:   &v1alpha1.MariaDBStatus{Primary: observed.Status.AtProvider.Primary, BackupObservation: observed.Status.AtProvider.BackupObservation},
+	}
+	if spec.Monitoring.On() {
+		d.Monitor = &service.Monitor{Spec: *spec.Monitoring, Port: ports.Metrics[0]}
+	}
+	if spec.Replicas == 2 && durability == managed.DurabilityStrict {
+		d.Weakness = "It has two members, so writes wait while the node of either is down."
+	}
+	return d
 }

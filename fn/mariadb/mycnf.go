@@ -13,20 +13,21 @@ import (
 var (
 	// uncommented is a line up to a # that is in no quotes.
 	uncommented = regexp.MustCompile(`^(?:[^#"']|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')*(?:["'].*)?`)
-	// otherPrograms have groups that nobody takes the server to read.
+	// otherPrograms matches the groups that are clearly not meant for the server.
 	otherPrograms = regexp.MustCompile(`^(client|mysql$|mysql[^d]|mysqldump|mysqld_safe|mariadb-[a-z]|mariadbd[-_]safe|mariabackup|xtrabackup|sst|embedded|(my)?isamchk)`)
 	unescapes     = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "\r", `\b`, "\b", `\s`, " ", `\"`, `"`, `\'`, `'`, `\\`, `\`)
 )
 
-// readMyCnf returns the lines of an option file that a server of the series reads,
-// and the groups that it passes over, of those that look to be meant for it.
-// No library for INI files has these rules for quotes, comments and repeats.
+// readMyCnf returns the lines of an option file that a server of this series reads. It
+// also returns the groups that seem meant for the server and that it would skip. No
+// INI library has mariadbd's rules for quotes, comments and repeated keys.
 func readMyCnf(file, series string) (out []setting, unread []string) {
 	groups := []string{"mysqld", "server", "mariadb", "mariadbd", "client-server", "galera", "mysqld-" + series, "mariadb-" + series, "mariadbd-" + series}
 	forServer := true
 	for i, line := range strings.Split(strings.TrimPrefix(file, "\ufeff"), "\n") {
 		at := fmt.Sprintf("%s, line %d", service.SpecPath.Child("myCnf"), i+1)
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "", line[0] == '#', line[0] == ';':
 		case strings.HasPrefix(line, "!include"):
 			out = append(out, setting{path: at, include: true})

@@ -20,12 +20,13 @@ type restarts struct {
 }
 
 // pod runs the stock image under the agent, which an init container brings.
-func pod(c *service.Cluster, configMap string, own options, backups service.Backups) service.Pod {
+func pod(c *service.Cluster, members *service.Members, own options, backups service.Backups) service.Pod {
 	return service.Pod{
 		UserID:             mariadbpod.UserID,
 		GracePeriodSeconds: mariadbpod.GracePeriodSeconds,
 		Unmeshed:           ports.Internal,
 		Restarts:           restarts{own, backups.Claims},
+		Files:              map[string]string{mariadbpod.ConfigFile: own.file(members.Resources.Requests.Memory().Value())},
 		InitContainers:     c.InstallAgent(mariadbpod.BinDir),
 		Container: corev1.Container{
 			Command:        []string{mariadbpod.BinDir + "/agent", "run"},
@@ -48,7 +49,7 @@ func pod(c *service.Cluster, configMap string, own options, backups service.Back
 			service.EmptyDir("run"),
 			service.EmptyDir("tmp"),
 			service.EmptyDir("bin"),
-			service.ConfigMapVolume("config", configMap),
+			service.FilesVolume("config"),
 			service.SecretVolume("server-tls", c.ServerSecret()),
 			service.SecretVolume("member-tls", c.MemberSecret()),
 		}, backups.Volumes...),

@@ -1,7 +1,7 @@
 package mariadb
 
-// The tables here name the settings that Holdfast has a say in. A name that ends
-// in * stands for all others that start with it.
+// These tables name the settings that Holdfast restricts. A name that ends in * stands
+// for every other name with that prefix.
 
 // pinned settings can have only the values listed, which Holdfast gives them anyway.
 var pinned = []struct {
@@ -25,12 +25,12 @@ var pinned = []struct {
 		"binlog_do_db": "", "binlog_ignore_db": "", "replicate_*": "",
 	}},
 	{"backups could not read the binary log", map[string]string{"binlog_checksum": "crc32", "log_bin_compress": "off", "encrypt_binlog": "off"}},
-	{"a session could falsify the times that a restore goes by", map[string]string{"secure_timestamp": "replication"}},
+	{"a session could falsify the times that a restore relies on", map[string]string{"secure_timestamp": "replication"}},
 	{"only a superuser could make triggers and functions, and no account is one", map[string]string{"log_bin_trust_function_creators": "on"}},
-	{"a failover goes by one strict sequence of GTIDs", map[string]string{
+	{"a failover relies on one strict sequence of GTIDs", map[string]string{
 		"gtid_strict_mode": "on", "gtid_domain_id": "off", "gtid_ignore_duplicates": "off",
 	}},
-	{"a commit could be acknowledged that no replica has; spec.durability chooses that", map[string]string{
+	{"a commit could be acknowledged before any replica has it; use spec.durability to allow that", map[string]string{
 		"rpl_semi_sync_master_enabled": "on", "rpl_semi_sync_slave_enabled": "on", "rpl_semi_sync_master_wait_point": "after_sync",
 		"rpl_semi_sync_master_wait_no_slave": "on", "rpl_semi_sync_master_timeout": "1000000000000", "rpl_*": "",
 	}},
@@ -39,8 +39,8 @@ var pinned = []struct {
 		"slave_ddl_exec_mode": "idempotent", "slave_max_allowed_packet": "1g 1024m 1073741824", "slave_max_statement_time": "off",
 		"slave_type_conversions": "", "init_slave": "", "init_rpl_role": "master",
 	}},
-	{"it bears on replication, and is not known to be safe with Holdfast's", map[string]string{"binlog*": "", "gtid_*": "", "master_*": "", "slave_*": ""}},
-	{"it would run on each member apart, and they would differ; run its statements once, as admin", map[string]string{"init_file": ""}},
+	{"it affects replication, and is not known to be safe with Holdfast's", map[string]string{"binlog*": "", "gtid_*": "", "master_*": "", "slave_*": ""}},
+	{"it would run on each member separately, and they would differ; run its statements once, as admin", map[string]string{"init_file": ""}},
 	{"Galera cannot run beside Holdfast's replication", map[string]string{"wsrep_on": "off", "wsrep_new_cluster": "off"}},
 	{"clients and replicas come over the pod's network; networkPolicy.allowFrom limits who may", map[string]string{
 		"bind_address": "0.0.0.0 * :: 0.0.0.0,:: ::,0.0.0.0", "skip_networking": "off",
@@ -51,14 +51,14 @@ var pinned = []struct {
 	{"the replicas and the listed users could be locked out", map[string]string{
 		"default_password_lifetime": "off", "max_password_errors": "4294967295", "old_passwords": "off", "unix_socket": "on force", "skip_name_resolve": "on",
 	}},
-	{"the certificate comes from spec.tls, where secretName takes one of your own", map[string]string{"ssl": "on", "ssl_*": ""}},
+	{"the certificate comes from spec.tls, where secretName can name your own", map[string]string{"ssl": "on", "ssl_*": ""}},
 	{"a member has no syslog, so the audit trail would be lost; the file reaches the pod's log", map[string]string{"server_audit_output_type": "file"}},
 	{"the server would not start as a member", map[string]string{
 		"bootstrap": "", "chroot": "", "defaults_*": "", "no_defaults": "", "print_defaults": "", "help": "", "verbose": "", "version": "", "gdb": "off",
 	}},
 }
 
-// ignored settings are taken with any value, and have no effect. They suit a
+// ignored settings are accepted with any value, and have no effect. They adapt a
 // server to its host, and a client sees no difference.
 var ignored = []struct {
 	reason string
@@ -97,7 +97,7 @@ var harmless = []string{
 
 // refusedPlugins are by the start of a library's name.
 var refusedPlugins = map[string]string{
-	"handlersocket":            "it takes writes at a port of its own, where no cancelled commit is guarded",
+	"handlersocket":            "it takes writes at a port of its own, where Holdfast cannot stop a commit from being acknowledged before a replica has it",
 	"file_key_management":      "a backup does not hold its keys, and could not be restored; encrypt the volume instead",
 	"aws_key_management":       "a backup does not hold its keys, and could not be restored; encrypt the volume instead",
 	"hashicorp_key_management": "a backup does not hold its keys, and could not be restored; encrypt the volume instead",

@@ -67,7 +67,7 @@ func resolveSettings(c *service.Cluster, spec v1alpha1.MariaDBSpec) map[string]s
 				t.refusals = append(t.refusals, refusal{at, name, name, fmt.Errorf("this is fixed when the data is created: write %s", first)})
 			}
 		}
-		// Last, so that no other line adds to a value that runs.
+		// Restore refused settings last, so that no later line is appended to a restored value.
 		for _, r := range t.refusals {
 			c.Refuse(fmt.Errorf("%s: %s", r.path, strings.ReplaceAll(r.err.Error(), "\n", "; ")))
 			delete(t.settings, r.name)
@@ -85,7 +85,7 @@ func resolveSettings(c *service.Cluster, spec v1alpha1.MariaDBSpec) map[string]s
 	})
 }
 
-// A merger adds settings up in the order in which the server would read them.
+// A merger combines settings in the order in which the server would read them.
 type merger struct {
 	tlsRequired bool
 	// written has the path of each of settings.
@@ -183,7 +183,8 @@ func text(raw []byte, repeats bool) (string, error) {
 		if _, isText := item.(string); isList && !isText {
 			return "", errValue
 		}
-		if texts[i], err = scalarText(item); err != nil {
+		texts[i], err = scalarText(item)
+		if err != nil {
 			return "", err
 		}
 	}

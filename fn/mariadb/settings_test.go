@@ -32,7 +32,9 @@ func TestProtected(t *testing.T) {
 			for end := len(name); end > 0; end-- {
 				written := prefix + name[:end]
 				alsoHarmless := slices.ContainsFunc(harmless, func(full string) bool { return strings.HasPrefix(full, name[:end]) })
-				if r, err := checkSetting(written, value, true); err == nil && r.name == written && checked[written] == nil && !alsoHarmless {
+				r, err := checkSetting(written, value, true)
+				passedOn := err == nil && r.name == written
+				if passedOn && checked[written] == nil && !alsoHarmless {
 					t.Errorf("%s=%s goes into the option file", written, value)
 				}
 			}
@@ -83,7 +85,8 @@ func TestText(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			got, err := text([]byte(tc.raw), false)
-			if got != tc.want || (err == nil) != (tc.refusal == "") || err != nil && !strings.Contains(err.Error(), tc.refusal) {
+			otherError := err != nil && !strings.Contains(err.Error(), tc.refusal)
+			if got != tc.want || (err == nil) != (tc.refusal == "") || otherError {
 				t.Errorf("%s\ngot %q, %v; want %q, %q", tc.reason, got, err, tc.want, tc.refusal)
 			}
 		})
@@ -102,7 +105,7 @@ func readOptions(file string) map[string]string {
 		}
 		name, value, _ := strings.Cut(withoutComment(line), "=")
 		value = strings.TrimSpace(value)
-		if n := len(value); n > 1 && value[0] == value[n-1] && (value[0] == '"' || value[0] == '\'') {
+		if n := len(value); n > 1 && value[0] == value[n-1] && strings.ContainsAny(value[:1], `"'`) {
 			value = value[1 : n-1]
 		}
 		read[strings.TrimSpace(name)] = unescape.Replace(value)
@@ -116,7 +119,7 @@ func withoutComment(line string) string {
 		switch c := line[i]; {
 		case open == 0 && c == '#':
 			return line[:i]
-		case open == 0 && (c == '"' || c == '\''):
+		case open == 0 && strings.ContainsAny(string(c), `"'`):
 			open = c
 		case open != 0 && c == '\\':
 			i++

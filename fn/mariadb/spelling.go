@@ -15,8 +15,8 @@ var modifier = regexp.MustCompile(`^(loose|skip|enable|disable|maximum|autoset|p
 
 // A reading is a line as mariadbd understands it.
 type reading struct {
-	// name is the full one, or the family's, of a setting that Holdfast has a say
-	// in. It is empty for any other.
+	// name is the full name, or the family's, of a setting that Holdfast restricts. It is
+	// empty for any other.
 	name, value string
 }
 
@@ -77,7 +77,8 @@ func complete(name string) (string, error) {
 
 // canonical gives the ways to write one value a single spelling.
 func canonical(value string) string {
-	switch value = strings.ToLower(value); value {
+	value = strings.ToLower(value)
+	switch value {
 	case bare, "1", "true":
 		return "on"
 	case "0", "false":

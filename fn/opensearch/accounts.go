@@ -28,36 +28,57 @@ var (
 	metricsRights = rights{Username: "holdfast-metrics", Permissions: &managed.OpenSearchPermissions{Cluster: []string{"cluster_monitor"}}}
 )
 
-func addAccounts(c *service.Cluster, spec v1alpha1.OpenSearchSpec) {
-	for _, a := range []struct {
-		part     string
-		rights   rights
-		password *v1alpha1.KeyRef
-	}{{"", appRights, nil}, {"admin", adminRights, spec.Admin.PasswordSecretRef}} {
-		if addSecret(c, a.part, a.rights.Username, a.password) {
-			c.AddEssential(a.part, user(c, a.part, a.rights, c.ReclaimPolicy))
+// accounts are a cluster's users.
+type accounts struct {
+	secrets []service.Account
+	// inCluster are the OpenSearchUser resources.
+	inCluster []service.Resource
+}
+
+// An account is one user, and how the service depends on it.
+type account struct {
+	part     string
+	rights   rights
+	password *v1alpha1.KeyRef
+	policy   managed.ReclaimPolicy
+	// essential says that the service is not Ready without the user.
+	essential bool
+}
+
+func resolveAccounts(c *service.Cluster, spec v1alpha1.OpenSearchSpec) accounts {
+	wanted := append([]account{
+		{rights: appRights, policy: c.ReclaimPolicy, essential: true},
+		{part: "admin", rights: adminRights, password: spec.Admin.PasswordSecretRef, policy: c.ReclaimPolicy, essential: true},
+	}, listedUsers(c, spec.Users)...)
+	// A companion's user is deleted with the companion.
+	if hasDashboards(spec) {
+		wanted = append(wanted, account{part: dashboardsPart, rights: dashboardsRights, policy: managed.ReclaimDelete})
+	}
+	if spec.Monitoring.On() {
+		wanted = append(wanted, account{part: metricsPart, rights: metricsRights, policy: managed.ReclaimDelete})
+	}
+
+	var out accounts
+	for _, a := range wanted {
+		if c.AccountIsFree(a.part) {
+			out.secrets = append(out.secrets, a.secret(c))
+			out.inCluster = append(out.inCluster, a.user(c))
 		}
 	}
-	addUsers(c, spec.Users)
-	// A companion's user goes when the companion does.
-	if hasDashboards(spec) && addSecret(c, dashboardsPart, dashboardsRights.Username, nil) {
-		c.Add(dashboardsPart, user(c, dashboardsPart, dashboardsRights, managed.ReclaimDelete), nil)
-	}
-	if spec.Monitoring.On() && addSecret(c, metricsPart, metricsRights.Username, nil) {
-		c.Add(metricsPart, user(c, metricsPart, metricsRights, managed.ReclaimDelete), nil)
-	}
+	return out
 }
 
-func addSecret(c *service.Cluster, part, username string, password *v1alpha1.KeyRef) bool {
-	p := managed.CredentialsParameters{
-		Username: username,
-		Binding:  &managed.Binding{Type: "opensearch", Provider: "holdfast", Scheme: "https", Host: c.Host(c.ObjectName()), Port: c.ClientPort()},
-	}
-	p.PasswordSecretRef, p.TrustStore = service.PasswordRef(password), true
-	return c.AddAccount(part, p)
+func (a account) secret(c *service.Cluster) service.Account {
+	return service.Account{Part: a.part, Parameters: managed.CredentialsParameters{
+		Username:          a.rights.Username,
+		PasswordSecretRef: service.PasswordRef(a.password),
+		TrustStore:        true,
+		Binding:           &managed.Binding{Type: "opensearch", Provider: "holdfast", Scheme: "https", Host: c.Host(c.ObjectName()), Port: c.ClientPort()},
+	}}
 }
 
-func user(c *service.Cluster, part string, p rights, policy managed.ReclaimPolicy) *managed.OpenSearchUser {
-	p.Topology, p.PasswordSecretRef, p.ReclaimPolicy = c.ObjectName(), managed.SecretKeyRef{Name: c.ObjectName(part)}, policy
-	return &managed.OpenSearchUser{Spec: managed.OpenSearchUserSpec{ForProvider: p}}
+func (a account) user(c *service.Cluster) service.Resource {
+	p := a.rights
+	p.Topology, p.PasswordSecretRef, p.ReclaimPolicy = c.ObjectName(), managed.SecretKeyRef{Name: c.ObjectName(a.part)}, a.policy
+	return service.Resource{Part: a.part, Essential: a.essential, Object: &managed.OpenSearchUser{Spec: managed.OpenSearchUserSpec{ForProvider: p}}}
 }

@@ -10,21 +10,25 @@ import (
 
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn/service"
+	"holdfast.dev/holdfast/fn/service/catalog"
 	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 	"holdfast.dev/holdfast/internal/engine/opensearch/pod/podspec"
 )
 
-// backups are backup and restoreFrom as they are to run.
+// backups are the accepted backup and restoreFrom.
 type backups struct {
 	service.Backups
 
 	places opensearchpod.Places
+	// image is the one for the nodes. A bucket needs one with the S3 plugin.
+	image string
 }
 
-// addBackups also moves a cluster that uses a bucket to the image that can reach one.
-func addBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
+func resolveBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
+	backsUpToS3 := spec.Backup != nil && spec.Backup.S3 != nil
+	restoresFromS3 := spec.RestoreFrom != nil && spec.RestoreFrom.S3 != nil
 	var image string
-	if spec.Backup != nil && spec.Backup.S3 != nil || spec.RestoreFrom != nil && spec.RestoreFrom.S3 != nil {
+	if backsUpToS3 || restoresFromS3 {
 		image = service.LastNonZero(c, "s3Image", c.Catalog.Images[opensearchpod.S3Plugin])
 	}
 	refuse := func(field string) {
@@ -33,11 +37,11 @@ func addBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
 	}
 	if spec != (v1alpha1.BackupSpec{}) {
 		spec = service.LastAccepted(c, service.SpecPath.Child("destinations"), func(running v1alpha1.BackupSpec) v1alpha1.BackupSpec {
-			if image == "" && spec.Backup != nil && spec.Backup.S3 != nil {
+			if image == "" && backsUpToS3 {
 				refuse("backup")
 				spec.Backup = running.Backup
 			}
-			if image == "" && spec.RestoreFrom != nil && spec.RestoreFrom.S3 != nil {
+			if image == "" && restoresFromS3 {
 				refuse("restoreFrom")
 				spec.RestoreFrom = running.RestoreFrom
 			}
@@ -45,11 +49,10 @@ func addBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
 		})
 	}
 
-	b := backups{Backups: c.AddBackups(spec)}
+	b := backups{Backups: c.ResolveBackups(spec), image: c.Release.Image}
 	b.places = podspec.Places(b.Parameters)
 	if image != "" {
-		c.Catalog.Images[opensearchpod.S3Plugin] = image
-		c.Release.Image = c.Catalog.Image(opensearchpod.S3Plugin, c.Release.Version)
+		b.image = catalog.Tagged(image, c.Release.Version)
 	}
 	places := b.places.ByRepository()
 	for _, name := range slices.Sorted(maps.Keys(places)) {

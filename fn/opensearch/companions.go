@@ -42,7 +42,7 @@ type cluster struct {
 	version catalog.Version
 }
 
-// formed is false while a companion could only fail.
+// formed reports whether the cluster has formed. Until then a companion could only fail.
 func (r cluster) formed() bool { return r.uuid != "" && r.version != "" }
 
 func hasDashboards(spec v1alpha1.OpenSearchSpec) bool {
@@ -77,15 +77,27 @@ func checkDashboardsSetting(name string) error {
 	return nil
 }
 
-// addDashboards follows the nodes' version once they all run it, since Dashboards
-// refuses older nodes. It restarts for a new cluster, to create its index there.
-func addDashboards(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running cluster) {
+// companions returns none until the cluster has formed.
+func companions(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running cluster) (out []service.Companion) {
+	if hasDashboards(spec) {
+		// This also checks spec.dashboards, so that a mistake is refused from the start.
+		out = append(out, dashboards(c, spec, running))
+	}
+	if spec.Monitoring.On() {
+		out = append(out, exporter(c, spec, running))
+	}
+	if !running.formed() {
+		return nil
+	}
+	return out
+}
+
+// dashboards takes the version that all nodes run, because Dashboards refuses older
+// nodes. It restarts for a rebuilt cluster, in order to create its index there.
+func dashboards(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running cluster) service.Companion {
 	path, d := service.SpecPath.Child("dashboards"), spec.Dashboards
 	own := settings(c.AdmitSettings(path.Child("config"), d.Config, dashboardsRules))
 	resources := c.CompanionResources(path.Child("resources"), d.Resources, catalog.Requests("100m", "512Mi"))
-	if !running.formed() {
-		return
-	}
 	file := settings{
 		"opensearch_security.cookie.secure": true,
 		// As in the image's own file, which this one hides.
@@ -107,11 +119,13 @@ func addDashboards(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running clu
 	}).file(c)
 
 	tls := c.ObjectName(dashboardsTLSPart)
-	c.AddCompanion(service.Companion{
-		Part: dashboardsPart, Replicas: cmp.Or(d.Replicas, 1), Resources: resources, Scheduling: spec.Scheduling,
+	return service.Companion{
+		CertificateSecrets: []string{tls},
+		Part:               dashboardsPart, Replicas: cmp.Or(d.Replicas, 1), Resources: resources, Scheduling: spec.Scheduling,
 		Pod: service.Pod{
 			UserID: dashboardsUserID, FixedUser: c.Catalog.IsUpstream(c.Catalog.Images[dashboardsPart]),
 			GracePeriodSeconds: corev1.DefaultTerminationGracePeriodSeconds, Restarts: running.uuid,
+			Files: map[string]string{dashboardsFile: file},
 			Container: corev1.Container{
 				Image:          c.Catalog.Image(dashboardsPart, running.version),
 				Env:            []corev1.EnvVar{service.SecretEnv(passwordEnv, c.ObjectName(dashboardsPart), wellknown.KeyPassword)},
@@ -128,41 +142,36 @@ func addDashboards(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running clu
 			Volumes: []corev1.Volume{
 				service.EmptyDir("data"),
 				service.EmptyDir("tmp"),
-				service.ConfigMapVolume("config", c.AddFiles(dashboardsPart, map[string]string{dashboardsFile: file})),
+				service.FilesVolume("config"),
 				caVolume(c),
 				service.SecretVolume("tls", tls),
 			},
 		},
-	}, tls)
+	}
 }
 
-// addMonitoring runs an exporter, for the official image has no Prometheus
-// endpoint. It returns status.serviceMonitor.
-func addMonitoring(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running cluster) string {
-	port, secret := corev1.ContainerPort{Name: "metrics", ContainerPort: metricsPort}, c.ObjectName(metricsPart)
-	if running.formed() {
-		c.AddCompanion(service.Companion{
-			Part: metricsPart, Replicas: 1, Scheduling: spec.Scheduling, Scraped: true,
-			Resources: corev1.ResourceRequirements{Requests: catalog.Requests("10m", "64Mi").Requests.List()},
-			Pod: service.Pod{
-				UserID: metricsUserID, GracePeriodSeconds: corev1.DefaultTerminationGracePeriodSeconds,
-				Container: corev1.Container{
-					Image: c.Catalog.Image(metricsPart, running.version),
-					Args:  []string{"--es.uri=" + clusterURL(c), "--es.ca=" + caFile, "--es.all"},
-					Env: []corev1.EnvVar{
-						service.SecretEnv("ES_USERNAME", secret, wellknown.KeyUsername),
-						service.SecretEnv("ES_PASSWORD", secret, wellknown.KeyPassword),
-					},
-					Ports:          []corev1.ContainerPort{port},
-					ReadinessProbe: &corev1.Probe{ProbeHandler: listening(metricsPort), PeriodSeconds: 2},
-					VolumeMounts:   []corev1.VolumeMount{{Name: "ca", MountPath: caDir, ReadOnly: true}},
+var exporterPort = corev1.ContainerPort{Name: "metrics", ContainerPort: metricsPort}
+
+// exporter serves the cluster's metrics, because the official image has no Prometheus endpoint.
+func exporter(c *service.Cluster, spec v1alpha1.OpenSearchSpec, running cluster) service.Companion {
+	secret := c.ObjectName(metricsPart)
+	return service.Companion{
+		Part: metricsPart, Replicas: 1, Scheduling: spec.Scheduling, Scraped: true,
+		Resources: corev1.ResourceRequirements{Requests: catalog.Requests("10m", "64Mi").Requests.List()},
+		Pod: service.Pod{
+			UserID: metricsUserID, GracePeriodSeconds: corev1.DefaultTerminationGracePeriodSeconds,
+			Container: corev1.Container{
+				Image: c.Catalog.Image(metricsPart, running.version),
+				Args:  []string{"--es.uri=" + clusterURL(c), "--es.ca=" + caFile, "--es.all"},
+				Env: []corev1.EnvVar{
+					service.SecretEnv("ES_USERNAME", secret, wellknown.KeyUsername),
+					service.SecretEnv("ES_PASSWORD", secret, wellknown.KeyPassword),
 				},
-				Volumes: []corev1.Volume{caVolume(c)},
+				Ports:          []corev1.ContainerPort{exporterPort},
+				ReadinessProbe: &corev1.Probe{ProbeHandler: listening(metricsPort), PeriodSeconds: 2},
+				VolumeMounts:   []corev1.VolumeMount{{Name: "ca", MountPath: caDir, ReadOnly: true}},
 			},
-		})
+			Volumes: []corev1.Volume{caVolume(c)},
+		},
 	}
-	if c.AddMonitor(metricsPart, port.Name, *spec.Monitoring) {
-		return "Created"
-	}
-	return "KindNotInstalled"
 }

@@ -14,19 +14,15 @@ import (
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
-	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service"
 	"holdfast.dev/holdfast/fn/service/catalog"
 	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
+	"holdfast.dev/holdfast/internal/engine/opensearch/pod/descriptor"
 )
 
 // Engine renders OpenSearchInstances and the composites of OpenSearchClaims.
 var Engine = service.Engine{
-	Name:         opensearchpod.Engine,
-	Service:      v1alpha1.OpenSearch,
-	TopologyKind: managed.OpenSearchTopologyKind,
-	Port:         opensearchpod.HTTPPort,
-	Actions:      map[wellknown.Action][]string{wellknown.ActionRestart: nil, wellknown.ActionBackup: nil, wellknown.ActionStartEmpty: nil},
+	Descriptor: descriptor.OpenSearch,
 	Catalog: catalog.Builtin{
 		Repository: "docker.io/opensearchproject/opensearch",
 		Check:      checkVersion,
@@ -57,15 +53,15 @@ func checkVersion(v catalog.Version) error {
 func checkUpgrade(from, to catalog.Version) error {
 	switch {
 	case to.Major() > from.Major()+1:
-		return fmt.Errorf("version %s cannot follow %s, for no major version may be skipped: write \"%d\" first", to, from, from.Major()+1)
+		return fmt.Errorf("version %s cannot follow %s, because no major version may be skipped: write \"%d\" first", to, from, from.Major()+1)
 	case to.Major() > from.Major() && from.Compare("2.19") < 0:
 		return fmt.Errorf("version %s cannot follow %s: write \"2.19\" first", to, from)
 	}
 	return nil
 }
 
-// upgradeTo holds an upgrade back while a file has a setting that the next version
-// would stop on. The preflight sees only those that are set through the REST API.
+// upgradeTo refuses an upgrade while config has a setting that the next version would
+// not start with. The topology's checks see only the settings made through the REST API.
 func upgradeTo(c *service.Cluster, pools []pool) string {
 	for _, p := range pools {
 		for _, name := range slices.Sorted(maps.Keys(p.Settings)) {
@@ -80,53 +76,58 @@ func upgradeTo(c *service.Cluster, pools []pool) string {
 
 const adminTLSPart = "admin-tls"
 
-func render(c *service.Cluster) any {
+func render(c *service.Cluster) service.Description {
 	var xr v1alpha1.OpenSearchInstance
 	c.Decode(&xr)
 	spec := xr.Spec
-	c.ReclaimPolicy = cmp.Or(spec.Storage.ReclaimPolicy, managed.ReclaimRetain)
 	var observed managed.OpenSearchTopology
 	c.ReadTopology(&observed)
 	at := observed.Status.AtProvider
 	status := &v1alpha1.OpenSearchStatus{Health: cmp.Or(at.Health, "unknown"), ClusterUUID: service.LastNonZero(c, "clusterUUID", at.ClusterUUID)}
 	status.BackupObservation = at.BackupObservation
 
-	backups := addBackups(c, spec.BackupSpec)
-	topology := managed.OpenSearchTopologyParameters{
+	backups := resolveBackups(c, spec.BackupSpec)
+	pools, keystore := resolvePools(c, spec), string(ptr.Deref(spec.SecureSettings, v1alpha1.SecureSettings{}).SecretName)
+	topology := &managed.OpenSearchTopology{Spec: managed.OpenSearchTopologySpec{ForProvider: managed.OpenSearchTopologyParameters{
 		BackupParameters: backups.Parameters,
 		AdminSecretName:  c.ObjectName(adminTLSPart),
 		ServerSecretName: c.ServerSecret(),
 		RebuildIfLost:    spec.RebuildIfLost,
+		UpgradeTo:        upgradeTo(c, pools),
+	}}}
+	users := resolveAccounts(c, spec)
+	d := service.Description{
+		Topology:     topology,
+		Image:        backups.image,
+		Replacement:  &spec.ReplacementSpec,
+		Certificates: &service.Certificates{TLS: spec.TLS, Services: []string{c.ObjectName()}, Others: certificates(c, spec)},
+		Accounts:     users.secrets,
+		Ports:        ports,
+		Resources:    append(users.inCluster, c.ClientService(httpPort, servingLabels)),
+		Weakness:     weakness(pools),
+		Status:       status,
 	}
-	pools, keystore := resolvePools(c, spec), string(ptr.Deref(spec.SecureSettings, v1alpha1.SecureSettings{}).SecretName)
-	topology.UpgradeTo = upgradeTo(c, pools)
-	services := []string{c.ObjectName()}
 	for _, p := range pools {
-		c.AddMembers(p.members, pod(c, p, pools, keystore, backups))
-		c.AddPoolService(p.members, httpPort)
-		services = append(services, c.ObjectName(p.Name))
-		topology.Pools = append(topology.Pools, managed.OpenSearchPool{Name: c.ObjectName(p.Name), Roles: p.roleNames()})
+		name := c.ObjectName(p.Name)
+		d.StatefulSets = append(d.StatefulSets, service.StatefulSet{Members: p.members, Pod: pod(c, p, pools, keystore, backups), MaxUnavailable: maxUnavailable(spec, p)})
+		d.Resources = append(d.Resources, c.PoolService(p.members, httpPort))
+		d.Certificates.Services = append(d.Certificates.Services, name)
+		topology.Spec.ForProvider.Pools = append(topology.Spec.ForProvider.Pools, managed.OpenSearchPool{Name: name, Roles: p.roleNames()})
 		s := p.members.Status()
 		s.Departing = p.departing
 		status.Pools = append(status.Pools, s)
 	}
-	addBudgets(c, spec, pools)
-	c.AddService(httpPort, servingLabels)
-	c.AddCertificates(spec.TLS, services, certificates(c, spec)...)
-	addAccounts(c, spec)
 
 	running := cluster{uuid: status.ClusterUUID, version: catalog.Version(service.LastNonZero(c, "running", at.Version))}
-	if hasDashboards(spec) {
-		addDashboards(c, spec, running)
-	}
+	d.Companions = companions(c, spec, running)
 	if spec.Monitoring.On() {
-		status.ServiceMonitor = addMonitoring(c, spec, running)
+		d.Monitor = &service.Monitor{Spec: *spec.Monitoring, Port: exporterPort, Companion: metricsPart}
+		status.ServiceMonitor = "KindNotInstalled"
+		if c.HasServiceMonitors() {
+			status.ServiceMonitor = "Created"
+		}
 	}
-	c.AddNetwork(ports)
-
-	topology.TopologyParameters = c.ReplicatedTopology(spec.ReplacementSpec)
-	c.Add("", &managed.OpenSearchTopology{Spec: managed.OpenSearchTopologySpec{ForProvider: topology}}, nil)
-	return status
+	return d
 }
 
 // certificates returns all but the one that clients see.
@@ -148,13 +149,10 @@ func certificates(c *service.Cluster, spec v1alpha1.OpenSearchSpec) []managed.Ce
 	return certs
 }
 
-// addBudgets adds one budget for the cluster or one for each pool, never both.
-func addBudgets(c *service.Cluster, spec v1alpha1.OpenSearchSpec, pools []pool) {
+// maxUnavailable is zero, for one budget over all pools, unless a listed pool asks for its own.
+func maxUnavailable(spec v1alpha1.OpenSearchSpec, p pool) int32 {
 	if !slices.ContainsFunc(spec.Pools, func(p v1alpha1.OpenSearchPool) bool { return p.DisruptionBudget != nil }) {
-		c.AddBudget()
-		return
+		return 0
 	}
-	for _, p := range pools {
-		c.AddPoolBudget(p.members, cmp.Or(p.MaxUnavailable, 1))
-	}
+	return cmp.Or(p.MaxUnavailable, 1)
 }

@@ -10,8 +10,8 @@ import (
 
 func (p pool) manages() bool { return slices.Contains(p.Roles, v1alpha1.RoleClusterManager) }
 
-// spreadWith returns the pools whose members p's keep away from: managers make one
-// quorum, whichever pools they are in.
+// spreadWith returns the pools that are spread over nodes together with p. The
+// managers of all pools form one quorum.
 func spreadWith(p pool, pools []pool) []*service.Members {
 	var out []*service.Members
 	for _, other := range pools {
@@ -32,7 +32,7 @@ func hostAttribute(pools []pool) settings {
 	return settings{"node.attr." + opensearchpod.AttributeHost: "${" + opensearchpod.HostEnv + "}"}
 }
 
-// weakness says when the managers are too few to elect one after the loss of any.
+// weakness warns if there are too few managers to elect one after losing any.
 func weakness(pools []pool) string {
 	var managers int32
 	for _, p := range pools {
@@ -43,5 +43,5 @@ func weakness(pools []pool) string {
 	if managers >= 3 {
 		return ""
 	}
-	return "It has fewer than three cluster managers, so the loss of one's node can stop it."
+	return "It has fewer than three cluster managers, so losing the node of one can stop it."
 }

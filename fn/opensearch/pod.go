@@ -42,7 +42,7 @@ func pod(c *service.Cluster, p pool, pools []pool, keystore string, b backups) s
 	out := service.Pod{
 		UserID:             opensearchpod.UserID,
 		GracePeriodSeconds: opensearchpod.GracePeriodSeconds,
-		FixedUser:          c.Catalog.IsUpstream(c.Release.Image),
+		FixedUser:          c.Catalog.IsUpstream(b.image),
 		MountsDir:          mountsDir,
 		SpreadWith:         spreadWith(p, pools),
 		Restarts: struct {
@@ -51,6 +51,7 @@ func pod(c *service.Cluster, p pool, pools []pool, keystore string, b backups) s
 			Keystore string               `json:"keystore,omitempty"`
 			Places   opensearchpod.Places `json:"places,omitzero"`
 		}{p.roleNames(), p.Settings, keystore, b.restarts()},
+		Files: map[string]string{opensearchpod.SettingsFile: file},
 		InitContainers: []corev1.Container{{
 			Name:         opensearchpod.InitContainer,
 			Image:        c.Catalog.AgentImage,
@@ -89,14 +90,13 @@ func pod(c *service.Cluster, p pool, pools []pool, keystore string, b backups) s
 			service.EmptyDir("tmp"),
 			service.EmptyDir("config"),
 			service.EmptyDir("bin"),
-			service.ConfigMapVolume("settings", c.AddConfig(p.members, map[string]string{opensearchpod.SettingsFile: file})),
+			service.FilesVolume("settings"),
 			service.AnnotationVolume("orders", opensearchpod.OrdersFile, opensearchpod.OrdersAnnotation),
 			certificateVolume("server-tls", c.ServerSecret()),
 			certificateVolume("member-tls", c.MemberSecret()),
 		},
 	}
 	b.addTo(c, &out)
-	p.members.Frailty = weakness(pools)
 	if keystore != "" {
 		out.Volumes = append(out.Volumes, service.SecretVolume("secure-settings", keystore))
 		out.Container.VolumeMounts = append(out.Container.VolumeMounts, corev1.VolumeMount{Name: "secure-settings", MountPath: opensearchpod.SecureSettingsDir, ReadOnly: true})

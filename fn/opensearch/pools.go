@@ -29,8 +29,8 @@ const (
 // leastMemory leaves as much beside the heap as the smallest heap that starts.
 var leastMemory = resource.MustParse("512Mi")
 
-// A pool is what is in force for a set of like nodes. Its exported fields are kept
-// with the data, so that it can be rendered when it is no longer listed.
+// A pool holds the accepted values for a set of identical nodes. Its exported fields
+// are persisted, so that it can still be rendered after it leaves the spec.
 type pool struct {
 	Name           string                    `json:"name"`
 	Roles          []v1alpha1.OpenSearchRole `json:"roles"`
@@ -64,7 +64,7 @@ func storesState(r v1alpha1.OpenSearchRole) bool {
 	return r == v1alpha1.RoleData || r == v1alpha1.RoleClusterManager
 }
 
-// listedPools writes the short form out.
+// listedPools returns spec.pools, or the single pool that a spec without them stands for.
 func listedPools(spec v1alpha1.OpenSearchSpec) []v1alpha1.OpenSearchPool {
 	if len(spec.Pools) > 0 {
 		return spec.Pools
@@ -76,8 +76,8 @@ func listedPools(spec v1alpha1.OpenSearchSpec) []v1alpha1.OpenSearchPool {
 	}}
 }
 
-// resolvePools returns the pools to render, by name: those that are listed, and
-// those that were and still have members.
+// resolvePools returns the pools to render, sorted by name. They are the listed ones,
+// and those that have left the list and still have members.
 func resolvePools(c *service.Cluster, spec v1alpha1.OpenSearchSpec) []pool {
 	earlier := map[string]pool{}
 	for _, p := range service.Persisted[[]pool](c, poolsKey) {
@@ -90,17 +90,21 @@ func resolvePools(c *service.Cluster, spec v1alpha1.OpenSearchSpec) []pool {
 		last, exists := earlier[want.Name]
 		delete(unlisted, want.Name)
 		var p pool
-		// A new pool starts as it was asked for or not at all: defaults could give
-		// it volumes that cannot be taken back.
-		accepted := (exists || c.PoolIsFree(want.Name)) && c.Accepts(func() { p = resolvePool(c, spec, want, common, last) })
+		// A new pool is created only if all of it is accepted. Falling back to defaults
+		// could give it volumes that can never be changed.
+		nameIsUsable := exists || c.PoolIsFree(want.Name)
+		accepted := nameIsUsable && c.Accepts(func() { p = resolvePool(c, spec, want, common, last) })
 		if accepted || exists {
 			pools = append(pools, p)
 		}
-		complete = complete && (accepted || exists && p.hasRoles(want.Roles))
+		runsItsRoles := exists && p.hasRoles(want.Roles)
+		if !accepted && !runsItsRoles {
+			complete = false
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(unlisted)) {
 		p := unlisted[name]
-		// A pool or a role that was refused may have been meant to take this one's place.
+		// Keep this pool if another pool or role was refused: that may have been meant to replace it.
 		if complete || p.Replicas == 0 {
 			if c.PoolIsGone(name) {
 				continue
@@ -132,7 +136,7 @@ func checkPoolLimits(pools []pool) error {
 	return nil
 }
 
-// fromPersisted settles the members of a pool from what was kept about it.
+// fromPersisted resolves a pool's members from its persisted values.
 func (p pool) fromPersisted(c *service.Cluster) pool {
 	p.members = c.ResolvePool(service.Pool{
 		Part:     p.Name,
@@ -156,17 +160,17 @@ func resolvePool(c *service.Cluster, spec v1alpha1.OpenSearchSpec, want v1alpha1
 		MaxUnavailable: ptr.Deref(want.DisruptionBudget, v1alpha1.PoolBudget{}).MaxUnavailable,
 	}
 	if i := slices.IndexFunc(last.Roles, func(r v1alpha1.OpenSearchRole) bool { return storesState(r) && !slices.Contains(p.Roles, r) }); i >= 0 {
-		c.Refuse(field.Forbidden(ask.Path.Child("roles"), fmt.Sprintf("a node cannot give up the role %s: rename the pool too, and new nodes take over", last.Roles[i])))
+		c.Refuse(field.Forbidden(ask.Path.Child("roles"), fmt.Sprintf("a node cannot give up the role %s: rename the pool too, so that new nodes replace these", last.Roles[i])))
 		p.Roles = last.Roles
 	}
 	if last.Name != "" && last.EmptyDir == nil && p.EmptyDir != nil {
-		c.Refuse(field.Forbidden(ask.Path.Child("emptyDir"), "the pool has volumes: rename it too, and new nodes take over"))
-		// Nor may the volumes grow to a size that was meant for other pools.
+		c.Refuse(field.Forbidden(ask.Path.Child("emptyDir"), "the pool has volumes, and cannot move to emptyDir: rename it too, so that new nodes replace these"))
+		// Also keep the volumes from growing to spec.storage.size, which was meant for other pools.
 		p.EmptyDir, ask.Spec.Storage = nil, v1alpha1.Storage{}
 	}
 	ask.EmptyDir = p.EmptyDir
 	if !c.Accepts(func() { p.members = c.ResolvePool(ask) }) && last.EmptyDir != nil && p.EmptyDir == nil {
-		// The move to volumes cannot be taken back, so it waits for a sound spec.
+		// Moving to volumes cannot be undone, so wait until the whole pool is accepted.
 		p.EmptyDir, ask.EmptyDir = last.EmptyDir, last.EmptyDir
 		p.members = c.ResolvePool(ask)
 	}

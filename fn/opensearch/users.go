@@ -25,20 +25,24 @@ var (
 	}
 )
 
-// addUsers adds the listed users. One that leaves the list must lose its access,
-// whatever becomes of the data.
-func addUsers(c *service.Cluster, users []v1alpha1.OpenSearchUser) {
+// listedUsers returns the spec's users. Their policy is always Delete, because one
+// that leaves the list must lose its access even if the data is retained.
+func listedUsers(c *service.Cluster, users []v1alpha1.OpenSearchUser) (out []account) {
 	var listed []service.User
 	for _, u := range users {
 		listed = append(listed, service.User{Name: u.Name, SecretSuffix: u.SecretSuffix})
 	}
 	parts := c.UserParts(listed)
 	for _, u := range users {
-		// A resource's user cannot be renamed. Left out once, the old one goes with its access.
-		if part, ok := parts[u.Name]; ok && !c.HasOtherUser(part, u.Name) && addSecret(c, part, u.Name, u.PasswordSecretRef) {
-			c.AddEssential(part, user(c, part, rights{Username: u.Name, Permissions: permissions(u.Grants)}, managed.ReclaimDelete))
+		// An OpenSearchUser cannot be renamed. Leaving it out once deletes the old user.
+		if part, ok := parts[u.Name]; ok && !c.HasOtherUser(part, u.Name) {
+			out = append(out, account{
+				part: part, rights: rights{Username: u.Name, Permissions: permissions(u.Grants)},
+				password: u.PasswordSecretRef, policy: managed.ReclaimDelete, essential: true,
+			})
 		}
 	}
+	return out
 }
 
 func permissions(grants []v1alpha1.OpenSearchGrant) *managed.OpenSearchPermissions {

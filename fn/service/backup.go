@@ -18,20 +18,21 @@ import (
 
 const backupsPart = "backups"
 
-// Backups are a service's backup and restoreFrom as they are to run.
+// Backups are a service's accepted backup and restoreFrom.
 type Backups struct {
 	// Parameters go to the topology.
 	Parameters managed.BackupParameters
-	// Volumes and Mounts go to every member's pod, and Claims into its Restarts,
-	// with omitempty. Buckets need none of them.
+	// Volumes and Mounts go into every member's pod. Claims go into the pod's Restarts,
+	// with omitempty. All three are empty for a bucket.
 	Volumes []corev1.Volume
 	Mounts  []corev1.VolumeMount
 	Claims  map[string]string
 }
 
-// AddBackups settles backup and restoreFrom, and adds the volume that backups go
-// to. The engine lists ActionBackup and ActionStartEmpty among its actions.
-func (c *Cluster) AddBackups(spec v1alpha1.BackupSpec) Backups {
+// ResolveBackups accepts or refuses backup and restoreFrom. The service gets a backup
+// volume if the spec asks for one. The engine's descriptor must list ActionBackup and
+// ActionStartEmpty.
+func (c *Cluster) ResolveBackups(spec v1alpha1.BackupSpec) Backups {
 	var b Backups
 	if want := c.admitBackup(spec.Backup); want != nil {
 		c.notePlainBackups(want)
@@ -40,7 +41,7 @@ func (c *Cluster) AddBackups(spec v1alpha1.BackupSpec) Backups {
 			Schedule:    want.Schedule, TimeZone: want.TimeZone, Retention: want.Retention, BinlogInterval: want.BinlogInterval,
 		}
 		if want.Volume != nil {
-			b.Parameters.Backup.Volume = b.mount("backup", c.addBackupVolume(*want.Volume), backupspec.BackupDir, false)
+			b.Parameters.Backup.Volume = b.mount("backup", c.describeBackupVolume(*want.Volume), backupspec.BackupDir, false)
 		}
 	}
 	if want := spec.RestoreFrom; want != nil {
@@ -87,16 +88,20 @@ func (c *Cluster) admitBackup(want *v1alpha1.Backup) *v1alpha1.Backup {
 // backupClaim returns the resource of the backup volume, or nil while there is none.
 func (c *Cluster) backupClaim() *managed.PersistentVolumeClaimParameters {
 	var observed managed.PersistentVolumeClaim
-	if c.read(c.ownObject(managed.GroupVersion.WithKind(managed.PersistentVolumeClaimKind), c.ObjectName(backupsPart)), &observed); observed.Name == "" {
+	c.read(c.ownObject(managed.GroupVersion.WithKind(managed.PersistentVolumeClaimKind), c.ObjectName(backupsPart)), &observed)
+	if observed.Name == "" {
 		return nil
 	}
 	return &observed.Spec.ForProvider
 }
 
-// lacksSharedClass reports whether a new volume would ask the default class for
-// ReadWriteMany unasked. Its members would wait for it for ever.
+// lacksSharedClass reports whether a new volume would, by default, ask the default
+// storage class for ReadWriteMany. Most cannot give that, and the members would wait forever.
 func (c *Cluster) lacksSharedClass(v *v1alpha1.BackupVolume) bool {
-	if v == nil || v.Size == nil || v.StorageClassName != "" || v.AccessMode != "" || c.Catalog.SharedStorageClassName != "" {
+	if v == nil || v.Size == nil {
+		return false
+	}
+	if v.StorageClassName != "" || v.AccessMode != "" || c.Catalog.SharedStorageClassName != "" {
 		return false
 	}
 	retained := c.world.get(corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"), c.Namespace, c.ObjectName(backupsPart))
@@ -121,9 +126,9 @@ func destination(of Identity, s3 *v1alpha1.S3) managed.Destination {
 	return managed.Destination{Path: backupspec.Path(s3.Prefix, of.Namespace, of.Name, of.Engine), S3: bucket}
 }
 
-// addBackupVolume returns the name of the claim. One that it adds is retained
-// whatever the service's policy: backups are for when the service is gone.
-func (c *Cluster) addBackupVolume(v v1alpha1.BackupVolume) string {
+// describeBackupVolume returns the name of the claim. A new volume is retained
+// whatever the service's policy, because backups must outlive the service.
+func (c *Cluster) describeBackupVolume(v v1alpha1.BackupVolume) string {
 	if v.Size == nil {
 		return string(v.ClaimName)
 	}
@@ -138,7 +143,7 @@ func (c *Cluster) addBackupVolume(v v1alpha1.BackupVolume) string {
 	case shared != "" && v.AccessMode != corev1.ReadWriteOnce:
 		p.StorageClassName = &shared
 	}
-	c.Add(backupsPart, &managed.PersistentVolumeClaim{Spec: managed.PersistentVolumeClaimSpec{ForProvider: p}}, nil)
+	c.backupVolume = &managed.PersistentVolumeClaim{Spec: managed.PersistentVolumeClaimSpec{ForProvider: p}}
 	return c.ObjectName(backupsPart)
 }
 
@@ -161,6 +166,6 @@ func (c *Cluster) HasData() bool { return c.recorded.HasData }
 // passBackupCurrent shows the topology's condition on the service, if it has it.
 func (c *Cluster) passBackupCurrent(rsp *fnv1.RunFunctionResponse) {
 	if cond := c.topology.Status.GetCondition(wellknown.ConditionBackupCurrent); cond.Reason != "" {
-		setCondition(rsp, wellknown.ConditionBackupCurrent, cond.Status == corev1.ConditionTrue, findings{{string(cond.Reason), cond.Message}})
+		setCondition(rsp, wellknown.ConditionBackupCurrent, cond.Status == corev1.ConditionTrue, findings{{reason: string(cond.Reason), message: cond.Message}})
 	}
 }

@@ -1,6 +1,9 @@
 package service
 
 import (
+	"cmp"
+	"slices"
+
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -9,18 +12,24 @@ import (
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 )
 
-// AddBudget adds one disruption budget for all members. Call it after them.
-func (c *Cluster) AddBudget() {
+// addBudgets adds one disruption budget for each pool, or one for all members. It never
+// adds both, because a pod under two budgets cannot be evicted.
+func (c *Cluster) addBudgets(sets []StatefulSet) {
+	if slices.ContainsFunc(sets, func(s StatefulSet) bool { return s.MaxUnavailable > 0 }) {
+		for _, s := range sets {
+			c.addPoolBudget(s.Members, cmp.Or(s.MaxUnavailable, 1))
+		}
+		return
+	}
 	if b := c.spec.DisruptionBudget; ptr.Deref(b.Enabled, true) {
 		c.addBudget("", c.selector(), c.memberCount(), ptr.Deref(b.MaxUnavailable, 1))
 		c.budget = c.ObjectName()
 	}
 }
 
-// AddPoolBudget adds a disruption budget for m alone, unless it has no member.
-// A pod under two budgets cannot be evicted, so it is in place of AddBudget.
-func (c *Cluster) AddPoolBudget(m *Members, unavailable int32) {
-	if size := max(m.replicas, m.observed.Status.AtProvider.Replicas); size > 0 {
+// addPoolBudget adds nothing for a pool that has no member.
+func (c *Cluster) addPoolBudget(m *Members, unavailable int32) {
+	if size := max(m.replicas, m.Pods()); size > 0 {
 		c.addBudget(m.part, c.selectorOf(m), size, unavailable)
 		c.poolBudgets = append(c.poolBudgets, m.name)
 	}
@@ -33,7 +42,7 @@ func (c *Cluster) addBudget(part string, selector map[string]string, members, un
 		Labels:         c.Labels(),
 		Annotations:    c.Annotations(),
 	}
-	// A budget that needs no healthy pod never lets an unhealthy one be evicted.
+	// By default, a budget that requires no healthy pod would never let an unhealthy one be evicted.
 	if members <= unavailable {
 		p.UnhealthyPodEvictionPolicy = new(policyv1.AlwaysAllow)
 	}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,8 +24,9 @@ var (
 // SpecPath starts the path of every field that a refusal names.
 var SpecPath = field.NewPath("spec")
 
-// A Cluster is one service while it is being rendered. Its methods return no
-// errors: it collects whatever goes wrong, and the response follows from that.
+// A Cluster is one service while it is being rendered. An engine uses it to read what
+// exists and to accept or refuse the spec's fields. Its methods return no errors:
+// it collects whatever goes wrong, and the response reports that.
 type Cluster struct {
 	Identity
 
@@ -32,50 +34,51 @@ type Cluster struct {
 	Catalog catalog.Catalog
 	// Release is the version to run.
 	Release catalog.Release
-	// UpgradeTo is the version that is to follow Release once it is cleared.
+	// UpgradeTo is the version that replaces Release once the topology has cleared it.
 	UpgradeTo catalog.Version
-	// ReclaimPolicy goes to everything that holds data or a secret. The engine
-	// sets it before it adds anything.
+	// ReclaimPolicy applies to everything that holds data or a secret.
 	ReclaimPolicy managed.ReclaimPolicy
 
+	// What load has read.
 	engine Engine
 	world  *world
 	raw    map[string]any // The composite resource as it came.
 	xr     composite
-	// spec is the composite's, with what runs in place of what is refused.
-	spec v1alpha1.ServiceSpec
-
+	// spec is the composite's, with the last accepted value of each refused field.
+	spec          v1alpha1.ServiceSpec
 	topology      topology // Zero until it exists.
 	recorded      managed.Recorded
-	handledTokens map[wellknown.Action]string // The record's tokens.
-	inForce       annotationStore
-	persisted     annotationStore
+	handledTokens map[wellknown.Action]string
+	podIdentity   podIdentity
+	sources       sourceFilter
 
-	podIdentity    podIdentity
-	budget         string // The one for all members, if any.
-	poolBudgets    []string
-	companions     []Companion
-	monitored      bool // Scrapers may read the members' metrics.
-	routed         bool // An Ingress or a Gateway leads to the members.
-	sources        sourceFilter
-	legacyDefaults []LegacyDefault // Those that are kept.
-	// certificates is as observed; zero until it exists.
-	certificates managed.CertificateSet
+	// What the next rendering will be given.
+	inForce        annotationStore
+	persisted      annotationStore
+	legacyDefaults []LegacyDefault
 
-	objects  []*object
-	sets     []*Members
-	accounts []*managed.Credentials // As observed; zero until they exist.
+	// What the engine has described.
+	description  Description
+	backupVolume *managed.PersistentVolumeClaim
 
-	refusals findings // These parts of the spec keep their running values.
-	blockers findings // These leave nothing that can be rendered.
-	notes    findings // These parts of the spec are taken, and have no effect.
+	// What assemble has made of it.
+	objects      []*object
+	sets         []*Members
+	budget       string // The one for all members, if any.
+	poolBudgets  []string
+	certificates managed.CertificateSet // As observed; zero until it exists.
+	accounts     []*managed.Credentials // As observed; zero until they exist.
+
+	refusals findings // These fields keep their last accepted values.
+	blockers findings // These prevent any rendering.
+	notes    findings // These fields are accepted, and have no effect.
 	risks    findings
 	pending  findings // What the function itself waits for.
 	refused  int      // How often Refuse was called.
 	err      error
 }
 
-// load reads what exists, and settles what all of the service's objects share.
+// load reads what exists, and resolves the fields that all engines share.
 func (c *Cluster) load(f *Function) {
 	c.readTopology()
 	c.readRecorded()
@@ -83,6 +86,7 @@ func (c *Cluster) load(f *Function) {
 	c.resolveVersion()
 
 	c.spec = c.xr.Spec.ServiceSpec
+	c.ReclaimPolicy = cmp.Or(c.xr.Spec.Storage.ReclaimPolicy, managed.ReclaimRetain)
 	c.admitCommonMetadata()
 	c.admitNetwork()
 	c.resolvePodIdentity()
@@ -91,7 +95,8 @@ func (c *Cluster) load(f *Function) {
 // Decode reads the composite resource into the engine's own type.
 func (c *Cluster) Decode(into any) {
 	if err := decode(c.raw, into); err != nil {
-		// Rendering goes on, and half a spec breaks the schema's rules, on which it relies.
+		// Rendering continues after a failure. It can handle an empty spec, but a half-decoded
+		// one may break the schema's rules.
 		reflect.ValueOf(into).Elem().SetZero()
 		c.Fail(fmt.Errorf("cannot read the composite resource: %w", err))
 	}
@@ -106,7 +111,7 @@ func (c *Cluster) readCatalog(f *Function) {
 			overrides, err = catalog.Parse(data, f.builtins)
 		}
 		if err != nil {
-			// The built-in catalog is no stand-in: its registry may be out of reach.
+			// Do not fall back to the built-in catalog, whose registry may be unreachable.
 			err = fmt.Errorf("the platform team must correct the EnvironmentConfig %s: %w", catalog.Name, err)
 			if c.inForce.get(key, &overrides) {
 				c.risks.add(reasonCatalogInvalid, sentence(err)+" Until then, its last good content applies.")
@@ -119,8 +124,8 @@ func (c *Cluster) readCatalog(f *Function) {
 	c.Catalog = overrides.Over(c.Engine, c.engine.Catalog, f.agentImage)
 }
 
-// Refuse reports a part of the spec in whose place the caller renders what is in
-// force. A service that has nothing in force yet is not created.
+// Refuse reports an invalid part of the spec. The caller must render the last accepted
+// value instead. A new service has no such values, so it is not created.
 func (c *Cluster) Refuse(err error) {
 	c.refused++
 	if !c.inForce.loaded() {
@@ -133,10 +138,10 @@ func (c *Cluster) Refuse(err error) {
 // Note says on the condition Accepted that a part of the spec has no effect.
 func (c *Cluster) Note(message string) { c.notes.add(reasonAccepted, message) }
 
-// Accepts calls settle, and reports whether it refused nothing.
-func (c *Cluster) Accepts(settle func()) bool {
+// Accepts calls resolve, and reports whether it refused nothing.
+func (c *Cluster) Accepts(resolve func()) bool {
 	before := c.refused
-	settle()
+	resolve()
 	return c.refused == before
 }
 

@@ -7,7 +7,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -30,8 +29,10 @@ type Companion struct {
 	Resources corev1.ResourceRequirements
 	// Scheduling gives the nodeSelector and the tolerations.
 	Scheduling v1alpha1.Scheduling
-	// Scraped says that it is for the platform's scrapers, and not for clients.
+	// Scraped says that its port is for the platform's scrapers, not for clients.
 	Scraped bool
+	// CertificateSecrets name the certificates that it reads only at startup.
+	CertificateSecrets []string
 }
 
 // companionSelector differs from the members' in the name, which keeps a
@@ -40,15 +41,17 @@ func (c *Cluster) companionSelector(part string) map[string]string {
 	return merge(c.selector(), map[string]string{wellknown.LabelName: c.Engine + "-" + part})
 }
 
-// CompanionResources settles what the owner asks for a companion.
+// CompanionResources accepts or refuses a companion's resources, and fills in the defaults.
 func (c *Cluster) CompanionResources(path *field.Path, want, defaults v1alpha1.Resources) corev1.ResourceRequirements {
 	return withDefaults(admit(c, path, want, c.checkResources), defaults)
 }
 
-// AddCompanion adds a Deployment, its Service and the policy that guards it. It
-// restarts for the restart token, for new passwords, and when the CA or the
-// certificate in one of secrets changes. Call it after the certificates and accounts.
-func (c *Cluster) AddCompanion(d Companion, secrets ...string) {
+// addCompanion adds a Deployment and its Service. The Deployment restarts for the
+// restart token, for new passwords, and when the CA or one of its certificates changes.
+func (c *Cluster) addCompanion(d Companion) {
+	if d.Pod.Files != nil {
+		d.Pod.Volumes = withConfigMap(d.Pod.Volumes, c.addFiles(d.Part, d.Pod.Files))
+	}
 	selector, port := c.companionSelector(d.Part), d.Pod.Container.Ports[0]
 	d.Pod.Container.Name = d.Part
 	pod := c.restrictedPod(d.Pod, d.Resources)
@@ -56,7 +59,7 @@ func (c *Cluster) AddCompanion(d Companion, secrets ...string) {
 	startedWith := c.hash([]any{
 		d.Pod.Restarts, c.token(wellknown.ActionRestart).Value,
 		LastNonZero(c, "passwords", c.handled()[wellknown.ActionRotatePasswords]),
-		LastNonZero(c, "certificates/"+d.Part, c.certificateState(secrets)),
+		LastNonZero(c, "certificates/"+d.Part, c.certificateState(d.CertificateSecrets)),
 	})
 
 	template := corev1.PodTemplateSpec{
@@ -68,10 +71,11 @@ func (c *Cluster) AddCompanion(d Companion, secrets ...string) {
 	}
 	var observed appsv1.Deployment
 	c.read(c.ownObject(appsv1.SchemeGroupVersion.WithKind("Deployment"), c.ObjectName(d.Part)), &observed)
-	// A Deployment restarts for any change, so one from before these waits for its next restart.
+	// Earlier releases gave companions no ServiceAccount and no annotation for the
+	// autoscaler. Adding them would restart the pod, so wait until it restarts anyway.
 	was := observed.Spec.Template
-	hasThem := was.Spec.ServiceAccountName != "" || was.Annotations[annotationScratch] != ""
-	if hasThem || was.Annotations[annotationStartedWith] != startedWith {
+	isCurrent := was.Spec.ServiceAccountName != "" || was.Annotations[annotationScratch] != ""
+	if isCurrent || was.Annotations[annotationStartedWith] != startedWith {
 		c.podIdentityFor(d.Pod).setServiceAccount(&template.Spec)
 		allowScaleDown(&template)
 	} else {
@@ -92,19 +96,6 @@ func (c *Cluster) AddCompanion(d Companion, secrets ...string) {
 	service := clusterIP(selector, port.ContainerPort, port)
 	service.Labels = map[string]string{labelCompanion: d.Part}
 	c.add(d.Part, service, nil)
-	c.companions = append(c.companions, d)
-	if !c.hasPolicy() {
-		return
-	}
-	from := c.clients()
-	if d.Scraped {
-		from = c.scrapers()
-	}
-	c.add(d.Part, &networkingv1.NetworkPolicy{Spec: networkingv1.NetworkPolicySpec{
-		PodSelector: metav1.LabelSelector{MatchLabels: selector},
-		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
-		Ingress:     allow(from, d.Pod.Container.Ports),
-	}}, nil)
 }
 
 // certificateState changes with the trusted CAs and with the certificates in some
@@ -115,6 +106,7 @@ func (c *Cluster) certificateState(secrets []string) string {
 		return ""
 	}
 	// A supplied certificate brings its own CA.
+	secrets = slices.Clone(secrets)
 	for _, cert := range p.Certificates {
 		if cert.FromSecretRef != nil {
 			secrets = append(secrets, cert.SecretName)
@@ -127,14 +119,6 @@ func (c *Cluster) certificateState(secrets []string) string {
 		}
 	}
 	return c.hash(state)
-}
-
-// AddFiles adds a ConfigMap for a companion, named after its content, and returns
-// the name.
-func (c *Cluster) AddFiles(part string, files map[string]string) string {
-	part += "-config-" + c.hash(files)
-	c.add(part, &corev1.ConfigMap{Immutable: new(true), Data: files}, nil)
-	return c.ObjectName(part)
 }
 
 func (c *Cluster) checkResources(path *field.Path, want, running v1alpha1.Resources) field.ErrorList {

@@ -41,15 +41,33 @@ const (
 )
 
 // A finding is one reason for a condition, with a sentence or two for the owner.
-type finding struct{ reason, message string }
+type finding struct {
+	reason, message string
+	// remark follows the message of a refusal, and says what applies meanwhile.
+	remark string
+}
+
+func (f finding) text() string { return strings.TrimSpace(f.message + " " + f.remark) }
 
 // findings are in order of importance.
 type findings []finding
 
-func (fs *findings) add(reason, message string) {
-	if f := (finding{reason, message}); !slices.Contains(*fs, f) {
+func (fs *findings) add(reason, message string) { fs.insert(finding{reason: reason, message: message}) }
+
+func (fs *findings) insert(f finding) {
+	if !slices.Contains(*fs, f) {
 		*fs = append(*fs, f)
 	}
+}
+
+// messages leaves out the remarks.
+func (fs findings) messages() (messages []string) {
+	for _, f := range fs {
+		if f.message != "" {
+			messages = append(messages, f.message)
+		}
+	}
+	return messages
 }
 
 // or returns the findings, or else just a reason.
@@ -60,16 +78,16 @@ func (fs findings) or(reason string) findings {
 	return fs
 }
 
-// message has every finding, as far as a condition has room.
+// message joins the findings, up to a size that suits a condition.
 func (fs findings) message() string {
 	const room = 16 << 10
 	var b strings.Builder
 	for i, f := range fs {
-		if i > 0 && b.Len()+len(f.message) > room {
+		if i > 0 && b.Len()+len(f.text()) > room {
 			fmt.Fprintf(&b, "There are %d more.", len(fs)-i)
 			break
 		}
-		b.WriteString(f.message + " ")
+		b.WriteString(f.text() + " ")
 	}
 	return strings.TrimSpace(b.String())
 }
@@ -126,26 +144,26 @@ type summary struct {
 	refused, notes, progressing, degraded findings
 }
 
-// underWay leaves out a pause, which only an edit ends.
+// underWay returns what is progressing, without a pause: only an edit ends that.
 func (s summary) underWay() findings {
 	return slices.DeleteFunc(slices.Clone(s.progressing), func(f finding) bool { return f.reason == wellknown.ReasonPaused })
 }
 
-// summarize is for objects that have been encoded.
+// summarize collects the findings. It compares the objects' hashes, so respond encodes them first.
 func (c *Cluster) summarize() summary {
 	s := summary{refused: slices.Clone(c.refusals), notes: c.notes}
 	if slices.ContainsFunc(s.refused, func(f finding) bool { return f.reason == reasonSpecRefused }) {
-		s.refused.add(reasonSpecRefused, "Until then, what is refused stays as it was.")
+		s.refused.insert(finding{reason: reasonSpecRefused, remark: "Until then, what is refused stays as it was."})
 	}
 	for _, m := range c.sets {
 		if m.resuming {
-			s.progressing.add(reasonResuming, fmt.Sprintf("Starting all %d members that %s had, since any may hold the only copy of something. It scales down once it is ready.", m.replicas, m.name))
+			s.progressing.add(reasonResuming, fmt.Sprintf("Starting all %d members that %s had, since any may hold the only copy of some data. It scales down once it is ready.", m.replicas, m.name))
 		}
 	}
 
 	// The topology knows most, so its reasons come first.
 	objects := slices.Clone(c.objects)
-	if i := slices.IndexFunc(objects, func(o *object) bool { return o.kind.Kind == c.engine.TopologyKind }); i >= 0 {
+	if i := slices.IndexFunc(objects, func(o *object) bool { return o.kind.Kind == c.engine.Topology.Kind }); i >= 0 {
 		objects = slices.Concat(objects[i:i+1], objects[:i], objects[i+1:])
 	}
 	for _, o := range objects {
@@ -157,9 +175,9 @@ func (c *Cluster) summarize() summary {
 		if accepted := o.observed.Status.GetCondition(wellknown.ConditionAccepted); accepted.Status == corev1.ConditionTrue && accepted.Message != "" {
 			s.notes.add(reasonAccepted, accepted.Message)
 		}
-		// What only waits for the cluster adds nothing to the cluster's own words.
+		// Skip a resource that only waits for the topology, if something has already said why.
 		reason := o.observed.Status.GetCondition(wellknown.ConditionProgressing).Reason
-		if secondHand := reason == wellknown.ReasonWaitingForCluster || reason == "WaitingForGate"; len(s.progressing) == 0 || !secondHand {
+		if onlyWaits := reason == wellknown.ReasonWaitingForCluster || reason == "WaitingForGate"; len(s.progressing) == 0 || !onlyWaits {
 			o.copyCondition(&s.progressing, wellknown.ConditionProgressing, corev1.ConditionTrue)
 		}
 		o.copyCondition(&s.degraded, wellknown.ConditionDegraded, corev1.ConditionTrue)
@@ -173,7 +191,7 @@ func (c *Cluster) summarize() summary {
 	return s
 }
 
-// notDegradedReason is the reason of Degraded while nothing is known to be wrong.
+// notDegradedReason is the reason of Degraded while that is false.
 func (c *Cluster) notDegradedReason() string {
 	if slices.ContainsFunc(c.sets, func(m *Members) bool { return m.observed.Status.AtProvider.Replicas > 0 }) {
 		return reasonHealthy
@@ -189,6 +207,7 @@ func (o *object) copyCondition(to *findings, t xpv2.ConditionType, status corev1
 		repeats := func(f finding) bool {
 			return f.reason == string(cond.Reason) && strings.HasSuffix(f.message, ": "+message+".")
 		}
+		// The topology may already have quoted why this pod cannot start.
 		samePod := cond.Reason == wellknown.ReasonPodCannotStart && strings.Contains(to.message(), message)
 		if !samePod && !slices.ContainsFunc(*to, repeats) {
 			to.add(string(cond.Reason), fmt.Sprintf("%s: %s.", o, message))
@@ -196,20 +215,21 @@ func (o *object) copyCondition(to *findings, t xpv2.ConditionType, status corev1
 	}
 }
 
-// isPending reports whether Crossplane or the provider has yet to take up what is rendered.
+// isPending reports whether Crossplane has not yet applied the object, or the provider
+// has not yet reconciled it.
 func (o *object) isPending() bool {
 	unseen := o.kind.Group == managed.GroupVersion.Group && !o.observed.current() && !o.observed.isFalse(xpv2.TypeSynced)
 	return unseen || o.observed.Meta.Annotations[AnnotationRendered] != o.hash
 }
 
-// waiting says what is not done while no resource says so itself. The messages
-// name no object that is merely on its way, so that status changes seldom.
+// waiting says what is unfinished when no resource says so itself. It does not name
+// pending objects, so that the status changes seldom.
 func (c *Cluster) waiting(objects []*object) findings {
-	switch behind := slices.ContainsFunc(objects, (*object).isPending); {
-	case behind && c.xr.Status.Version == "":
-		return findings{{reasonCreating, "Waiting for Crossplane and the provider to create the resources."}}
-	case behind:
-		return findings{{reasonApplying, "Waiting for Crossplane and the provider to apply a change. If this lasts, see the events of " + c.xr.Kind + " " + c.xr.Name + "."}}
+	switch pending := slices.ContainsFunc(objects, (*object).isPending); {
+	case pending && c.xr.Status.Version == "":
+		return findings{{reason: reasonCreating, message: "Waiting for Crossplane and the provider to create the resources."}}
+	case pending:
+		return findings{{reason: reasonApplying, message: "Waiting for Crossplane and the provider to apply a change. If this lasts, see the events of " + c.xr.Kind + " " + c.xr.Name + "."}}
 	}
 	var fs findings
 	for _, o := range objects {

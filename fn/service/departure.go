@@ -11,13 +11,14 @@ import (
 
 var statefulSetKind = managed.GroupVersion.WithKind(managed.StatefulSetKind)
 
-// PoolIsGone reports whether a pool that is no longer listed can be left out, which
-// deletes it unasked. Until then, render it with no replicas.
+// PoolIsGone reports whether a pool that has left the spec has no members left. Until
+// then, the engine must render it with no replicas. Leaving it out would delete it
+// without a drain.
 func (c *Cluster) PoolIsGone(part string) bool {
 	if c.isVacant(c.ObjectName(part)) {
 		return true
 	}
-	c.pending.add(reasonPoolDeparting, fmt.Sprintf("The pool %q is no longer listed, and goes when its members have left.", part))
+	c.pending.add(reasonPoolDeparting, fmt.Sprintf("The pool %q is no longer listed, and will be deleted once its members have been removed.", part))
 	return false
 }
 
@@ -25,7 +26,10 @@ func (c *Cluster) PoolIsGone(part string) bool {
 // with its last one.
 func (c *Cluster) isVacant(name string) bool {
 	_, r, _ := c.readRecord() // The topology reports one that cannot be read.
-	if op := r.Operation; r.Replicas[name] > 0 || op != nil && op.Pod[:max(strings.LastIndex(op.Pod, "-"), 0)] == name {
+	if r.Replicas[name] > 0 {
+		return false
+	}
+	if op := r.Operation; op != nil && setOf(op.Pod) == name {
 		return false
 	}
 	u := c.ownObject(statefulSetKind, name)
@@ -37,11 +41,15 @@ func (c *Cluster) isVacant(name string) bool {
 	c.read(u, &o)
 	c.read(u, &set)
 	want := set.Spec.ForProvider.Replicas
-	return o.current() && want != nil && *want == 0 && set.Status.AtProvider.Replicas == 0
+	scaledToZero := want != nil && *want == 0
+	return o.current() && scaledToZero && set.Status.AtProvider.Replicas == 0
 }
 
-// blockIfPoolUnknown stops the rendering if it would leave out a StatefulSet that has
-// members, as when what was kept about its pool is lost.
+// setOf returns the StatefulSet in a pod's name.
+func setOf(pod string) string { return pod[:max(strings.LastIndex(pod, "-"), 0)] }
+
+// blockIfPoolUnknown blocks a rendering that would leave out a StatefulSet that has
+// members. That can happen when the pool's persisted settings are lost.
 func (c *Cluster) blockIfPoolUnknown() {
 	names := slices.Collect(maps.Keys(c.recorded.Replicas))
 	for _, u := range c.world.observed {
@@ -53,7 +61,7 @@ func (c *Cluster) blockIfPoolUnknown() {
 	for _, name := range names {
 		part, isPool := strings.CutPrefix(name, c.ObjectName()+"-")
 		if isPool && !slices.ContainsFunc(c.sets, func(m *Members) bool { return m.name == name }) && !c.isVacant(name) {
-			c.block(reasonPoolUnknown, fmt.Errorf("the pool %q has members, and what they are is no longer known: list it in spec.pools as it was, and remove it afterwards", part))
+			c.block(reasonPoolUnknown, fmt.Errorf("the pool %q has members, but its stored settings are lost: list it in spec.pools as it was, and remove it afterwards", part))
 		}
 	}
 }

@@ -16,12 +16,12 @@ const egressPart = "egress"
 
 var policyKind = networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy")
 
-// addEgress lets the service's pods reach DNS and Holdfast's pods in the namespace,
-// whose own policies then decide. It is only for pods whose egress is denied
-// already: a policy that allows some egress denies all the rest.
+// addEgress lets the service's pods reach DNS and Holdfast's other pods in the
+// namespace. It covers only pods whose egress is already restricted, because a policy
+// that allows some egress denies all the rest.
 func (c *Cluster) addEgress() {
 	selectors := []map[string]string{c.selector()}
-	for _, companion := range c.companions {
+	for _, companion := range c.description.Companions {
 		selectors = append(selectors, c.companionSelector(companion.Part))
 	}
 	denied := metav1.LabelSelectorRequirement{Key: wellknown.LabelName, Operator: metav1.LabelSelectorOpIn}
@@ -37,7 +37,8 @@ func (c *Cluster) addEgress() {
 	}
 
 	var dns []networkingv1.NetworkPolicyPort
-	// OpenShift's DNS pods listen at the second. A node's own cache has no labels, so no peer is named.
+	// OpenShift's DNS pods listen on 5353. The rule names no peer, because a node-local
+	// DNS cache has no labels.
 	for _, port := range []int32{53, 5353} {
 		for _, protocol := range []corev1.Protocol{corev1.ProtocolUDP, corev1.ProtocolTCP} {
 			dns = append(dns, networkingv1.NetworkPolicyPort{Protocol: &protocol, Port: new(intstr.FromInt32(port))})
@@ -57,7 +58,7 @@ func (c *Cluster) addEgress() {
 func (c *Cluster) labelsOf(selector map[string]string) labels.Set {
 	pod := corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: c.Engine, Image: c.Release.Image}}}}
 	pod.Labels = merge(c.Labels(), selector)
-	// A patch that fails is reported where it is applied in earnest.
+	// addStatefulSet and addCompanion report a patch that fails.
 	_ = c.Catalog.PodPatch.ApplyTo(&pod)
 	if selector[wellknown.LabelName] == c.Engine {
 		_ = c.Catalog.MemberPatch.ApplyTo(&pod)
@@ -65,7 +66,7 @@ func (c *Cluster) labelsOf(selector map[string]string) labels.Set {
 	return pod.Labels
 }
 
-// egressPolicies returns the pods whose egress other people's policies limit.
+// egressPolicies returns the pod selectors of other people's egress policies.
 func (c *Cluster) egressPolicies() []labels.Selector {
 	var out []labels.Selector
 	for _, u := range c.world.list(policyKind, c.Namespace) {

@@ -15,8 +15,8 @@ import (
 	"holdfast.dev/holdfast/fn/service/check"
 )
 
-// unusedRange is an address that is reserved for documentation. To a load balancer, no
-// range at all means everyone.
+// unusedRange is reserved for documentation, so it matches no client. A load balancer
+// with no ranges at all would admit everyone.
 const unusedRange = "192.0.2.0/32"
 
 // An access is the two fields that together say who can connect.
@@ -63,7 +63,8 @@ func (a access) lacksExternalClients() bool {
 	return a.external() && a.hasPolicy() && len(a.ranges()) == 0
 }
 
-// unchangedFrom reports whether a decides nothing that running left undecided.
+// unchangedFrom reports whether a is external, and the owner has made no new choice
+// about its clients since running.
 func (a access) unchangedFrom(running access) bool {
 	sameService := a.service.Type == running.service.Type && a.service.ExternalTrafficPolicy == ""
 	samePolicy := a.hasPolicy() == running.hasPolicy() && a.listsClients() == running.listsClients()
@@ -77,7 +78,8 @@ func (a access) filter() sourceFilter {
 	case a.allowsEveryone():
 		return sourceFilter{trafficPolicy: cmp.Or(a.service.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)}
 	}
-	// Under Cluster the policy sees a node's address, and always admits the member's own node.
+	// Default to Local. With Cluster, the NetworkPolicy sees a node's address in place of
+	// the client's, and it always admits the member's own node.
 	f := sourceFilter{trafficPolicy: cmp.Or(a.service.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyLocal)}
 	if a.service.Type == corev1.ServiceTypeLoadBalancer {
 		f.ranges = a.ranges()
@@ -88,7 +90,7 @@ func (a access) filter() sourceFilter {
 	return f
 }
 
-// risk says what an inherited access lets through, if the owner may not mean it.
+// risk warns of what a legacy exposure admits, unless the owner has asked for that.
 func (a access) risk() string {
 	switch {
 	case a.allowsEveryone():
@@ -141,8 +143,8 @@ func (c *Cluster) admitNetwork() {
 	c.spec.Service.Port = cmp.Or(c.spec.Service.Port, c.engine.Port)
 }
 
-// refuseUnnamedClients returns what to render in place of want. A list still
-// applies to a Service that is external already, for it may revoke an address.
+// refuseUnnamedClients returns what to render in place of want. If the Service is
+// already external, the new allowFrom still applies, because it may revoke an address.
 func (c *Cluster) refuseUnnamedClients(path *field.Path, want, running access) access {
 	err := field.Required(path, fmt.Sprintf(
 		"a %s takes clients from outside the cluster: list them, as in [{podSelector: {}}, {ipBlock: {cidr: 192.0.2.0/24}}], or use the cidr 0.0.0.0/0 for everyone", want.service.Type))
@@ -150,7 +152,7 @@ func (c *Cluster) refuseUnnamedClients(path *field.Path, want, running access) a
 		c.Refuse(err)
 		return running
 	}
-	c.refusals.add(reasonSpecRefused, sentence(err)+" Until then, the list applies and admits no address outside.")
+	c.refusals.insert(finding{reason: reasonSpecRefused, message: sentence(err), remark: "Until then, the list applies and admits no address outside the cluster."})
 	return access{service: running.service, policy: want.policy}
 }
 

@@ -1,5 +1,5 @@
-// Package service renders what every engine's service has in common, and runs
-// an engine's own rendering in between. It knows no engine.
+// Package service renders a service from an engine's Description of it, and does all
+// that engines have in common. It knows no engine.
 package service
 
 import (
@@ -17,28 +17,20 @@ import (
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service/catalog"
+	"holdfast.dev/holdfast/internal/engine"
 )
 
-// An Engine is what one kind of service adds to this package.
+// An Engine is an engine's descriptor, with what only the function needs.
 type Engine struct {
-	// Name is part of every object's name, and names the engine's container.
-	Name string
-	// Service gives the kinds that it renders.
-	Service v1alpha1.Service
-	// TopologyKind is the kind of its own managed resource.
-	TopologyKind string
-	// Port is the Services' default port.
-	Port int32
-	// Actions are the tokens that its topology takes, with their arguments.
-	Actions map[wellknown.Action][]string
+	engine.Descriptor
+
 	// Catalog is what it offers when the platform says nothing.
 	Catalog catalog.Builtin
-	// CheckUpgrade, if set, says why one version cannot follow another. An
-	// upgrade that passes is then held until the topology has cleared it.
+	// CheckUpgrade, if set, says why one version cannot follow another. An upgrade that
+	// passes still waits for the topology's own checks.
 	CheckUpgrade func(from, to catalog.Version) error
-	// Render adds the service's objects to c, its topology among them. It
-	// returns the fields of the status that are the engine's own.
-	Render func(c *Cluster) (status any)
+	// Render describes the service. It may call the methods of c in any order.
+	Render func(c *Cluster) Description
 }
 
 // A Function serves Crossplane's calls for a set of engines.
@@ -63,35 +55,39 @@ func NewFunction(agentImage string, log logging.Logger, engines ...Engine) *Func
 // RunFunction adds one service's objects and status to what earlier steps of
 // the pipeline produced.
 func (f *Function) RunFunction(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	rsp := response.To(req, response.DefaultTTL)
-	if err := f.run(req, rsp); err != nil {
-		// A claim shows conditions, but not the text of a fatal result.
-		setCondition(rsp, wellknown.ConditionAccepted, false, findings{{reasonCannotRender, sentence(err)}})
-		setKstatusConditions(rsp, nil, findings{{reasonCannotRender, sentence(err)}})
-		response.Fatal(rsp, err)
-	}
-	f.log.Debug("Rendered", "tag", req.GetMeta().GetTag(), "resources", len(rsp.GetDesired().GetResources()), "conditions", rsp.GetConditions())
+	rsp, _ := f.Evaluate(req)
 	return rsp, nil
 }
 
-func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error {
+// Evaluate is RunFunction for a caller in the same process. It also returns each
+// refusal behind the condition Accepted, without the remarks on what applies meanwhile.
+func (f *Function) Evaluate(req *fnv1.RunFunctionRequest) (rsp *fnv1.RunFunctionResponse, refusals []string) {
+	rsp = response.To(req, response.DefaultTTL)
+	refused, err := f.run(req, rsp)
+	if err != nil {
+		// A claim shows conditions, but not the text of a fatal result.
+		refused = findings{{reason: reasonCannotRender, message: sentence(err)}}
+		setCondition(rsp, wellknown.ConditionAccepted, false, refused)
+		setKstatusConditions(rsp, nil, refused)
+		response.Fatal(rsp, err)
+	}
+	f.log.Debug("Rendered", "tag", req.GetMeta().GetTag(), "resources", len(rsp.GetDesired().GetResources()), "conditions", rsp.GetConditions())
+	return rsp, refused.messages()
+}
+
+func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) (refused findings, err error) {
 	if request.AdvertisesCapabilities(req) && !request.HasCapability(req, fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES) {
-		return errors.New("this Crossplane cannot fetch required resources: upgrade it")
+		return nil, errors.New("this Crossplane cannot fetch required resources: upgrade it")
 	}
 	c, err := f.newCluster(req)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var status any
 	if c.Namespace == "" {
 		c.block(reasonNoClaim, fmt.Errorf("an %s needs a claim: write a %s or a %s", c.xr.Kind, c.engine.Service.ClaimKind(), c.engine.Service.InstanceKind()))
 	} else {
 		c.load(f)
-		status = c.engine.Render(c)
-		c.blockIfPoolUnknown()
-		c.protectFromPruning()
-		c.patchMembers()
-		c.annotateLegacyDefaults()
+		c.assemble(c.engine.Render(c))
 	}
 
 	// Rendering has shown which objects it depends on. If some were not in the
@@ -99,13 +95,13 @@ func (f *Function) run(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRespon
 	rsp.Requirements = &fnv1.Requirements{Resources: c.world.asked, Schemas: c.world.askedKinds}
 	switch {
 	case c.world.incomplete:
-		return nil
+		return nil, nil
 	case c.err != nil:
-		return c.err
+		return nil, c.err
 	case len(c.blockers) > 0:
-		return c.respondBlocked(rsp)
+		return c.blockers, c.respondBlocked(rsp)
 	}
-	return c.respond(rsp, status)
+	return c.respond(rsp)
 }
 
 func (f *Function) newCluster(req *fnv1.RunFunctionRequest) (*Cluster, error) {
@@ -135,24 +131,21 @@ func (c *Cluster) respondBlocked(rsp *fnv1.RunFunctionResponse) error {
 		response.Fatal(rsp, errors.New(c.blockers.message()))
 		return nil
 	}
-	// A response that is not fatal has the obstacles watched, so the service
-	// starts as soon as they go.
-	setCondition(rsp, wellknown.ConditionProgressing, false, findings{{reasonBlocked, "Nothing is created until the condition Accepted is true."}})
+	// After a response that is not fatal, Crossplane watches the required resources. So
+	// the service starts as soon as the blocker is gone.
+	setCondition(rsp, wellknown.ConditionProgressing, false, findings{{reason: reasonBlocked, message: "Nothing is created until the condition Accepted is true."}})
 	setCondition(rsp, wellknown.ConditionDegraded, false, findings{{reason: reasonBlocked}})
 	desiredComposite(rsp).Ready = fnv1.Ready_READY_FALSE
 	return c.noteGeneration(desiredComposite(rsp))
 }
 
 // respond writes a rendered service into the response.
-func (c *Cluster) respond(rsp *fnv1.RunFunctionResponse, engineStatus any) error {
-	if err := c.annotateInForce(); err != nil {
-		return err
-	}
+func (c *Cluster) respond(rsp *fnv1.RunFunctionResponse) (refused findings, err error) {
 	composite := desiredComposite(rsp)
 	for _, o := range c.objects {
 		r, err := o.encode()
 		if err != nil {
-			return fmt.Errorf("cannot encode %s: %w", o, err)
+			return nil, fmt.Errorf("cannot encode %s: %w", o, err)
 		}
 		rsp.Desired.Resources[o.key] = r
 	}
@@ -171,9 +164,9 @@ func (c *Cluster) respond(rsp *fnv1.RunFunctionResponse, engineStatus any) error
 
 	status, err := c.status(v)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return errors.Join(c.err, mergeStatus(composite, engineStatus), mergeStatus(composite, &status))
+	return v.refused, errors.Join(c.err, mergeStatus(composite, c.description.Status), mergeStatus(composite, &status))
 }
 
 // desiredComposite returns the composite in the response, making room for it.

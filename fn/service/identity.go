@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 )
@@ -32,8 +33,8 @@ func (id Identity) ObjectName(parts ...string) string {
 // Host returns the name at which a Service answers in every namespace.
 func (id Identity) Host(service string) string { return service + "." + id.Namespace + ".svc" }
 
-// selector returns the labels that every object of the service has. Other
-// operators' pods can have the first two.
+// selector returns the labels that every object of the service has. It includes
+// LabelManagedBy because another operator's pods can have the other two.
 func (id Identity) selector() map[string]string {
 	return map[string]string{
 		wellknown.LabelName:      id.Engine,
@@ -50,7 +51,11 @@ type composite struct {
 	Spec struct {
 		v1alpha1.ServiceSpec `json:",inline"`
 
-		// Crossplane's fields, which a namespaced resource has in one place.
+		Storage struct {
+			ReclaimPolicy managed.ReclaimPolicy `json:"reclaimPolicy"`
+		} `json:"storage"`
+
+		// Crossplane's fields. A namespaced resource has them under crossplane.
 		ClaimRef               objectRef `json:"claimRef"`
 		CompositionRevisionRef objectRef `json:"compositionRevisionRef"`
 		Crossplane             struct {

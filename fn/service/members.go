@@ -17,7 +17,7 @@ import (
 // DataVolume is the name under which a container mounts its member's volume.
 const DataVolume = "data"
 
-// A Pool is a set of like members, as the owner asks for it.
+// A Pool is a set of identical members, as the owner asks for it.
 type Pool struct {
 	// Part tells the pool's objects from the other pools', if there are any.
 	Part string
@@ -25,16 +25,16 @@ type Pool struct {
 	Path     *field.Path
 	Replicas int32
 	Spec     v1alpha1.MemberSpec
-	// Inherited says which fields of Spec are at the top of the spec instead.
+	// Inherited names the fields of Spec that come from the top of the spec, not from Path.
 	Inherited map[string]bool
 	// EmptyDir, if set, takes the place of the volume.
 	EmptyDir *v1alpha1.EmptyDir
-	// Standalone, if set, is the part that names a lone member's volume. See StandAlone.
-	Standalone string
+	// Standalone, if set, takes the place of the claim template.
+	Standalone *StandaloneVolume
 	// Others is how many members the other pools ask for.
 	Others int32
-	// Unlisted says that Spec is what was in force when the owner last listed
-	// the pool. Nothing in it can be refused, since nobody could mend it.
+	// Unlisted says that the pool has left the spec, and Spec holds its last accepted
+	// values. Nothing in it is refused, because the owner could not correct it.
 	Unlisted bool
 	// LeastMemory is the lowest limit under which the engine starts.
 	LeastMemory resource.Quantity
@@ -47,7 +47,8 @@ func (p Pool) path(name string) *field.Path {
 	return p.Path.Child(name)
 }
 
-// admitField is admit for a field of a pool, which may move about in the spec.
+// admitField is admit for a pool's field. It stores the value under the pool's name,
+// because the field can move between the pool and the top of the spec.
 func admitField[T any](c *Cluster, p Pool, name string, want T, validate func(path *field.Path, want, running T) field.ErrorList) T {
 	key := p.path(name).String()
 	if p.Part != "" {
@@ -60,21 +61,19 @@ func admitField[T any](c *Cluster, p Pool, name string, want T, validate func(pa
 	return admitAs(c, key, p.path(name), want, validate)
 }
 
-// Members are a pool as it is to run.
+// Members are a pool after ResolvePool has applied the defaults and the limits.
 type Members struct {
 	// Size is the size of volume to ask for.
 	Size resource.Quantity
 	// Resources are those of each pod, with the defaults filled in.
 	Resources corev1.ResourceRequirements
-	// Frailty, if the engine sets it, is a sentence on why the spec cannot ride out
-	// the loss of a node, wherever the members run.
-	Frailty string
 
-	part, name, standalone string
-	// spec is the owner's, with what runs in place of what is refused.
+	part, name string
+	standalone *StandaloneVolume
+	// spec is the owner's, with the last accepted value of each refused field.
 	spec     v1alpha1.MemberSpec
 	replicas int32
-	// resuming says that replicas is the record's number and not yet the owner's.
+	// resuming says that replicas comes from the record, and is higher than the spec's.
 	resuming bool
 	class    string
 	emptyDir *v1alpha1.EmptyDir
@@ -83,7 +82,7 @@ type Members struct {
 	object   *object
 }
 
-// ResolvePool settles a pool's size, storage and resources.
+// ResolvePool accepts or refuses a pool's size, storage, resources and scheduling.
 func (c *Cluster) ResolvePool(p Pool) *Members {
 	m := &Members{part: p.Part, name: c.ObjectName(p.Part), spec: p.Spec, emptyDir: p.EmptyDir, standalone: p.Standalone}
 	c.read(c.ownObject(statefulSetKind, m.name), &m.observed)
@@ -111,9 +110,9 @@ func (c *Cluster) resolveReplicas(m *Members, p Pool) {
 		}
 	})
 
-	// Any recorded member may hold the only copy of something, so all start. That
-	// ends for good once the topology is Ready, or a later scale-down would be
-	// undone whenever it was not.
+	// A service that is applied again over retained data starts every recorded member,
+	// because any of them may hold the only copy of some data. This ends permanently once
+	// the topology is Ready. Otherwise every later outage would undo a scale-down.
 	key, resuming := "resuming/"+m.name, !c.topology.exists()
 	c.inForce.get(key, &resuming)
 	if resuming && !c.topology.ready() && recorded > 0 {
@@ -156,8 +155,8 @@ func withDefaults(own, defaults v1alpha1.Resources) corev1.ResourceRequirements 
 	return corev1.ResourceRequirements{Requests: requests, Limits: limits}
 }
 
-// VolumeBytes returns the bytes that every member's volume has. It differs from Size
-// while a change of that is under way or refused.
+// VolumeBytes returns the size of the smallest member's volume. It differs from Size
+// while a resize is under way or refused.
 func (m *Members) VolumeBytes() int64 {
 	var sizes []int64
 	for _, v := range m.observed.Status.AtProvider.Volumes {
@@ -171,8 +170,7 @@ func (m *Members) VolumeBytes() int64 {
 	return slices.Min(sizes)
 }
 
-// InForce returns the owner's resources and scheduling, with what runs in place
-// of what is refused.
+// InForce returns the resources and scheduling that were last accepted.
 func (m *Members) InForce() (v1alpha1.Resources, v1alpha1.Scheduling) {
 	return m.spec.Resources, m.spec.Scheduling
 }
@@ -181,3 +179,6 @@ func (m *Members) InForce() (v1alpha1.Resources, v1alpha1.Scheduling) {
 func (m *Members) Status() v1alpha1.PoolStatus {
 	return v1alpha1.PoolStatus{Name: m.part, Members: m.replicas, ReadyMembers: m.observed.Status.AtProvider.ReadyReplicas}
 }
+
+// Pods returns how many pods m has now, those that are leaving included.
+func (m *Members) Pods() int32 { return m.observed.Status.AtProvider.Replicas }

@@ -36,19 +36,20 @@ func (c *Cluster) checkLabels(path *field.Path, want, running map[string]string)
 	if errs := check.Labels(path, want); len(errs) > 0 {
 		return errs
 	}
-	return c.checkForeign(path, want, running, c.Catalog.AllowedLabels, allowedLabels)
+	return c.checkDisallowed(path, want, running, c.Catalog.AllowedLabels, allowedLabels)
 }
 
 func (c *Cluster) checkAnnotations(path *field.Path, want, running map[string]string) field.ErrorList {
 	if errs := check.Annotations(path, want); len(errs) > 0 {
 		return errs
 	}
-	return c.checkForeign(path, want, running, c.Catalog.AllowedAnnotations, allowedAnnotations)
+	return c.checkDisallowed(path, want, running, c.Catalog.AllowedAnnotations, allowedAnnotations)
 }
 
-// checkForeign lets be a key that runs with the same value. To drop it could open
-// an internal load balancer to the world, and would restart the members.
-func (c *Cluster) checkForeign(path *field.Path, want, running map[string]string, allowed catalog.Keys, list string) field.ErrorList {
+// checkDisallowed refuses keys that the catalog does not allow, unless a key is already
+// in force with the same value. Dropping such a key would restart the members, and
+// could make an internal load balancer public.
+func (c *Cluster) checkDisallowed(path *field.Path, want, running map[string]string, allowed catalog.Keys, list string) field.ErrorList {
 	if c.assumesSpecRuns(LegacyMetadata) {
 		return nil
 	}
@@ -71,24 +72,20 @@ func (c *Cluster) noteForeign(path *field.Path, keys []string, list string) {
 	if len(keys) > 0 {
 		c.KeepLegacy(LegacyMetadata, "")
 		c.risks.add(wellknown.ReasonMetadataNotAllowed, fmt.Sprintf(
-			"%s keeps %s, which a new service could not have. Remove each, or ask the platform team to list it in the catalog's %s.", path, strings.Join(keys, ", "), list))
+			"%s keeps %s, which the platform does not allow for a new service. Remove each, or ask the platform team to list it in the catalog's %s.", path, strings.Join(keys, ", "), list))
 	}
 }
 
-// protectFromPruning has pods and volume claims unprunable from their creation: a
-// claim never has an owner, and a pod has none while its set is recreated. A claim
-// template that runs without this stays so, since a change would recreate the set.
-// The provider annotates those claims.
-func (c *Cluster) protectFromPruning() {
-	for _, m := range c.sets {
-		m.Tune(func(p *managed.StatefulSetParameters) {
-			p.Template.Annotations = wellknown.Unprunable(p.Template.Annotations)
-			for i := range p.VolumeClaimTemplates {
-				if t := &p.VolumeClaimTemplates[i].Metadata; !m.hasPrunableTemplate(t.Name) {
-					t.Annotations = wellknown.Unprunable(t.Annotations)
-				}
-			}
-		})
+// protectFromPruning keeps Argo CD from pruning pods and volume claims, which it does
+// to objects with no owner. A claim never has one, and a pod has none while its
+// StatefulSet is recreated. An existing claim template is left unchanged, because a
+// change would recreate the StatefulSet. The provider annotates those claims instead.
+func (m *Members) protectFromPruning(p *managed.StatefulSetParameters) {
+	p.Template.Annotations = wellknown.Unprunable(p.Template.Annotations)
+	for i := range p.VolumeClaimTemplates {
+		if t := &p.VolumeClaimTemplates[i].Metadata; !m.hasPrunableTemplate(t.Name) {
+			t.Annotations = wellknown.Unprunable(t.Annotations)
+		}
 	}
 }
 

@@ -1,12 +1,6 @@
 package service
 
-import (
-	"cmp"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"holdfast.dev/holdfast/apis/wellknown"
-)
+import "k8s.io/apimachinery/pkg/runtime/schema"
 
 // ReadNeighbor reads an object of the namespace that is not the service's own, and
 // reports whether it exists. The service is rendered again when it changes.
@@ -18,9 +12,3 @@ func (c *Cluster) ReadNeighbor(kind schema.GroupVersionKind, name string, into O
 
 // Await says in the condition Progressing what the service waits for.
 func (c *Cluster) Await(reason, message string) { c.pending.add(reason, message) }
-
-// RotationToken returns the token that the accounts are given, for a password
-// that is not one of them. Call it after AddAccount.
-func (c *Cluster) RotationToken() string {
-	return cmp.Or(c.annotation(string(wellknown.ActionRotatePasswords)), c.accounts[0].Spec.ForProvider.RotationToken)
-}

@@ -5,20 +5,13 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-const (
-	// membersPart ends the name of the headless Service.
-	membersPart = "members"
-	// providerName is the label app.kubernetes.io/name of the provider's pods.
-	providerName = "provider-holdfast"
-)
+// membersPart ends the name of the headless Service.
+const membersPart = "members"
 
 // Ports are a member's ports, by who may connect to them. The other members and
 // the provider may connect to all.
@@ -26,7 +19,8 @@ type Ports struct {
 	Client   []corev1.ContainerPort
 	Internal []corev1.ContainerPort
 	Metrics  []corev1.ContainerPort
-	// Unrouted are those of Client that are never open to anyone, whatever leads to the others.
+	// Unrouted are those of Client that stay closed to the outside, even if routes or an
+	// external Service open the others.
 	Unrouted []corev1.ContainerPort
 }
 
@@ -46,7 +40,7 @@ func (c *Cluster) RoleService(part string) managed.RoleService {
 // MembersService names the headless Service, which resolves to every member.
 func (c *Cluster) MembersService() string { return c.ObjectName(membersPart) }
 
-// WildcardAddress is what a server that takes only one family is to listen at.
+// WildcardAddress is the address to listen on, for a server that binds only one IP family.
 func (c *Cluster) WildcardAddress() string {
 	var members corev1.Service
 	c.read(c.ownObject(serviceKind, c.MembersService()), &members)
@@ -59,31 +53,31 @@ func (c *Cluster) WildcardAddress() string {
 // ClientPort returns the port of the Services for clients.
 func (c *Cluster) ClientPort() int32 { return c.spec.Service.Port }
 
-// AddService adds the Service that apps use, for the members that have some
-// labels. It is for an engine in which that does not depend on a changing role.
-func (c *Cluster) AddService(target corev1.ContainerPort, labels map[string]string) {
-	c.expose(clusterIP(merge(c.selector(), labels), c.ClientPort(), target))
+// ClientService describes the Service that apps use, for the members that have some
+// labels. Use RoleService instead if the endpoints depend on a role that changes.
+func (c *Cluster) ClientService(target corev1.ContainerPort, labels map[string]string) Resource {
+	return c.exposed(clusterIP(merge(c.selector(), labels), c.ClientPort(), target))
 }
 
-// AddServiceWith is AddService for all members, with ports that the owner lists.
-func (c *Cluster) AddServiceWith(ports []corev1.ServicePort) {
-	c.expose(&corev1.Service{Spec: corev1.ServiceSpec{Selector: c.selector(), Ports: ports}})
+// ClientServiceWith is ClientService for all members, with the given ports.
+func (c *Cluster) ClientServiceWith(ports []corev1.ServicePort) Resource {
+	return c.exposed(&corev1.Service{Spec: corev1.ServiceSpec{Selector: c.selector(), Ports: ports}})
 }
 
-func (c *Cluster) expose(s *corev1.Service) {
+func (c *Cluster) exposed(s *corev1.Service) Resource {
 	s.Annotations, s.Spec.Type = c.spec.Service.Annotations, c.spec.Service.Type
 	s.Spec.ExternalTrafficPolicy, s.Spec.LoadBalancerSourceRanges = c.sources.trafficPolicy, c.sources.ranges
-	c.add("", s, nil)
+	return Resource{Object: s}
 }
 
-// AddInnerService adds a Service for all members, inside the Kubernetes cluster.
-func (c *Cluster) AddInnerService(part string, target corev1.ContainerPort) {
-	c.add(part, clusterIP(c.selector(), target.ContainerPort, target), nil)
+// InternalService describes a ClusterIP Service for all members.
+func (c *Cluster) InternalService(part string, target corev1.ContainerPort) Resource {
+	return Resource{Part: part, Object: clusterIP(c.selector(), target.ContainerPort, target)}
 }
 
-// AddPoolService adds a Service for m alone, inside the Kubernetes cluster.
-func (c *Cluster) AddPoolService(m *Members, target corev1.ContainerPort) {
-	c.add(m.part, clusterIP(c.selectorOf(m), c.ClientPort(), target), nil)
+// PoolService describes a ClusterIP Service for one pool.
+func (c *Cluster) PoolService(m *Members, target corev1.ContainerPort) Resource {
+	return Resource{Part: m.part, Object: clusterIP(c.selectorOf(m), c.ClientPort(), target)}
 }
 
 func clusterIP(selector map[string]string, port int32, target corev1.ContainerPort) *corev1.Service {
@@ -94,11 +88,8 @@ func clusterIP(selector map[string]string, port int32, target corev1.ContainerPo
 	}}
 }
 
-func (c *Cluster) hasPolicy() bool { return c.access().hasPolicy() }
-
-// AddNetwork adds the headless Service that names the members, and the policy
-// that guards them. Call it after the companions.
-func (c *Cluster) AddNetwork(ports Ports) {
+// addHeadlessService adds the Service that gives each member a DNS name.
+func (c *Cluster) addHeadlessService(ports Ports) {
 	headless := &corev1.Service{Spec: corev1.ServiceSpec{
 		ClusterIP: corev1.ClusterIPNone,
 		Selector:  c.selector(),
@@ -108,92 +99,11 @@ func (c *Cluster) AddNetwork(ports Ports) {
 	for _, p := range ports.All() {
 		port := corev1.ServicePort{Name: p.Name, Protocol: cmp.Or(p.Protocol, corev1.ProtocolTCP), Port: p.ContainerPort, TargetPort: intstr.FromInt32(p.ContainerPort)}
 		if slices.Contains(ports.Internal, p) {
-			// So that a mesh which carries it all the same does not wait to see the protocol.
+			// If a mesh carries this port despite the exclusions, this stops it from waiting to
+			// detect the protocol.
 			port.AppProtocol = new("tcp")
 		}
 		headless.Spec.Ports = append(headless.Spec.Ports, port)
 	}
 	c.add(membersPart, headless, nil)
-
-	if !c.hasPolicy() {
-		return
-	}
-	c.addEgress()
-	members := metav1.LabelSelector{MatchLabels: c.selector()}
-	rules := []networkingv1.NetworkPolicyIngressRule{{From: []networkingv1.NetworkPolicyPeer{
-		{PodSelector: &members},
-		{
-			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: c.Catalog.ProviderNamespace}},
-			PodSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{wellknown.LabelName: providerName}},
-		},
-	}}}
-	for _, companion := range c.companions {
-		from := []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{MatchLabels: c.companionSelector(companion.Part)}}}
-		rules = append(rules, allow(from, ports.Client)...)
-	}
-	open := slices.DeleteFunc(slices.Clone(ports.Client), func(p corev1.ContainerPort) bool { return slices.Contains(ports.Unrouted, p) })
-	rules = slices.Concat(rules, allow(c.clients(), open), allow(c.unroutedClients(), ports.Unrouted))
-	if c.monitored {
-		rules = append(rules, allow(c.memberScrapers(), ports.Metrics)...)
-	}
-	c.add("", &networkingv1.NetworkPolicy{Spec: networkingv1.NetworkPolicySpec{
-		PodSelector: members,
-		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
-		Ingress:     rules,
-	}}, nil)
-}
-
-// clients returns who may connect. None means anyone, which a range could not
-// say: to some networks, no range has an ingress controller on a node's address.
-func (c *Cluster) clients() []networkingv1.NetworkPolicyPeer {
-	switch reachable := c.routed || c.External(); {
-	case reachable && c.access().allowsEveryone():
-		return nil
-	case c.routed:
-		return c.spec.NetworkPolicy.AllowFrom
-	}
-	return c.unroutedClients()
-}
-
-// unroutedClients is none for an external Service only with OpenExposure.
-func (c *Cluster) unroutedClients() []networkingv1.NetworkPolicyPeer {
-	if c.ListsClients() || c.External() {
-		return c.spec.NetworkPolicy.AllowFrom
-	}
-	return []networkingv1.NetworkPolicyPeer{ownNamespace}
-}
-
-var (
-	ownNamespace      = networkingv1.NetworkPolicyPeer{PodSelector: &metav1.LabelSelector{}}
-	everyPod          = networkingv1.NetworkPolicyPeer{NamespaceSelector: &metav1.LabelSelector{}}
-	scraperNamespaces = networkingv1.NetworkPolicyPeer{NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{wellknown.LabelScraper: "true"}}}
-)
-
-// scrapers returns who may read metrics.
-func (c *Cluster) scrapers() []networkingv1.NetworkPolicyPeer {
-	if c.Catalog.Scrapers != nil {
-		return c.Catalog.Scrapers
-	}
-	return []networkingv1.NetworkPolicyPeer{ownNamespace, scraperNamespaces}
-}
-
-func (c *Cluster) memberScrapers() []networkingv1.NetworkPolicyPeer {
-	if c.Catalog.Scrapers != nil || !c.HasLegacy(LegacyMetrics) {
-		return c.scrapers()
-	}
-	c.KeepLegacy(LegacyMetrics, "Every pod in the cluster can read the members' metrics. Ask the platform team to list Prometheus in the catalog's scrapers, "+
-		"and to label its namespace "+wellknown.LabelScraper+"=true for the provider's metrics.")
-	return []networkingv1.NetworkPolicyPeer{everyPod}
-}
-
-// allow returns no rule for no ports, since such a rule opens them all.
-func allow(from []networkingv1.NetworkPolicyPeer, ports []corev1.ContainerPort) []networkingv1.NetworkPolicyIngressRule {
-	if len(ports) == 0 {
-		return nil
-	}
-	rule := networkingv1.NetworkPolicyIngressRule{From: from}
-	for _, p := range ports {
-		rule.Ports = append(rule.Ports, networkingv1.NetworkPolicyPort{Protocol: new(cmp.Or(p.Protocol, corev1.ProtocolTCP)), Port: new(intstr.FromInt32(p.ContainerPort))})
-	}
-	return []networkingv1.NetworkPolicyIngressRule{rule}
 }

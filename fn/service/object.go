@@ -54,13 +54,8 @@ type object struct {
 
 func (o *object) String() string { return o.kind.Kind + " " + o.desired.GetName() }
 
-// Add makes obj a part of the service, named ObjectName(part). If it exists
-// already and observed is not nil, it is read into observed.
-func (c *Cluster) Add(part string, obj, observed Object) { c.add(part, obj, observed) }
-
-// AddEssential adds a managed resource without which the service is not Ready.
-func (c *Cluster) AddEssential(part string, obj Object) { c.add(part, obj, nil).essential = true }
-
+// add makes obj a part of the service, named ObjectName(part). If the object exists
+// and observed is not nil, the existing one is decoded into observed.
 func (c *Cluster) add(part string, obj, observed Object) *object {
 	o := &object{desired: obj}
 	kinds, _, err := scheme.ObjectKinds(obj)
@@ -69,9 +64,8 @@ func (c *Cluster) add(part string, obj, observed Object) *object {
 		return o
 	}
 	o.kind = kinds[0]
-	// A key that changed would delete its object.
+	// Never change this key: Crossplane would delete the object that has the old one.
 	o.key = strings.TrimSuffix(keyPrefix+strings.ToLower(o.kind.Kind)+"-"+part, "-")
-	o.essential = o.kind.Kind == c.engine.TopologyKind
 
 	obj.GetObjectKind().SetGroupVersionKind(o.kind)
 	obj.SetNamespace(c.Namespace)
@@ -94,7 +88,8 @@ func (o *object) encode() (*fnv1.Resource, error) {
 		return nil, err
 	}
 	delete(fields, "status")
-	if o.hash, err = hash(o.desired); err != nil {
+	o.hash, err = hash(o.desired)
+	if err != nil {
 		return nil, err
 	}
 	u := unstructured.Unstructured{Object: fields}

@@ -15,30 +15,30 @@ import (
 )
 
 // ownObject returns the service's object of a name that the function writes, or nil.
-// Crossplane applies by force, so anybody else's object of that name is an
-// obstacle.
+// Someone else's object of that name blocks the rendering, because Crossplane would overwrite it.
 func (c *Cluster) ownObject(kind schema.GroupVersionKind, name string) *unstructured.Unstructured {
 	u := c.world.get(kind, c.Namespace, name)
-	if clash := c.nameConflict(u); clash != nil {
-		c.blockers.add(clash.reason, clash.message)
+	if conflict := c.nameConflict(u); conflict != nil {
+		c.blockers.add(conflict.reason, conflict.message)
 		return nil
 	}
 	return u
 }
 
-// PoolIsFree reports whether a new pool's names are free. If not, it refuses the
-// pool, which holds up nothing else of a running service.
+// PoolIsFree reports whether a new pool's names are free. If not, the pool is refused,
+// and the rest of a running service is unaffected.
 func (c *Cluster) PoolIsFree(part string) bool {
 	return c.nameIsFree(statefulSetKind, part) && c.nameIsFree(serviceKind, part)
 }
 
-// nameIsFree leaves a clash to own while the service is new, to be told as an obstacle.
+// nameIsFree refuses a conflict in a running service. For a new service it returns
+// true, and ownObject then blocks the rendering with the conflict's own reason.
 func (c *Cluster) nameIsFree(kind schema.GroupVersionKind, part string) bool {
-	clash := c.nameConflict(c.world.get(kind, c.Namespace, c.ObjectName(part)))
-	if clash == nil || !c.inForce.loaded() {
+	conflict := c.nameConflict(c.world.get(kind, c.Namespace, c.ObjectName(part)))
+	if conflict == nil || !c.inForce.loaded() {
 		return true
 	}
-	c.Refuse(errors.New(strings.TrimSuffix(clash.message, ".")))
+	c.Refuse(errors.New(strings.TrimSuffix(conflict.message, ".")))
 	return false
 }
 
@@ -55,7 +55,7 @@ func (c *Cluster) nameConflict(u *unstructured.Unstructured) *finding {
 	case !sameName:
 		return nameTaken(u)
 	case u.GetDeletionTimestamp() != nil, controller != nil && controller.Kind == c.xr.Kind:
-		// Two of one kind cannot have one name, so the other is on its way out.
+		// Two services of one kind cannot share a name, so the other one is being deleted.
 		return c.waitingForPredecessor()
 	case controller == nil:
 		// Orphaned, or restored from a backup.
@@ -65,30 +65,30 @@ func (c *Cluster) nameConflict(u *unstructured.Unstructured) *finding {
 	if other == c.engine.Service.CompositeKind() {
 		other = c.engine.Service.ClaimKind()
 	}
-	return &finding{reasonNameTaken, fmt.Sprintf("The %s %q has this name in this namespace: choose another name, or delete it first.", other, c.Name)}
+	return &finding{reason: reasonNameTaken, message: fmt.Sprintf("The %s %q has this name in this namespace: choose another name, or delete it first.", other, c.Name)}
 }
 
 // topologyObject returns the object of a name that the topology writes, or nil.
 func (c *Cluster) topologyObject(kind schema.GroupVersionKind, name string) *unstructured.Unstructured {
-	var clash *finding
+	var conflict *finding
 	switch u := c.world.get(kind, c.Namespace, name); {
 	case u == nil:
 		return nil
-	case u.GetAnnotations()[wellknown.AnnotationOwner] != c.engine.TopologyKind+"/"+c.ObjectName():
-		clash = nameTaken(u)
+	case u.GetAnnotations()[wellknown.AnnotationOwner] != c.engine.Topology.Kind+"/"+c.ObjectName():
+		conflict = nameTaken(u)
 	case u.GetDeletionTimestamp() != nil && !c.topology.exists():
-		clash = c.waitingForPredecessor()
+		conflict = c.waitingForPredecessor()
 	default:
 		return u
 	}
-	c.blockers.add(clash.reason, clash.message)
+	c.blockers.add(conflict.reason, conflict.message)
 	return nil
 }
 
 func nameTaken(u *unstructured.Unstructured) *finding {
-	return &finding{reasonNameTaken, fmt.Sprintf("The %s %q exists and is someone else's: choose another name, or remove it.", u.GetKind(), u.GetName())}
+	return &finding{reason: reasonNameTaken, message: fmt.Sprintf("The %s %q exists and is someone else's: choose another name, or remove it.", u.GetKind(), u.GetName())}
 }
 
 func (c *Cluster) waitingForPredecessor() *finding {
-	return &finding{reasonPredecessor, fmt.Sprintf("An earlier %q is still being deleted. This one starts when it has gone.", c.Name)}
+	return &finding{reason: reasonPredecessor, message: fmt.Sprintf("An earlier %q is still being deleted. This one starts when it has gone.", c.Name)}
 }

@@ -12,8 +12,8 @@ import (
 )
 
 // isPlainHTTPOutside reports whether a bucket's traffic would leave the cluster over
-// plain HTTP, unasked. Only a Service's full name counts as inside: a shorter one
-// can resolve anywhere, through the nodes' search domains.
+// plain HTTP without allowPlainHTTP. Only a Service's full name counts as inside. A
+// shorter name can resolve anywhere, through the nodes' search domains.
 func (c *Cluster) isPlainHTTPOutside(s3 *v1alpha1.S3) bool {
 	if s3 == nil || s3.AllowPlainHTTP {
 		return false
@@ -32,7 +32,8 @@ func plainHTTP(path *field.Path, s3 *v1alpha1.S3) *field.Error {
 		"the data would cross the network unencrypted: write https://, or a Service's name that ends in .svc, or set allowPlainHTTP to true")
 }
 
-// checkBackupEndpoint lets be an endpoint that is in use unasked, so that its backups go on.
+// checkBackupEndpoint refuses plain HTTP, unless the endpoint is already in use: its
+// backups must go on.
 func (c *Cluster) checkBackupEndpoint(path *field.Path, want, running *v1alpha1.Backup) field.ErrorList {
 	if !c.isPlainHTTPOutside(want.S3) || c.assumesSpecRuns(LegacyPlainHTTP) {
 		return nil
@@ -50,8 +51,8 @@ func (c *Cluster) notePlainBackups(inForce *v1alpha1.Backup) {
 	}
 }
 
-// admitRestore returns running in place of a source that would be read in the
-// clear. With none at all, a restore that has yet to finish would start empty.
+// admitRestore refuses a source that would be read over plain HTTP, and returns the
+// running source instead. With no source at all, an unfinished restore would start the service empty.
 func (c *Cluster) admitRestore(spec *v1alpha1.RestoreFrom, want *managed.RestoreSource) *managed.RestoreSource {
 	running := c.topology.Spec.ForProvider.RestoreFrom
 	if !c.isPlainHTTPOutside(spec.S3) {

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/fn/service/catalog"
 )
 
@@ -22,7 +21,7 @@ const (
 	annotationGroupRange = "openshift.io/sa.scc.supplemental-groups"
 )
 
-// A podIdentity is who the service's pods run as, in its namespace.
+// A podIdentity is the ServiceAccount and the IDs that the service's pods run with.
 type podIdentity struct {
 	// account is empty if the service cannot have its own.
 	account string
@@ -40,9 +39,11 @@ func (c *Cluster) resolvePodIdentity() {
 		t.volumeGroup = t.user
 	}
 
-	// People give a namespace its pull secrets in this way. OpenShift gives each account its own.
+	// Copy the default ServiceAccount's pull secrets, which is where people put a
+	// namespace's. OpenShift needs no copy, since it gives each account its own.
 	var stock corev1.ServiceAccount
-	if c.read(c.world.get(serviceAccountKind, c.Namespace, "default"), &stock); t.user == 0 {
+	c.read(c.world.get(serviceAccountKind, c.Namespace, "default"), &stock)
+	if t.user == 0 {
 		t.pullSecrets = stock.ImagePullSecrets
 	}
 	if c.nameIsFree(serviceAccountKind, "") {
@@ -62,13 +63,13 @@ func firstID(ranges string) int64 {
 	return int64(id)
 }
 
-// podIdentityFor leaves a pod that cannot take the namespace's ids as it was without
-// them, on the default account, to which an exception may have been granted.
+// podIdentityFor ignores the namespace's IDs for an image that needs a fixed user.
+// Such a pod keeps the default ServiceAccount, which an administrator may have granted an exception.
 func (c *Cluster) podIdentityFor(pod Pod) podIdentity {
 	if c.podIdentity.user == 0 || !pod.FixedUser {
 		return c.podIdentity
 	}
-	c.Note(fmt.Sprintf("The makers' image runs only as the user %d, and not as the namespace's. "+
+	c.Note(fmt.Sprintf("The official image runs only as the user %d, and not as the user that the namespace assigns. "+
 		"Ask the platform team for an image that takes any user: see \"Users and groups\" in the manual.", pod.UserID))
 	return podIdentity{}
 }
@@ -85,15 +86,6 @@ func (t podIdentity) setServiceAccount(pod *corev1.PodSpec) {
 	pod.ServiceAccountName = t.account
 	if t.account != "" && len(pod.ImagePullSecrets) == 0 {
 		pod.ImagePullSecrets = t.pullSecrets
-	}
-}
-
-// patchMembers comes last, so that the platform sees the pods as they would run.
-func (c *Cluster) patchMembers() {
-	for _, m := range c.sets {
-		m.Tune(func(p *managed.StatefulSetParameters) {
-			c.patchPod(&p.Template, c.Catalog.PodPatch, c.Catalog.MemberPatch)
-		})
 	}
 }
 

@@ -18,21 +18,25 @@ type Pod struct {
 	UserID int64
 	// FixedUser says that the image works for no other user.
 	FixedUser bool
-	// InitContainers run before Container.
+	// InitContainers run before Container. One that has no resources gets the member's.
 	InitContainers []corev1.Container
 	// Container runs the engine. It gets its name and its image here.
 	Container corev1.Container
-	// Volumes are all but DataVolume.
+	// Volumes are all the pod's volumes except DataVolume.
 	Volumes []corev1.Volume
+	// Files go into a ConfigMap that is named after its content. FilesVolume shows them.
+	Files map[string]string
 	// Labels are added to the service's.
 	Labels map[string]string
 	// Spread, if set, selects the pods to keep apart, in place of the members.
 	Spread map[string]string
-	// SpreadWith, if it has several pools, has their members kept apart as one.
+	// SpreadWith lists pools whose members are spread over nodes as one group.
 	SpreadWith []*Members
-	// Unmeshed are the ports between members and the agent's, which no mesh is to carry.
+	// Unmeshed are the ports that a service mesh must leave alone: the agent's, and those
+	// between members.
 	Unmeshed []corev1.ContainerPort
-	// MountsDir, if set, shows each of the owner's mounts again, under its name.
+	// MountsDir, if set, is a directory in which each of the owner's mounts appears a
+	// second time, under its name.
 	MountsDir string
 	// GracePeriodSeconds is how long a member may take to stop.
 	GracePeriodSeconds int64
@@ -44,7 +48,7 @@ type Pod struct {
 // admitExtras returns the owner's variables and mounts, but none that would
 // shadow the engine's. The schema refuses those that it knows of.
 func (c *Cluster) admitExtras(pod Pod) ([]v1alpha1.EnvVar, []v1alpha1.Mount) {
-	// Variables are too large to remember, and a refused one never ran.
+	// Variables are too large to store. A refused one was never accepted, so it is just dropped.
 	env := slices.DeleteFunc(slices.Clone(c.spec.Env), func(e v1alpha1.EnvVar) bool {
 		taken := slices.ContainsFunc(pod.Container.Env, func(own corev1.EnvVar) bool { return own.Name == e.Name })
 		if taken {
@@ -113,7 +117,7 @@ func (c *Cluster) restrictedPod(pod Pod, resources corev1.ResourceRequirements) 
 	}
 	c.podIdentityFor(pod).runAs(spec.SecurityContext, pod.UserID)
 	for _, init := range pod.InitContainers {
-		spec.InitContainers = append(spec.InitContainers, restrict(init, resources))
+		spec.InitContainers = append(spec.InitContainers, restrict(init, ownOr(init.Resources, resources)))
 	}
 	for _, name := range c.Catalog.ImagePullSecrets {
 		spec.ImagePullSecrets = append(spec.ImagePullSecrets, corev1.LocalObjectReference{Name: name})
@@ -121,8 +125,16 @@ func (c *Cluster) restrictedPod(pod Pod, resources corev1.ResourceRequirements) 
 	return spec
 }
 
-// restrict gives an init container the same resources as the engine's. That
-// costs nothing, and satisfies a quota and the Guaranteed class.
+// ownOr gives an init container the member's resources, unless it has its own. That
+// reserves nothing more, and satisfies a ResourceQuota and the Guaranteed class.
+func ownOr(own, member corev1.ResourceRequirements) corev1.ResourceRequirements {
+	if len(own.Requests) > 0 {
+		return own
+	}
+	return member
+}
+
+// restrict applies the restricted profile to a container, and sets its resources.
 func restrict(container corev1.Container, resources corev1.ResourceRequirements) corev1.Container {
 	container.Resources = resources
 	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError

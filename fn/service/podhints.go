@@ -13,9 +13,10 @@ var meshExclusions = []string{
 	"config.linkerd.io/skip-inbound-ports", "config.linkerd.io/skip-outbound-ports",
 }
 
-// excludeFromMesh adds to what the owner excludes. These ports have mutual TLS of their
-// own, and their timing decides failovers. A sidecar would also wait for the client
-// to speak where the server does, and would refuse a provider outside the mesh.
+// excludeFromMesh adds ports to those that the owner excludes from a service mesh.
+// They have their own mutual TLS, and failover depends on their timing. A sidecar
+// would also stall a protocol in which the server speaks first, and would reject a
+// provider outside the mesh.
 func excludeFromMesh(annotations map[string]string, ports []corev1.ContainerPort) {
 	for _, key := range meshExclusions {
 		for _, p := range ports {
@@ -26,7 +27,7 @@ func excludeFromMesh(annotations map[string]string, ports []corev1.ContainerPort
 
 const annotationScratch = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
 
-// allowScaleDown tells the cluster autoscaler which emptyDirs hold nothing of worth.
+// allowScaleDown tells the cluster autoscaler which emptyDirs hold only scratch data.
 func allowScaleDown(template *corev1.PodTemplateSpec) {
 	var scratch []string
 	for _, v := range template.Spec.Volumes {

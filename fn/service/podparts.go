@@ -62,8 +62,8 @@ func HTTPGet(port int32, path string) corev1.ProbeHandler {
 	return corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(port)}}
 }
 
-// Liveness returns a patient probe. No failover waits for it, and a restart of a
-// busy member costs more than two minutes of a hung one.
+// Liveness returns a probe that tolerates two minutes of failures. Failover does not
+// wait for it, and restarting a busy member costs more than waiting for a hung one.
 func Liveness(h corev1.ProbeHandler) *corev1.Probe {
 	return &corev1.Probe{ProbeHandler: h, PeriodSeconds: 10, TimeoutSeconds: 10, FailureThreshold: 12}
 }

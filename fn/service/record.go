@@ -9,10 +9,10 @@ import (
 	"holdfast.dev/holdfast/internal/record"
 )
 
-// readRecorded takes the topology's copy of the record where that will do.
-// Crossplane watches whatever is asked for, and each step of a roll or a failover
-// would count against its circuit breaker. While the version changes, a copy that
-// is behind could let an older engine start on newer data.
+// readRecorded prefers the copy of the record in the topology's status. Crossplane
+// watches every required resource, so each write to the record itself would count
+// against its circuit breaker. During a version change it reads the record, because a
+// stale copy could let an older engine start on newer data.
 func (c *Cluster) readRecorded() {
 	at := c.topology.Status.AtProvider
 	if r := at.Recorded; r != nil && r.Version == c.topology.Spec.ForProvider.Version && c.persisted.loaded() {

@@ -15,7 +15,7 @@ import (
 // tlsRouteKind returns the newest version that the cluster serves. They agree in the fields used here.
 func (c *Cluster) tlsRouteKind() (schema.GroupVersionKind, bool) {
 	var served []schema.GroupVersionKind
-	// All are asked about at once, for each further question costs a call.
+	// Ask for every version at once, because each further round of requirements costs a call.
 	for _, version := range []string{"v1", "v1alpha3", "v1alpha2"} {
 		if kind := (schema.GroupVersionKind{Group: "gateway.networking.k8s.io", Version: version, Kind: "TLSRoute"}); c.world.serves(kind) {
 			served = append(served, kind)
@@ -27,11 +27,20 @@ func (c *Cluster) tlsRouteKind() (schema.GroupVersionKind, bool) {
 	return served[0], true
 }
 
-// passthrough is how each controller is asked not to end TLS itself.
+// passthrough has the annotations that tell each ingress controller not to terminate TLS.
 var passthrough = map[string]string{
 	"nginx.ingress.kubernetes.io/ssl-passthrough": "true",
 	"haproxy.org/ssl-passthrough":                 "true",
 	"haproxy-ingress.github.io/ssl-passthrough":   "true",
+}
+
+// Routes lead TLS connections from outside the cluster to Services, by host name.
+// With routes, the NetworkPolicy admits everyone unless the owner lists the clients.
+type Routes struct {
+	// Path is where Passthrough is in the spec.
+	Path        *field.Path
+	Passthrough v1alpha1.Passthrough
+	Hosts       []Route
 }
 
 // A Route leads from a host name to a port of a Service.
@@ -42,7 +51,7 @@ type Route struct {
 	Port       int32
 }
 
-// A tlsRoute is the little that is needed of the Gateway API's type.
+// A tlsRoute has the fields that are needed of the Gateway API's type.
 type tlsRoute struct {
 	Spec struct {
 		ParentRefs []v1alpha1.GatewayRef `json:"parentRefs"`
@@ -60,17 +69,15 @@ type backendRef struct {
 	Port int32  `json:"port"`
 }
 
-// AddPassthrough routes TLS connections from outside by their host name. Call it
-// before AddNetwork, whose policy then admits anyone unless the owner says who.
-func (c *Cluster) AddPassthrough(path *field.Path, p v1alpha1.Passthrough, routes []Route) {
-	c.routed = true
+func (c *Cluster) addRoutes(d Routes) {
+	path, p, routes := d.Path, d.Passthrough, d.Hosts
 	switch {
 	case p.Ingress != nil:
 		c.addIngress(path.Child("ingress"), *p.Ingress, routes)
 	case p.Gateway != nil:
 		kind, served := c.tlsRouteKind()
 		if !served {
-			c.risks.add("GatewayAPIMissing", fmt.Sprintf("%s has no effect, for the cluster has no TLSRoute. "+
+			c.risks.add("GatewayAPIMissing", fmt.Sprintf("%s has no effect, because the cluster has no TLSRoute. "+
 				"Ask the platform team to install the Gateway API; before 1.5, only its experimental channel has that kind.", path.Child("gateway")))
 			return
 		}

@@ -28,8 +28,8 @@ func schedule(spec *corev1.PodSpec, own v1alpha1.Scheduling, members *metav1.Lab
 	if antiAffinity(own) != nil || len(own.TopologySpreadConstraints) > 0 {
 		return
 	}
-	// Zones are no spread constraint: the scheduler passes over a node that lacks
-	// a constraint's label, as every node does where there are no zones.
+	// Use anti-affinity for zones, not a spread constraint. The scheduler skips nodes that
+	// lack a constraint's label, and a cluster with no zones has only such nodes.
 	if spec.Affinity == nil {
 		spec.Affinity = &corev1.Affinity{}
 	}

@@ -19,7 +19,8 @@ func (c *Cluster) ServerSecret() string { return c.ObjectName("server-tls") }
 // MemberSecret names the Secret of MemberCertificate.
 func (c *Cluster) MemberSecret() string { return c.ObjectName("member-tls") }
 
-// MemberCertificate is the one by which the members, and the provider, know each other.
+// MemberCertificate is the certificate with which the members and the provider
+// authenticate each other.
 func (c *Cluster) MemberCertificate(name string) managed.Certificate {
 	return managed.Certificate{
 		SecretName: c.MemberSecret(),
@@ -29,12 +30,11 @@ func (c *Cluster) MemberCertificate(name string) managed.Certificate {
 	}
 }
 
-// AddCertificates adds the service's CA, the certificate that clients see at the
-// given Services and at each member, and any others.
-func (c *Cluster) AddCertificates(tls v1alpha1.TLS, services []string, others ...managed.Certificate) {
-	tls = admit(c, SpecPath.Child("tls"), tls, func(path *field.Path, want, _ v1alpha1.TLS) field.ErrorList {
+// addCertificates adds the service's CA and all that it signs.
+func (c *Cluster) addCertificates(d Certificates) {
+	tls := admit(c, SpecPath.Child("tls"), d.TLS, func(path *field.Path, want, _ v1alpha1.TLS) field.ErrorList {
 		name := string(want.SecretName)
-		if name == c.ServerSecret() || name == c.ObjectName("ca") || slices.ContainsFunc(others, func(o managed.Certificate) bool { return o.SecretName == name }) {
+		if name == c.ServerSecret() || name == c.ObjectName("ca") || slices.ContainsFunc(d.Others, func(o managed.Certificate) bool { return o.SecretName == name }) {
 			return field.ErrorList{field.Invalid(path.Child("secretName"), name, "Holdfast writes this Secret: give yours another name")}
 		}
 		return nil
@@ -45,13 +45,13 @@ func (c *Cluster) AddCertificates(tls v1alpha1.TLS, services []string, others ..
 		server.FromSecretRef = &managed.SecretRef{Name: string(tls.SecretName)}
 	} else {
 		server.CommonName, server.IPAddresses = c.ObjectName(), tls.IPAddresses
-		for _, s := range slices.Concat(services, []string{"*." + c.ObjectName(membersPart)}) {
+		for _, s := range slices.Concat(d.Services, []string{"*." + c.ObjectName(membersPart)}) {
 			server.DNSNames = append(server.DNSNames, c.DNSNames(s)...)
 		}
 		server.DNSNames = append(server.DNSNames, tls.DNSNames...)
 	}
 	c.add("", &managed.CertificateSet{Spec: managed.CertificateSetSpec{ForProvider: managed.CertificateSetParameters{
-		Certificates:  append([]managed.Certificate{server}, others...),
+		Certificates:  append([]managed.Certificate{server}, d.Others...),
 		Duration:      tls.Duration,
 		CADuration:    tls.CADuration,
 		Labels:        c.Labels(),
@@ -65,21 +65,33 @@ func (c *Cluster) DNSNames(service string) []string {
 	return []string{service, service + "." + c.Namespace, c.Host(service), c.Host(service) + "." + c.Catalog.ClusterDomain}
 }
 
-// AddAccount adds an account's Secret, named ObjectName(part). The one with no
-// part is the connection Secret. It reports false if a new account's name is
-// taken, which holds up nothing else of a running service.
-func (c *Cluster) AddAccount(part string, p managed.CredentialsParameters) bool {
-	if !c.nameIsFree(credentialsKind, part) {
-		return false
-	}
-	observed := &managed.Credentials{}
-	resource := &managed.Credentials{}
-	c.add(part, resource, observed).essential = true
-	c.accounts = append(c.accounts, observed)
+// AccountIsFree reports whether an account can have its name. If not, the account is
+// refused and left out, and the rest of a running service is unaffected.
+func (c *Cluster) AccountIsFree(part string) bool { return c.nameIsFree(credentialsKind, part) }
 
-	p.RotationToken = cmp.Or(c.annotation(string(wellknown.ActionRotatePasswords)), observed.Spec.ForProvider.RotationToken)
+func (c *Cluster) addAccount(a Account) {
+	if !c.AccountIsFree(a.Part) {
+		return
+	}
+	p := a.Parameters
+	p.RotationToken = c.rotationToken(a.Part)
 	p.CASecretRef = &managed.SecretKeyRef{Name: c.ServerSecret()}
 	p.Labels, p.Annotations, p.ReclaimPolicy = c.Labels(), c.Annotations(), c.ReclaimPolicy
-	resource.Spec.ForProvider = p
-	return true
+	observed := &managed.Credentials{}
+	c.add(a.Part, &managed.Credentials{Spec: managed.CredentialsSpec{ForProvider: p}}, observed).essential = true
+	c.accounts = append(c.accounts, observed)
+}
+
+// RotationToken returns the connection Secret's rotation token, for a password that
+// is no Account and must rotate with it.
+func (c *Cluster) RotationToken() string { return c.rotationToken("") }
+
+// rotationToken keeps an account's last token once the annotation is removed, because
+// any change would rotate the password again.
+func (c *Cluster) rotationToken(part string) string {
+	var observed managed.Credentials
+	if u := c.world.get(credentialsKind, c.Namespace, c.ObjectName(part)); c.nameConflict(u) == nil {
+		c.read(u, &observed)
+	}
+	return cmp.Or(c.annotation(string(wellknown.ActionRotatePasswords)), observed.Spec.ForProvider.RotationToken)
 }

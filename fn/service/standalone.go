@@ -7,29 +7,35 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-// StandAlone gives a lone member a volume that is a resource of its own, in place
-// of a claim template, so that a Job can mount it too. Call it after AddMembers.
-func (c *Cluster) StandAlone(m *Members, adopt bool) {
-	part := m.standalone
+// A StandaloneVolume replaces the claim template of a pool that has one member. It is
+// a managed resource of its own, so that a Job can mount it too.
+type StandaloneVolume struct {
+	// Part names the volume.
+	Part string
+	// Adopt takes over an existing PersistentVolumeClaim of that name.
+	Adopt bool
+}
+
+// useStandaloneVolume adds m's volume, and mounts it in p's pod.
+func (c *Cluster) useStandaloneVolume(m *Members, p *managed.StatefulSetParameters) {
+	part := m.standalone.Part
 	volume := c.add(part, &managed.PersistentVolumeClaim{Spec: managed.PersistentVolumeClaimSpec{ForProvider: managed.PersistentVolumeClaimParameters{
 		PersistentVolumeClaimSpec: c.ClaimTemplate(DataVolume, m.Size, m.class).Spec,
 		Labels:                    c.Labels(),
 		Annotations:               c.Annotations(),
 		ReclaimPolicy:             c.ReclaimPolicy,
-		Adopt:                     adopt,
+		Adopt:                     m.standalone.Adopt,
 	}}}, nil)
-
-	// A pod mounts a claim by its name, whoever's it is. So there is none until
-	// the resource has once found the claim to be its own.
-	owned := LastNonZero(c, "owns/"+part, m.observed.Status.AtProvider.Replicas > 0 || volume.observed.current() && !volume.observed.isFalse(wellknown.ConditionAccepted))
-	m.Tune(func(p *managed.StatefulSetParameters) {
-		p.VolumeClaimTemplates = nil
-		p.Template.Spec.Volumes = append(p.Template.Spec.Volumes, corev1.Volume{
-			Name:         DataVolume,
-			VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: c.ObjectName(part)}},
-		})
-		if !owned {
-			p.Replicas = new(int32(0))
-		}
+	p.VolumeClaimTemplates = nil
+	p.Template.Spec.Volumes = append(p.Template.Spec.Volumes, corev1.Volume{
+		Name:         DataVolume,
+		VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: c.ObjectName(part)}},
 	})
+
+	// A pod mounts any claim that has the right name, even someone else's. So start no
+	// pod until the volume's resource has confirmed once that the claim is its own.
+	confirmed := volume.observed.current() && !volume.observed.isFalse(wellknown.ConditionAccepted)
+	if !LastNonZero(c, "owns/"+part, confirmed || m.Pods() > 0) {
+		p.Replicas = new(int32(0))
+	}
 }

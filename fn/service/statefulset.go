@@ -11,20 +11,29 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-// safetyLevel is no part of the revision, so raising it restarts nothing.
+// safetyLevel is not part of the revision, so raising it restarts nothing.
 var safetyLevel = map[string]string{wellknown.AnnotationSafetyLevel: strconv.Itoa(wellknown.SafetyLevel)}
 
 func (c *Cluster) selectorOf(m *Members) map[string]string {
 	return merge(c.selector(), map[string]string{wellknown.LabelStatefulSet: m.name})
 }
 
-// AddMembers adds the StatefulSet that runs m.
-func (c *Cluster) AddMembers(m *Members, pod Pod) {
+// PodSelector returns the label selector of m's pods, as text.
+func (c *Cluster) PodSelector(m *Members) string {
+	return metav1.FormatLabelSelector(&metav1.LabelSelector{MatchLabels: c.selectorOf(m)})
+}
+
+// addStatefulSet adds the StatefulSet resource of one pool, and its ConfigMap.
+func (c *Cluster) addStatefulSet(s StatefulSet) {
+	m, pod := s.Members, s.Pod
+	if pod.Files != nil {
+		pod.Volumes = withConfigMap(pod.Volumes, c.addMemberFiles(m, pod.Files))
+	}
 	selector := c.selectorOf(m)
 	env, mounts := c.admitExtras(pod)
 
-	// Only what the owner wrote counts, so that a new Holdfast or a new catalog
-	// restarts nothing. A field added here must leave no trace when it is unset.
+	// The revision covers only what the owner wrote, so that a new Holdfast or a new
+	// catalog restarts nothing. A field added here must be omitted while it is unset.
 	m.revision = c.hash(struct {
 		Version    string                  `json:"version"`
 		Restart    string                  `json:"restart,omitempty"`
@@ -50,20 +59,32 @@ func (c *Cluster) AddMembers(m *Members, pod Pod) {
 	excludeFromMesh(template.Annotations, pod.Unmeshed)
 	allowScaleDown(&template)
 
-	m.object = c.add(m.part, &managed.StatefulSet{Spec: managed.StatefulSetSpec{ForProvider: managed.StatefulSetParameters{
+	set := &managed.StatefulSet{Spec: managed.StatefulSetSpec{ForProvider: managed.StatefulSetParameters{
 		Replicas:             &m.replicas,
 		ServiceName:          c.ObjectName(membersPart),
 		Selector:             metav1.LabelSelector{MatchLabels: selector},
 		Template:             template,
-		VolumeClaimTemplates: c.claimTemplates(m),
+		VolumeClaimTemplates: append(c.claimTemplates(m), s.ExtraClaims...),
+		Partition:            s.Partition,
+		RevisionHistoryLimit: s.RevisionHistoryLimit,
+		StaleVolumePolicy:    s.StaleVolumePolicy,
 		Gated:                true,
 		Revision:             m.revision,
 		SkipChecks:           c.skippedChecks(),
 		Labels:               c.Labels(),
 		Annotations:          c.Annotations(),
 		ReclaimPolicy:        c.ReclaimPolicy,
-	}}}, nil)
+	}}}
+	m.object = c.add(m.part, set, nil)
 	c.sets = append(c.sets, m)
+
+	p := &set.Spec.ForProvider
+	if m.standalone != nil {
+		c.useStandaloneVolume(m, p)
+	}
+	m.protectFromPruning(p)
+	// The platform's patches see the pod as it would otherwise run.
+	c.patchPod(&p.Template, c.Catalog.PodPatch, c.Catalog.MemberPatch)
 }
 
 func (c *Cluster) claimTemplates(m *Members) []managed.VolumeClaimTemplate {

@@ -15,7 +15,7 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-// status holds nothing that ticks: every change spends the budget of
+// status has no value that changes often, because each change counts against
 // Crossplane's circuit breaker.
 func (c *Cluster) status(s summary) (v1alpha1.ServiceStatus, error) {
 	last, at := c.xr.Status, c.topology.Status.AtProvider
@@ -29,7 +29,7 @@ func (c *Cluster) status(s summary) (v1alpha1.ServiceStatus, error) {
 	status.ObservedGeneration = c.observedGeneration()
 	for _, m := range c.sets {
 		status.DeferredMembers += m.observed.Status.AtProvider.DeferredReplicas
-		// One set that would delete its volumes is what the owner must know.
+		// Report Delete if any StatefulSet would delete its volumes.
 		if status.ReclaimPolicy != managed.ReclaimDelete {
 			status.ReclaimPolicy = m.observed.Spec.ForProvider.ReclaimPolicy
 		}
@@ -78,8 +78,8 @@ func (c *Cluster) revision() string {
 	return c.hash(revisions)
 }
 
-// handled adds the rotation of passwords, once every Secret has had it, to the
-// topology's actions.
+// handled returns the topology's handled tokens. It adds the token of a password
+// rotation once every account has handled that.
 func (c *Cluster) handled() map[wellknown.Action]string {
 	handled := map[wellknown.Action]string{}
 	maps.Copy(handled, c.topology.Status.AtProvider.Handled)
@@ -96,7 +96,8 @@ func (c *Cluster) handled() map[wellknown.Action]string {
 	return handled
 }
 
-// mergeStatus sets fields of the composite's status, and leaves other steps' be.
+// mergeStatus sets fields of the composite's status, and keeps those that other
+// pipeline steps set.
 func mergeStatus(composite *fnv1.Resource, status any) error {
 	if status == nil {
 		return nil

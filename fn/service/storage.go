@@ -2,9 +2,11 @@ package service
 
 import (
 	"cmp"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -12,8 +14,8 @@ import (
 
 var volumeKind = managed.GroupVersion.WithKind(managed.PersistentVolumeClaimKind)
 
-// resolveStorage keeps the size and the class with the data. The defaults are for
-// new volumes only: changing them must not grow or trouble those that exist.
+// resolveStorage persists the size and the class with the data. The catalog's defaults
+// apply only to new volumes, so changing them does not affect existing ones.
 func (c *Cluster) resolveStorage(m *Members, p Pool) {
 	type volume struct {
 		Size  *resource.Quantity `json:"size"`
@@ -24,9 +26,11 @@ func (c *Cluster) resolveStorage(m *Members, p Pool) {
 	if !c.persisted.get(key, &last) || last.Size == nil {
 		last = volume{Size: c.Catalog.StorageSize, Class: c.Catalog.StorageClassName}
 	}
-	// What was written last may be what is refused. Leaving it out then means the volumes' own.
+	// The persisted values may be the very ones that the provider refuses. A spec that
+	// omits them then falls back to what the volumes have.
 	if own, ok := c.refusingVolume(m); ok {
-		if last.Size = own.Requested; last.Class != "" {
+		last.Size = own.Requested
+		if last.Class != "" {
 			last.Class = own.StorageClassName
 		}
 	}
@@ -42,19 +46,46 @@ func (c *Cluster) resolveStorage(m *Members, p Pool) {
 	c.persisted.put(key, volume{Size: size, Class: m.class})
 }
 
-// refusingVolume returns m's largest volume, while the resource that has it refuses something.
+// refusingVolume returns m's largest volume, and whether its managed resource refuses
+// part of its spec.
 func (c *Cluster) refusingVolume(m *Members) (largest managed.VolumeObservation, ok bool) {
 	accepted, volumes := m.observed.GetCondition(wellknown.ConditionAccepted), m.observed.Status.AtProvider.Volumes
-	if m.standalone != "" {
+	if m.standalone != nil {
 		var claim managed.PersistentVolumeClaim
-		c.read(c.ownObject(volumeKind, c.ObjectName(m.standalone)), &claim)
+		c.read(c.ownObject(volumeKind, c.ObjectName(m.standalone.Part)), &claim)
 		accepted = claim.GetCondition(wellknown.ConditionAccepted)
 		volumes = []managed.MemberVolume{{Template: DataVolume, VolumeObservation: claim.Status.AtProvider.VolumeObservation}}
 	}
 	for _, v := range volumes {
-		if v.Template == DataVolume && v.Requested != nil && (largest.Requested == nil || v.Requested.Cmp(*largest.Requested) > 0) {
+		if v.Template != DataVolume || v.Requested == nil {
+			continue
+		}
+		if largest.Requested == nil || v.Requested.Cmp(*largest.Requested) > 0 {
 			largest = v.VolumeObservation
 		}
 	}
 	return largest, largest.Requested != nil && accepted.Status == corev1.ConditionFalse
+}
+
+// CheckSize refuses a volume that is to grow beyond the platform's limit.
+func (c *Cluster) CheckSize(path *field.Path, size, running resource.Quantity) error {
+	if limit := c.Catalog.Limits.StorageSize; limit != nil && size.Cmp(*limit) > 0 && size.Cmp(running) > 0 {
+		return field.Invalid(path, size.String(), fmt.Sprintf("write at most %s, the platform's limit", limit))
+	}
+	return nil
+}
+
+// ClaimTemplate describes a volume that each member has.
+func (c *Cluster) ClaimTemplate(name string, size resource.Quantity, class string) managed.VolumeClaimTemplate {
+	claim := managed.VolumeClaimTemplate{
+		Metadata: managed.VolumeClaimMetadata{Name: name, Labels: c.Labels(), Annotations: c.Annotations()},
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: size}},
+		},
+	}
+	if class != "" {
+		claim.Spec.StorageClassName = &class
+	}
+	return claim
 }

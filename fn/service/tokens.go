@@ -18,8 +18,8 @@ func (c *Cluster) annotation(name string) string {
 	return value
 }
 
-// token returns the token of one of the topology's actions. One whose annotation
-// is gone keeps its last value, for a change would ask for the action again.
+// token returns the token of one of the topology's actions. It keeps the last value
+// once the annotation is removed, because any change would run the action again.
 func (c *Cluster) token(action wellknown.Action) managed.Token {
 	t := managed.Token{Value: c.annotation(string(action))}
 	if t.Value == "" {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -45,31 +46,44 @@ func (t *topology) ready() bool {
 }
 
 func (c *Cluster) readTopology() {
-	c.read(c.ownObject(managed.GroupVersion.WithKind(c.engine.TopologyKind), c.ObjectName()), &c.topology)
+	c.read(c.ownObject(managed.GroupVersion.WithKind(c.engine.Topology.Kind), c.ObjectName()), &c.topology)
 	c.inForce.load(c.topology.Annotations[AnnotationInForce])
 	c.persisted.load(c.topology.Spec.ForProvider.Annotations[AnnotationWithData])
 }
 
 // ReadTopology reads the engine's topology, if it exists.
 func (c *Cluster) ReadTopology(into Object) {
-	c.read(c.ownObject(managed.GroupVersion.WithKind(c.engine.TopologyKind), c.ObjectName()), into)
+	c.read(c.ownObject(managed.GroupVersion.WithKind(c.engine.Topology.Kind), c.ObjectName()), into)
 }
 
-// Topology returns the shared parameters of the engine's topology. Call it once
-// all members and budgets have been added.
-func (c *Cluster) Topology() managed.TopologyParameters {
-	withData, err := c.persisted.encode()
+// addTopology adds the engine's topology, with the annotations that the next rendering reads.
+func (c *Cluster) addTopology(d Description) {
+	shared, _ := d.Topology.Topology()
+	*shared = c.topologyParameters(d)
+	inForce, err := c.inForce.encode()
+	if err != nil {
+		c.Fail(fmt.Errorf("cannot encode the values in force: %w", err))
+	}
+	d.Topology.SetAnnotations(map[string]string{AnnotationInForce: inForce})
+	c.add("", d.Topology, nil).essential = true
+	c.annotateLegacyDefaults()
+}
+
+// topologyParameters returns the parameters that every engine's topology has.
+func (c *Cluster) topologyParameters(d Description) managed.TopologyParameters {
+	persisted, err := c.persisted.encode()
 	c.Fail(err)
 	p := managed.TopologyParameters{
 		Version:       string(c.Release.Version),
 		Image:         c.Release.Image,
 		Budget:        c.budget,
 		Budgets:       c.poolBudgets,
+		ReplaceAfter:  replaceAfter(d.Replacement),
 		Paused:        c.spec.Paused,
 		Tokens:        map[wellknown.Action]managed.Token{},
 		ReclaimPolicy: c.ReclaimPolicy,
 		Labels:        c.Labels(),
-		Annotations:   merge(c.Annotations(), map[string]string{AnnotationWithData: withData}),
+		Annotations:   merge(c.Annotations(), map[string]string{AnnotationWithData: persisted}),
 	}
 	for _, m := range c.sets {
 		p.StatefulSets = append(p.StatefulSets, managed.MemberSet{Name: m.name, Replicas: m.replicas, Revision: m.revision})
@@ -82,13 +96,16 @@ func (c *Cluster) Topology() managed.TopologyParameters {
 	return p
 }
 
-// ReplicatedTopology is Topology for an engine that can rebuild a member from the others.
-func (c *Cluster) ReplicatedTopology(spec v1alpha1.ReplacementSpec) managed.TopologyParameters {
-	// A node's reboot must fit in it.
+// replaceAfter is nil if members are never to be replaced.
+func replaceAfter(spec *v1alpha1.ReplacementSpec) *metav1.Duration {
+	// Long enough for a node to reboot.
 	const byDefault = "10m"
-	p := c.Topology()
-	if wait, err := time.ParseDuration(cmp.Or(spec.ReplaceMemberAfter, byDefault)); err == nil {
-		p.ReplaceAfter = &metav1.Duration{Duration: wait}
+	if spec == nil {
+		return nil
 	}
-	return p
+	wait, err := time.ParseDuration(cmp.Or(spec.ReplaceMemberAfter, byDefault))
+	if err != nil {
+		return nil // The spec says Never.
+	}
+	return &metav1.Duration{Duration: wait}
 }

@@ -12,21 +12,22 @@ import (
 // do that too, but not while its circuit breaker is open.
 const busyTTL = 5 * time.Second
 
-// circuitOpenTTL stands in for the events that Crossplane drops while its circuit
-// breaker is open, which would hold an edit or a token back for half a minute.
+// circuitOpenTTL makes up for the events that Crossplane drops while its circuit
+// breaker is open. Without it, an edit or a token would wait for half a minute.
 const circuitOpenTTL = time.Second
 
 // nextCall is how long Crossplane may wait for an event before it calls again.
 func (c *Cluster) nextCall(v summary) time.Duration {
 	var self observation
 	c.Decode(&self)
-	// An outage can hold hundreds of services at once, and each call has Crossplane
-	// apply all of a service's parts. That would slow the failovers that can succeed.
+	// Slow down for a service that is degraded and makes no progress. An outage can affect
+	// hundreds at once, and Crossplane applies all of a service's objects at each call.
+	// That would delay the failovers that can succeed.
 	stuck := len(v.degraded) > 0 && self.Status.GetCondition(wellknown.ConditionProgressing).Message == v.progressing.message()
-	switch deaf := self.isFalse("Responsive"); {
-	case deaf && !stuck:
+	switch circuitOpen := self.isFalse("Responsive"); {
+	case circuitOpen && !stuck:
 		return circuitOpenTTL
-	case deaf, len(v.underWay()) > 0 && !stuck:
+	case circuitOpen, len(v.underWay()) > 0 && !stuck:
 		return busyTTL
 	default:
 		return response.DefaultTTL

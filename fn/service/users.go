@@ -24,7 +24,7 @@ type User struct{ Name, SecretSuffix string }
 func (c *Cluster) UserParts(users []User) map[string]string {
 	holders := map[string]string{}
 	for _, u := range users {
-		// The Secret's present user keeps it, wherever the list has the two.
+		// The Secret stays with its current user, whatever the order of the list.
 		if part := c.userPart(u); holders[part] == "" || c.userOfSecret(part) == u.Name {
 			holders[part] = u.Name
 		}

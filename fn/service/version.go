@@ -15,8 +15,7 @@ func (c *Cluster) resolveVersion() {
 	h := catalog.History{Current: recorded, Minimum: recorded}
 	if p := c.topology.Spec.ForProvider; p.Version != "" && catalog.Version(p.Version).Compare(recorded.Version) >= 0 {
 		h.Current = catalog.Release{Version: catalog.Version(p.Version), Image: p.Image}
-		// A record that is lost, or behind the members, does not show that the
-		// current version has never run.
+		// If the record is lost or stale, the current version may already have written data.
 		if running := catalog.Version(c.topology.Status.AtProvider.Version); recorded.Version == "" || running.Compare(recorded.Version) > 0 {
 			h.Minimum = h.Current
 		}
@@ -31,12 +30,12 @@ func (c *Cluster) resolveVersion() {
 	case c.Release.Image == "":
 		c.block(reasonVersionRefused, err)
 	default:
-		c.refusals.add(reasonVersionRefused, fmt.Sprintf("%s Version %s stays in force.", sentence(err), c.Release.Version))
+		c.refusals.insert(finding{reason: reasonVersionRefused, message: sentence(err), remark: fmt.Sprintf("Version %s stays in force.", c.Release.Version)})
 	}
 }
 
-// holdUpgrade keeps a newer version out of the templates until its preflight has
-// passed, for a pod that dies comes back with whatever the template says.
+// holdUpgrade keeps a newer version out of the pod templates until the topology has
+// cleared it. Otherwise a pod that died would come back with the new version.
 func (c *Cluster) holdUpgrade(current catalog.Release) error {
 	next := c.Release.Version
 	if current.Version == "" || next.Compare(current.Version) <= 0 {
@@ -49,10 +48,11 @@ func (c *Cluster) holdUpgrade(current catalog.Release) error {
 	if c.topology.Spec.ForProvider.UpgradeTo == string(next) && c.topology.Status.AtProvider.ClearedVersion == string(next) {
 		return nil
 	}
-	if c.Release = current; current.Image == "" {
+	c.Release = current
+	if current.Image == "" {
 		return fmt.Errorf("the data was written by version %s, which must start before an upgrade and has no image: ask the platform team to offer it", current.Version)
 	}
 	c.UpgradeTo = next
-	c.pending.add(reasonPreflight, fmt.Sprintf("Version %s stays until the cluster has been found fit for %s.", current.Version, next))
+	c.pending.add(reasonPreflight, fmt.Sprintf("Version %s stays until the cluster passes the upgrade checks for %s.", current.Version, next))
 	return nil
 }

@@ -16,8 +16,8 @@ import (
 // keyPrefix tells this function's composed resources from other steps'.
 const keyPrefix = "holdfast-"
 
-// A world answers questions about what exists, from the request. It notes each
-// question that the composed resources do not answer, for Crossplane to fetch.
+// A world looks up objects in the request. For each that is not a composed resource,
+// it records a requirement for Crossplane to fetch.
 type world struct {
 	required map[string]*fnv1.Resources
 	observed map[string]*unstructured.Unstructured // This function's composed resources.
@@ -30,7 +30,7 @@ type world struct {
 	schemas    map[string]*fnv1.Schema
 	askedKinds map[string]*fnv1.SchemaSelector
 
-	// incomplete says that a question had no answer, not even "there is none".
+	// incomplete says that Crossplane has not yet fetched some requirement.
 	incomplete bool
 }
 
@@ -54,8 +54,8 @@ func newWorld(req *fnv1.RunFunctionRequest) *world {
 	return w
 }
 
-// requirementKey names a requirement after what it selects. Crossplane offers the last
-// call's answers again under their names, so a name must never change meaning.
+// requirementKey names a requirement after what it selects. Crossplane sends the last
+// call's results again under their keys, so a key must never change meaning.
 func requirementKey(kind, name string) string { return kind + "/" + name }
 
 // get returns an object, or nil if there is none.
@@ -99,8 +99,8 @@ func (w *world) list(kind schema.GroupVersionKind, namespace string) []*unstruct
 	return out
 }
 
-// serves reports whether the API server has a kind. Ask before get: to Crossplane,
-// a required resource of an unknown kind is an error, and its schema merely empty.
+// serves reports whether the API server has a kind. It asks for the schema, which is
+// empty for an unknown kind. Requiring a resource of that kind would be an error.
 func (w *world) serves(kind schema.GroupVersionKind) bool {
 	for _, u := range w.observed {
 		if u.GroupVersionKind() == kind {

@@ -65,7 +65,7 @@ func TestPlanSaysWhyAnEditWouldBeHeld(t *testing.T) {
 		{"resources: {requests: {memory: 1Gi}}", "--as app-team", false, "3. restart orders-mariadb-0"},
 		{"env: [{name: TZ, valueFrom: {secretKeyRef: {name: absent, key: tz}}}]", "--as app-team", true, `Secret "absent" does not exist`},
 		{selector, "", true, "no match for the nodeSelector disk=nvme"},
-		{selector, "--as app-team", false, "You may not make the check Scheduling"},
+		{selector, "--as app-team", false, "You lack the rights to run the check Scheduling"},
 		{upgrade, "", false, "--try pulls them now"},
 		{upgrade, "--try", false, "3. restart orders-mariadb-0"},
 	} {

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"holdfast.dev/holdfast/fn"
+	"holdfast.dev/holdfast/fn/fntest"
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/images"
 	"holdfast.dev/holdfast/internal/cli/manifest"
@@ -99,8 +101,8 @@ func TestBadFilesNameTheirCause(t *testing.T) {
 		"MisspeltField":    {edit("replicas", "replcias"), `unknown field "spec.replcias": the fields there are backup,`},
 		"MisspeltInAList":  {orders + "  users: [{name: a, grant: []}]\n", `"spec.users[0].grant": the fields there are grants, limits, name,`},
 		"MisspeltMetadata": {edit("  name: orders", "  name: orders\n  lables: {}"), `unknown field "metadata.lables"`},
-		"MisspeltKind":     {edit("MariaDBClaim", "MariaDbClaim"), `the kind "MariaDbClaim" is not one to write: the services are MariaDBClaim,`},
-		"Composite":        {edit("MariaDBClaim", "XMariaDB"), `the kind "XMariaDB" is not one to write`},
+		"MisspeltKind":     {edit("MariaDBClaim", "MariaDbClaim"), `the kind "MariaDbClaim" is unknown, or only Crossplane writes it: the services are MariaDBClaim,`},
+		"Composite":        {edit("MariaDBClaim", "XMariaDB"), `the kind "XMariaDB" is unknown, or only Crossplane writes it`},
 		"MisspeltGroup":    {edit("holdfast.dev", "holdfast.io"), "write holdfast.dev/v1alpha1"},
 		"NoKind":           {edit("kind", "Kind"), "needs the fields apiVersion and kind"},
 		"RepeatedKey":      {orders + "  replicas: 1\n", `line 10: mapping key "replicas" already defined at line 7`},
@@ -141,7 +143,9 @@ func TestImagesHasAllThatTheExamplesRun(t *testing.T) {
 		listed[image.Source] = true
 	}
 	args := []string{"render", "--release", release}
-	for _, name := range []string{"mariadb.yaml", "opensearch.yaml", "logstash-claim.yaml", "fabricpeer.yaml"} {
+	// These have the companions and the sidecars.
+	files := []string{"opensearch.yaml", "fabricpeer.yaml"}
+	for _, name := range append(files, fntest.ClaimExamples(fn.Engines())...) {
 		args = append(args, example(name))
 	}
 	used := regexp.MustCompile(`(?m)^[- ]+image: (\S+)$`).FindAllStringSubmatch(run(t, "", args...).want(t, exit.OK).out, -1)

@@ -204,6 +204,11 @@ func (t *FabricPeerTopology) Topology() (*TopologyParameters, *TopologyObservati
 	return &t.Spec.ForProvider.TopologyParameters, &t.Status.AtProvider.TopologyObservation
 }
 
+// CommonStatus implements Reporter.
+func (t *FabricPeerTopology) CommonStatus() *xpv2.ManagedResourceStatus {
+	return &t.Status.ManagedResourceStatus
+}
+
 // FabricPeerTopologyList is a list of FabricPeerTopology.
 //
 // +kubebuilder:object:root=true

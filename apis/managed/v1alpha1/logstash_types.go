@@ -192,6 +192,11 @@ func (t *LogstashTopology) Topology() (*TopologyParameters, *TopologyObservation
 	return &t.Spec.ForProvider.TopologyParameters, &t.Status.AtProvider.TopologyObservation
 }
 
+// CommonStatus implements Reporter.
+func (t *LogstashTopology) CommonStatus() *xpv2.ManagedResourceStatus {
+	return &t.Status.ManagedResourceStatus
+}
+
 // LogstashTopologyList is a list of LogstashTopology.
 //
 // +kubebuilder:object:root=true

@@ -138,6 +138,11 @@ func (t *OpenSearchTopology) Topology() (*TopologyParameters, *TopologyObservati
 	return &t.Spec.ForProvider.TopologyParameters, &t.Status.AtProvider.TopologyObservation
 }
 
+// CommonStatus implements Reporter.
+func (t *OpenSearchTopology) CommonStatus() *xpv2.ManagedResourceStatus {
+	return &t.Status.ManagedResourceStatus
+}
+
 // OpenSearchTopologyList is a list of OpenSearchTopology.
 //
 // +kubebuilder:object:root=true

@@ -2,9 +2,9 @@ package v1alpha1
 
 import xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
-// A Reporter is any managed resource of Holdfast's. Until the provider writes its
-// status, the schema gives it an observedGeneration of -1: kstatus takes an
-// object with no status for one that is done.
+// A Reporter is a managed resource whose status has the shared fields. Every managed
+// kind must be one. Until the provider writes the status, the schema defaults
+// observedGeneration to -1, because kstatus treats an object with no status as done.
 // +kubebuilder:object:generate=false
 type Reporter interface {
 	CommonStatus() *xpv2.ManagedResourceStatus
@@ -21,22 +21,7 @@ func (mg *Credentials) CommonStatus() *xpv2.ManagedResourceStatus {
 }
 
 // CommonStatus implements Reporter.
-func (mg *FabricPeerTopology) CommonStatus() *xpv2.ManagedResourceStatus {
-	return &mg.Status.ManagedResourceStatus
-}
-
-// CommonStatus implements Reporter.
-func (mg *LogstashTopology) CommonStatus() *xpv2.ManagedResourceStatus {
-	return &mg.Status.ManagedResourceStatus
-}
-
-// CommonStatus implements Reporter.
 func (mg *MariaDBTopology) CommonStatus() *xpv2.ManagedResourceStatus {
-	return &mg.Status.ManagedResourceStatus
-}
-
-// CommonStatus implements Reporter.
-func (mg *OpenSearchTopology) CommonStatus() *xpv2.ManagedResourceStatus {
 	return &mg.Status.ManagedResourceStatus
 }
 

@@ -152,7 +152,8 @@ type TopologyObservation struct {
 
 // AddMember lists a member, and counts it if it is ready.
 func (o *TopologyObservation) AddMember(m Member) {
-	if o.Members = append(o.Members, m); m.Ready {
+	o.Members = append(o.Members, m)
+	if m.Ready {
 		o.ReadyMembers++
 	}
 }

@@ -47,5 +47,10 @@ type Monitoring struct {
 	Labels map[string]string `json:"labels,omitempty"`
 }
 
-// On reports whether monitoring is asked for. It is not by a nil Monitoring.
-func (m *Monitoring) On() bool { return m != nil && (m.Enabled == nil || *m.Enabled) }
+// On reports whether monitoring is enabled. A nil Monitoring is off.
+func (m *Monitoring) On() bool {
+	if m == nil {
+		return false
+	}
+	return m.Enabled == nil || *m.Enabled
+}

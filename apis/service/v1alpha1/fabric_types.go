@@ -10,6 +10,8 @@ import (
 // FabricPeer is the service of the kinds FabricPeerInstance and FabricPeerClaim.
 const FabricPeer Service = "FabricPeer"
 
+func init() { services = append(services, FabricPeer) }
+
 // A StateDatabase holds a peer's world state.
 // +kubebuilder:validation:Enum=goleveldb;CouchDB
 type StateDatabase string

@@ -6,10 +6,15 @@
 // +groupName=holdfast.dev
 package v1alpha1
 
-import "k8s.io/apimachinery/pkg/runtime/schema"
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
 
 //go:generate go run ../../../internal/codegen/xrdgen ../../../package/configuration/apis
 //go:generate go run ../../../internal/codegen/apiref ../../../package ../../../docs/reference
+//go:generate go run ../../../internal/codegen/addonkinds ../../../addons
 
 // GroupVersion is the API group and version of the services.
 var GroupVersion = schema.GroupVersion{Group: "holdfast.dev", Version: "v1alpha1"}
@@ -17,8 +22,11 @@ var GroupVersion = schema.GroupVersion{Group: "holdfast.dev", Version: "v1alpha1
 // A Service is the stem of the three kinds that one service comes in.
 type Service string
 
-// Services returns them all.
-func Services() []Service { return []Service{MariaDB, OpenSearch, Logstash, FabricPeer} }
+// services is filled by each service's own file.
+var services []Service
+
+// Services returns every service.
+func Services() []Service { return slices.Clone(services) }
 
 // InstanceKind is the namespaced composite resource.
 func (s Service) InstanceKind() string { return string(s) + "Instance" }

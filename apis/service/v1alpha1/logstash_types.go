@@ -11,6 +11,8 @@ import (
 // Logstash is the service of the kinds LogstashInstance and LogstashClaim.
 const Logstash Service = "Logstash"
 
+func init() { services = append(services, Logstash) }
+
 // LogstashSpec describes a set of Logstash pods that run the same pipelines.
 // +kubebuilder:validation:XValidation:rule="!has(self.tls) || self.tls.required",fieldPath=".tls.required",message="Logstash's API always has TLS: remove this"
 // +kubebuilder:validation:XValidation:rule="!has(self.service) || !has(self.service.port)",fieldPath=".service.port",message="each input has its own port: remove this, and list them in ports"

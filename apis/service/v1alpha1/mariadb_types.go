@@ -10,6 +10,8 @@ import (
 // MariaDB is the service of the kinds MariaDBInstance and MariaDBClaim.
 const MariaDB Service = "MariaDB"
 
+func init() { services = append(services, MariaDB) }
+
 // MariaDBSpec describes a replicated MariaDB.
 // +kubebuilder:validation:XValidation:rule="self.replicas != 2 || has(self.durability)",fieldPath=".durability",message="with two members, choose: Strict stops writes while either is down, and BestEffort goes on with one copy. Or write replicas: 3"
 // +kubebuilder:validation:XValidation:rule="!has(self.env) || self.env.all(e, !e.name.matches('^(MYSQL|MARIADB)_'))",fieldPath=".env",message="MYSQL_ and MARIADB_ variables are reserved: use config, databases and users"

@@ -11,6 +11,8 @@ import (
 // OpenSearch is the service of the kinds OpenSearchInstance and OpenSearchClaim.
 const OpenSearch Service = "OpenSearch"
 
+func init() { services = append(services, OpenSearch) }
+
 // OpenSearchSpec describes an OpenSearch cluster. Its storage, resources,
 // scheduling and config are those of every pool that does not give its own.
 // +kubebuilder:validation:XValidation:rule="!(has(self.replicas) && has(self.pools))",fieldPath=".replicas",message="with pools, each has its own replicas: remove this one. To keep the nodes that run, list a pool named nodes with these replicas and the roles cluster_manager, data and ingest"

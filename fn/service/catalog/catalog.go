@@ -64,9 +64,9 @@ type Engine struct {
 	Limits      Limits             `json:"limits,omitzero"`
 	// MemberPatch changes the members' pods, after PodPatch.
 	MemberPatch PodPatch `json:"memberPatch,omitzero"`
-	// Images are those of the programs that run beside the engine, by name. One
-	// with no tag or digest has the engine's version for a tag. One that is
-	// built in as "" is a variant of the engine's own, with no default.
+	// Images are those of the programs that run beside the engine, by name. An image with
+	// no tag or digest gets the engine's version as its tag. An empty built-in entry
+	// stands for a variant of the engine's image that only the platform can supply.
 	Images map[string]string `json:"images,omitempty"`
 }
 
@@ -94,7 +94,7 @@ type Release struct {
 type Builtin struct {
 	Engine
 
-	// Repository has the maker's image of each version, under that tag.
+	// Repository has the official image of each version, under that tag.
 	Repository string
 	// Check says why Holdfast cannot keep its promises on a version.
 	Check func(Version) error
@@ -114,7 +114,8 @@ type Catalog struct {
 // Only returns the overrides that bear on one engine.
 func (o Overrides) Only(engine string) Overrides {
 	e, ok := o.Engines[engine]
-	if o.Engines = nil; ok {
+	o.Engines = nil
+	if ok {
 		o.Engines = map[string]Engine{engine: e}
 	}
 	return o
@@ -144,7 +145,7 @@ func (o Overrides) Over(engine string, b Builtin, agentImage string) Catalog {
 	for i, r := range c.Versions {
 		c.Versions[i].Image = cmp.Or(r.Image, mirror(o.Registry, b.Repository+":"+string(r.Version)))
 	}
-	// A list without the built-in default leaves none, which means the newest.
+	// If the platform's list lacks the built-in default, leave it empty, which means the newest.
 	if _, ok := c.newest(b.DefaultVersion); ok {
 		c.DefaultVersion = cmp.Or(c.DefaultVersion, b.DefaultVersion)
 	}
@@ -152,8 +153,10 @@ func (o Overrides) Over(engine string, b Builtin, agentImage string) Catalog {
 }
 
 // Image returns the image of a program that runs beside a version of the engine.
-func (c Catalog) Image(name string, v Version) string {
-	image := c.Images[name]
+func (c Catalog) Image(name string, v Version) string { return Tagged(c.Images[name], v) }
+
+// Tagged gives an image a version as its tag, unless it has a tag or a digest.
+func Tagged(image string, v Version) string {
 	if isPinned(image) {
 		return image
 	}
@@ -180,7 +183,9 @@ func mirror(registry, image string) string {
 	if registry == "" || image == "" || strings.HasPrefix(image, registry+"/") {
 		return image
 	}
-	if host, rest, ok := strings.Cut(image, "/"); ok && (strings.ContainsAny(host, ".:") || host == "localhost") {
+	host, rest, hasSlash := strings.Cut(image, "/")
+	isRegistry := strings.ContainsAny(host, ".:") || host == "localhost"
+	if hasSlash && isRegistry {
 		image = rest
 	}
 	return registry + "/" + image

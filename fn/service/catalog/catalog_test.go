@@ -62,7 +62,9 @@ func TestParse(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			if _, err := parse(t, tc.data); (err == nil) != (tc.want == "") || err != nil && !strings.Contains(err.Error(), tc.want) {
+			_, err := parse(t, tc.data)
+			otherError := err != nil && !strings.Contains(err.Error(), tc.want)
+			if (err == nil) != (tc.want == "") || otherError {
 				t.Errorf("got %v, want %q", err, tc.want)
 			}
 		})

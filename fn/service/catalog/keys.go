@@ -16,15 +16,16 @@ type Keys []string
 var (
 	// descriptive keys have a domain, and only say what an object is.
 	descriptive = Keys{"app.kubernetes.io/component", "app.kubernetes.io/part-of", "app.kubernetes.io/version", "helm.sh/chart", "kubernetes.io/description"}
-	// bare keys have none, and yet give a pod a cloud identity or have Grafana load a Secret.
+	// bare keys have no domain, but controllers act on them: one gives a pod a cloud
+	// identity, and the others make Grafana load a Secret.
 	bare = Keys{"aadpodidbinding", "grafana_*"}
 
 	keyPattern = regexp.MustCompile(`^[-*./\w]{1,317}$`)
 )
 
-// Disallowed returns the keys of m, sorted, that another controller may act on and
-// that k does not allow. No list of controllers is ever complete, so that is any
-// key with a domain: before a slash, or in dots as container runtimes write it.
+// Disallowed returns the sorted keys of m that another controller may act on and that
+// k does not allow. No list of controllers can be complete, so this counts every key
+// with a domain, whether it has a slash or only dots.
 func (k Keys) Disallowed(m map[string]string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(key string) bool {
 		private := !strings.ContainsAny(key, "./") && !bare.has(key)
@@ -33,7 +34,7 @@ func (k Keys) Disallowed(m map[string]string) []string {
 }
 
 func (k Keys) has(key string) bool {
-	// To path.Match, a slash would end a star.
+	// Replace slashes, because in path.Match a star does not match one.
 	flatten := strings.NewReplacer("/", " ").Replace
 	return slices.ContainsFunc(k, func(pattern string) bool {
 		matches, err := path.Match(flatten(pattern), flatten(key))

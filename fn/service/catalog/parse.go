@@ -128,7 +128,7 @@ func validateEngine(path *field.Path, e Engine, b Builtin, result Catalog) field
 		} else if !imagePattern.MatchString(image) {
 			errs = append(errs, field.Invalid(path.Child("images", name), image, "write an image such as "+cmp.Or(b.Images[name], b.Repository)))
 		} else if b.Images[name] == "" && isPinned(image) {
-			// It would start one version of the engine on the data of any other.
+			// A pinned variant would start one version of the engine on the data of any other.
 			errs = append(errs, field.Invalid(path.Child("images", name), image, "write it with no tag or digest: its tag is each service's version"))
 		}
 	}

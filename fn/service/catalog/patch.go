@@ -47,7 +47,8 @@ func (p PodPatch) ApplyTo(template *corev1.PodTemplateSpec) error {
 			return fmt.Errorf("the pod has no container %q to change: correct the name, or give the new one an image", c.Name)
 		}
 	}
-	// A merge puts new containers first, and the engine's is taken to be.
+	// The merge puts new containers first. Move the engine's back to the front, where
+	// other code expects it.
 	own := slices.IndexFunc(patched.Spec.Containers, func(c corev1.Container) bool { return c.Name == template.Spec.Containers[0].Name })
 	if own < 0 {
 		return fmt.Errorf("it removes the container %q", template.Spec.Containers[0].Name)

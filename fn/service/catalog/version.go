@@ -46,8 +46,8 @@ func (v Version) numbers() []int {
 type History struct {
 	// Current is what was last resolved.
 	Current Release
-	// Minimum is the newest that may have touched the data. It is below Current
-	// while an upgrade has started no member, and can still be taken back.
+	// Minimum is the newest release that may have written to the data. It is older than
+	// Current until an upgrade starts its first member, and until then the upgrade can be reverted.
 	Minimum Release
 }
 
@@ -58,8 +58,8 @@ func (c Catalog) Resolve(constraint, exact Version, h History) (Release, error) 
 	if exact != "" && constraint.Covers(exact) {
 		field, want = "spec.exactVersion", exact
 	}
-	current, floor := c.WithListedImage(h.Current), c.WithListedImage(h.Minimum)
-	for _, r := range []Release{current, floor} {
+	current, minimum := c.WithListedImage(h.Current), c.WithListedImage(h.Minimum)
+	for _, r := range []Release{current, minimum} {
 		switch {
 		case r.Version == "" || !want.Covers(r.Version):
 		case r.Image == "":
@@ -70,18 +70,18 @@ func (c Catalog) Resolve(constraint, exact Version, h History) (Release, error) 
 	}
 
 	want = cmp.Or(want, c.DefaultVersion)
-	if versionPattern.MatchString(string(want)) && want.Compare(floor.Version) < 0 {
-		return current, fmt.Errorf("%s %q is older than %s, which has written the data: write %q or a newer one", field, want, floor.Version, floor.Version)
+	if versionPattern.MatchString(string(want)) && want.Compare(minimum.Version) < 0 {
+		return current, fmt.Errorf("%s %q is older than %s, which has written the data: write %q or a newer one", field, want, minimum.Version, minimum.Version)
 	}
 	r, ok := c.newest(want)
 	if !ok {
-		return current, fmt.Errorf("%s %q is not on offer: write one of %s", field, want, c.offered(floor.Version))
+		return current, fmt.Errorf("%s %q is not on offer: write one of %s", field, want, c.offered(minimum.Version))
 	}
 	return r, nil
 }
 
-// WithListedImage lets an image follow the catalog, to a new mirror for one, for as
-// long as its version is listed.
+// WithListedImage gives r the catalog's current image, if its version is still listed.
+// That lets a running service move to a new mirror.
 func (c Catalog) WithListedImage(r Release) Release {
 	if listed, ok := c.newest(r.Version); ok && r.Version != "" {
 		return listed
@@ -99,13 +99,13 @@ func (c Catalog) newest(constraint Version) (Release, bool) {
 }
 
 // offered lists what an owner may write, given the version that runs.
-func (c Catalog) offered(floor Version) string {
+func (c Catalog) offered(minimum Version) string {
 	var quoted []string
-	if floor != "" {
-		quoted = append(quoted, strconv.Quote(string(floor)))
+	if minimum != "" {
+		quoted = append(quoted, strconv.Quote(string(minimum)))
 	}
 	for _, r := range c.Versions {
-		if r.Version.Compare(floor) > 0 {
+		if r.Version.Compare(minimum) > 0 {
 			quoted = append(quoted, strconv.Quote(string(r.Version)))
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// Affinity keeps a pod's rules to its own namespace. The scheduler holds other
-// pods to a running pod's rules, so they could keep another tenant off a node.
+// Affinity refuses rules that reach outside the pod's namespace. The scheduler applies
+// a running pod's rules to new pods, so they could keep another tenant off a node.
 func Affinity(path *field.Path, a *corev1.Affinity) field.ErrorList {
 	var errs field.ErrorList
 	terms := func(name string, required []corev1.PodAffinityTerm, preferred []corev1.WeightedPodAffinityTerm) {

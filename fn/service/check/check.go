@@ -91,7 +91,9 @@ func block(path *field.Path, b networkingv1.IPBlock) field.ErrorList {
 	var errs field.ErrorList
 	for i, cidr := range b.Except {
 		inner, err := netip.ParsePrefix(cidr)
-		if err != nil || inner != inner.Masked() || !outer.Contains(inner.Addr()) || inner.Bits() <= outer.Bits() {
+		wellFormed := err == nil && inner == inner.Masked()
+		inside := outer.Contains(inner.Addr()) && inner.Bits() > outer.Bits()
+		if !wellFormed || !inside {
 			errs = append(errs, field.Invalid(path.Child("except").Index(i), cidr, "write a smaller range inside "+b.CIDR))
 		}
 	}
@@ -110,8 +112,8 @@ func Resources(path *field.Path, r v1alpha1.Resources) field.ErrorList {
 	return errs
 }
 
-// Within checks amounts against the platform's limits. What runs is let be, so
-// that a lowered limit troubles no running service.
+// Within checks amounts against the platform's limits. It accepts an amount that is
+// already running, so that lowering a limit affects no existing service.
 func Within(path *field.Path, want, running, limits corev1.ResourceList) field.ErrorList {
 	var errs field.ErrorList
 	for name, amount := range want {

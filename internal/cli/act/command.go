@@ -17,7 +17,8 @@ func Commands(s *screen.Screen, f *live.Flags) []*cobra.Command {
 		cmd := &cobra.Command{
 			Use: name + " NAME", Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: f.Complete,
 			RunE: func(cmd *cobra.Command, args []string) (err error) {
-				if a.Cluster, a.service, err = f.Open(cmd.Context(), args[0]); err != nil {
+				a.Cluster, a.service, err = f.Open(cmd.Context(), args[0])
+				if err != nil {
 					return err
 				}
 				result, err := do(a, cmd.Context())
@@ -31,7 +32,7 @@ func Commands(s *screen.Screen, f *live.Flags) []*cobra.Command {
 		return cmd
 	}
 	var to string
-	switchover := verb("switchover", "Move a MariaDB's primary to a replica", 5*time.Minute, func(a actor, ctx context.Context) (Result, error) { return a.switchover(ctx, to) })
+	switchover := verb("switchover", "Make a replica the primary", 5*time.Minute, func(a actor, ctx context.Context) (Result, error) { return a.switchover(ctx, to) })
 	switchover.Flags().StringVar(&to, "to", "", "The member's name or number, instead of the best replica")
 	return []*cobra.Command{
 		switchover,

@@ -21,7 +21,7 @@ import (
 	"holdfast.dev/holdfast/internal/cli/screen"
 )
 
-// A Result is what an action came to.
+// A Result is the outcome of an action.
 type Result struct {
 	Service string `json:"service"`
 	Action  string `json:"action"`
@@ -40,22 +40,35 @@ type actor struct {
 	service *live.Service
 }
 
-// A request is an action, and a judge of the service once its token is handled:
-// a token comes back whether or not the action worked.
+// A request is an action to perform, and how to tell that it worked. The provider
+// reports a token as handled whether or not the action succeeded.
 type request struct {
 	action    wellknown.Action
 	arguments map[string]string
-	verify    func(now *live.Service) (string, error)
-	// stillRunning, if set, says that the action goes on though its token is handled.
+	// verify is called once the token is handled. It returns the message to print.
+	verify func(now outcome) (string, error)
+	// stillRunning, if set, reports whether the action goes on although its token is handled.
 	stillRunning func(now *live.Service) bool
-	// failureCondition, if set, is the condition that says why it is not done, when false.
+	// failureCondition, if set, explains a delay while it is false.
 	failureCondition xpv2.ConditionType
 }
 
-// checkSupported says why the service would not act on a token now.
+// An outcome is a service after it has handled a token.
+type outcome struct {
+	*live.Service
+
+	// leader is not read after a restart.
+	leader string
+}
+
+func (r request) isRunning(now *live.Service) bool {
+	return r.stillRunning != nil && r.stillRunning(now)
+}
+
+// checkSupported returns an error if the service would not act on a token now.
 func (a actor) checkSupported(action wellknown.Action) error {
 	s := a.service
-	switch _, known := s.Traits().Actions[action]; {
+	switch _, known := s.Descriptor.Actions[action]; {
 	case !known:
 		return exit.Refused.Errorf("a %s has no %s", s.Object.GetKind(), action)
 	case s.Spec.Paused:
@@ -70,9 +83,10 @@ func (a actor) perform(ctx context.Context, r request) (Result, error) {
 	key, token := wellknown.TokenPrefix+string(r.action), time.Now().UTC().Format("20060102T150405Z-")+rand.String(4)
 	result := Result{Service: a.service.String(), Action: string(r.action), Token: token, Message: fmt.Sprintf("Asked %s for a %s.", a.service, r.action)}
 	annotations := map[string]*string{key: &token}
-	for _, name := range a.service.Traits().Actions[r.action] {
-		// An earlier token's argument must not steer this one.
-		if annotations[key+"-"+name] = nil; r.arguments[name] != "" {
+	for _, name := range a.service.Descriptor.Actions[r.action] {
+		// Clear the argument of an earlier token, so that it does not apply to this one.
+		annotations[key+"-"+name] = nil
+		if r.arguments[name] != "" {
 			annotations[key+"-"+name] = new(r.arguments[name])
 		}
 	}
@@ -91,25 +105,26 @@ func (a actor) perform(ctx context.Context, r request) (Result, error) {
 	}
 
 	a.screen.Step(0, result.Message)
-	var now *live.Service
+	var now outcome
 	err = a.Await(ctx, a.screen, func(ctx context.Context) (_ live.Progress, err error) {
-		if now, err = a.Reload(ctx, a.service); err != nil {
+		now.Service, err = a.Reload(ctx, a.service)
+		if err != nil {
 			return live.Progress{}, err
 		}
 		handled := now.Status.Handled[r.action] == token
 		if other := now.Object.GetAnnotations()[key]; !handled && other != token {
-			return live.Progress{}, exit.Refused.Errorf("someone, or Git, has set %s to %q since", key, other)
+			return live.Progress{}, exit.Refused.Errorf("the request was overwritten: someone, or a GitOps tool, has set %s to %q", key, other)
 		}
-		// Crossplane copies the conditions after the rest of the status, so those that
-		// go with the token are the topology's.
+		// Crossplane copies the conditions to the claim after the rest of the status. So read
+		// the conditions that go with this token from the topology.
 		if handled && r.action != wellknown.ActionRestart {
 			t, err := a.topology(ctx)
 			if err != nil {
 				return live.Progress{}, err
 			}
-			now.Status.ConditionedStatus, now.Status.Primary = t.Status.ConditionedStatus, t.Status.AtProvider.Primary
+			now.Status.ConditionedStatus, now.leader = t.Status.ConditionedStatus, t.Observation.Leader
 		}
-		return live.Progress{Done: handled && (r.stillRunning == nil || !r.stillRunning(now)), Message: cmp.Or(
+		return live.Progress{Done: handled && !r.isRunning(now.Service), Message: cmp.Or(
 			now.Message(r.failureCondition, corev1.ConditionFalse),
 			now.Message(wellknown.ConditionProgressing, corev1.ConditionTrue), now.Message(wellknown.ConditionDegraded, corev1.ConditionTrue),
 		)}, nil
@@ -123,14 +138,14 @@ func (a actor) perform(ctx context.Context, r request) (Result, error) {
 }
 
 func (a actor) topology(ctx context.Context) (live.Topology, error) {
-	u, err := a.GetKind(ctx, managed.GroupVersion.WithKind(a.service.Traits().TopologyKind), a.service.Namespace, a.service.ObjectName())
+	u, err := a.GetKind(ctx, managed.GroupVersion.WithKind(a.service.Descriptor.Topology.Kind), a.service.Namespace, a.service.ObjectName())
 	switch {
 	case err != nil:
 		return live.Topology{}, err
 	case a.service.BelongsToOtherKind(u):
-		return live.Topology{}, exit.Refused.Errorf("%s does not run, for another service has its name", a.service.Ref())
+		return live.Topology{}, exit.Refused.Errorf("%s is not running, because another service has its name", a.service.Ref())
 	}
-	return live.NewTopology(u)
+	return a.service.ReadTopology(u)
 }
 
 func (a actor) patch(ctx context.Context, data []byte) error {

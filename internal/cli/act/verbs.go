@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/live"
@@ -21,10 +20,10 @@ func (a actor) restart(ctx context.Context) (Result, error) {
 	if err := a.checkSupported(wellknown.ActionRestart); err != nil {
 		return Result{}, err
 	}
-	if strategy := a.service.Spec.UpdateStrategy; a.Wait && (strategy.Type == v1alpha1.UpdateManual || strategy.Partition > 0) {
+	if a.Wait && a.service.Details.ManualRestart {
 		return Result{}, exit.Refused.Errorf("spec.updateStrategy holds pods of %s back, so a restart would not end: add --wait=false, and delete those pods yourself", a.service)
 	}
-	return a.perform(ctx, request{action: wellknown.ActionRestart, verify: func(now *live.Service) (string, error) {
+	return a.perform(ctx, request{action: wellknown.ActionRestart, verify: func(now outcome) (string, error) {
 		return fmt.Sprintf("Restarted %s.", now), nil
 	}})
 }
@@ -38,28 +37,31 @@ func (a actor) switchover(ctx context.Context, to string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	at := parts.Topology.Status.AtProvider
+	before := parts.Topology.Observation.Leader
 	var names []string
-	for _, m := range at.Members {
-		if names = append(names, m.Name); m.Name == a.service.ObjectName(to) {
+	for _, m := range parts.Topology.Status.AtProvider.Members {
+		names = append(names, m.Name)
+		if m.Name == a.service.ObjectName(to) {
 			to = m.Name
 		}
 	}
 	switch {
 	case to != "" && !slices.Contains(names, to):
 		return Result{}, exit.Usage.Errorf("%q is no member of %s: write one of %s", to, a.service, strings.Join(names, ", "))
-	case to != "" && to == at.Primary:
+	case to != "" && to == before:
 		return Result{Service: a.service.String(), Action: string(wellknown.ActionSwitchover), Done: true, Message: to + " is the primary already."}, nil
 	case len(names) < 2:
 		return Result{}, exit.Refused.Errorf("%s has no replica to switch to: raise spec.replicas", a.service)
 	}
-	// A failover that was held takes the token as it begins.
+	// A failover that was waiting for this token reports it as handled when it starts.
 	failingOver := func(now *live.Service) bool {
 		return now.HasReason(wellknown.ConditionProgressing, wellknown.ReasonFailingOver, wellknown.ReasonResuming)
 	}
-	return a.perform(ctx, request{action: wellknown.ActionSwitchover, arguments: map[string]string{wellknown.ArgumentTo: to}, stillRunning: failingOver, verify: func(now *live.Service) (string, error) {
-		primary := now.Status.Primary
-		if primary == "" || primary == at.Primary || to != "" && primary != to {
+	return a.perform(ctx, request{action: wellknown.ActionSwitchover, arguments: map[string]string{wellknown.ArgumentTo: to}, stillRunning: failingOver, verify: func(now outcome) (string, error) {
+		primary := now.leader
+		moved := primary != "" && primary != before
+		isTarget := to == "" || primary == to
+		if !moved || !isTarget {
 			return "", exit.Refused.Errorf("the primary is %s. %s", cmp.Or(primary, "not known"), now.Message(wellknown.ConditionDegraded, corev1.ConditionTrue))
 		}
 		return fmt.Sprintf("The primary of %s is now %s.", now, primary), nil
@@ -79,10 +81,10 @@ func (a actor) backup(ctx context.Context) (Result, error) {
 	case s.HasReason(wellknown.ConditionBackupCurrent, wellknown.ReasonSecretMissing):
 		return Result{}, exit.Refused.Errorf("%s", s.Message(wellknown.ConditionBackupCurrent, corev1.ConditionFalse))
 	}
-	return a.perform(ctx, request{action: wellknown.ActionBackup, failureCondition: wellknown.ConditionBackupCurrent, verify: func(now *live.Service) (string, error) {
+	return a.perform(ctx, request{action: wellknown.ActionBackup, failureCondition: wellknown.ConditionBackupCurrent, verify: func(now outcome) (string, error) {
 		// A backup that was running already may have succeeded before this one failed.
 		failed := now.HasReason(wellknown.ConditionBackupCurrent, wellknown.ReasonBackupFailed)
-		if name := lastBackup(now); !failed && name != "" && name != lastBackup(s) {
+		if name := lastBackup(now.Service); !failed && name != "" && name != lastBackup(s) {
 			return fmt.Sprintf("Backed up %s as %s.", now, name), nil
 		}
 		return "", fmt.Errorf("no backup was completed. %s", now.Message(wellknown.ConditionBackupCurrent, corev1.ConditionFalse))
@@ -96,7 +98,8 @@ func lastBackup(s *live.Service) string {
 	return ""
 }
 
-// pause waits for the provider's word, since people pause to work by hand.
+// pause waits until the provider has seen the change, because people pause a service
+// in order to work on it by hand.
 func (a actor) pause(ctx context.Context, paused bool) (Result, error) {
 	verb, value, done := "resume", "null", "Resumed %s."
 	if paused {

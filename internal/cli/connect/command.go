@@ -2,10 +2,7 @@ package connect
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"os/signal"
 	"syscall"
 
@@ -14,8 +11,7 @@ import (
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/live"
 	"holdfast.dev/holdfast/internal/cli/screen"
-	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
-	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
+	"holdfast.dev/holdfast/internal/engine"
 )
 
 type options struct {
@@ -30,10 +26,10 @@ func Command(s *screen.Screen, f *live.Flags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "connect NAME [-- CLIENT ARGUMENTS]",
 		Short: "Open a tunnel to a service, and log in with the stock client",
-		Long: `Open a tunnel to a service, and log in with the stock client.
+		Long: `Open a tunnel to a service, and log in with the stock client:
 
-MariaDB gets mariadb. OpenSearch and Logstash get curl, given a path. Otherwise
-the tunnel stays open until you interrupt it.`,
+` + clientHelp() + `
+With no client, the tunnel stays open until you interrupt it.`,
 		Example: `  kubectl holdfast connect orders
   kubectl holdfast connect orders --replica -- -e 'SELECT COUNT(*) FROM t'
   kubectl holdfast connect logs --account admin -- /_cat/indices`,
@@ -54,10 +50,10 @@ the tunnel stays open until you interrupt it.`,
 }
 
 func (o options) run(ctx context.Context, s *screen.Screen, c *live.Cluster, service *live.Service, args []string) error {
-	sql := service.Engine == mariadbpod.Engine
-	forward := o.forward || service.Engine == fabricpod.Engine || !sql && len(args) == 0
+	client := service.Descriptor.Client
+	forward := o.forward || !canRun(client, args)
 	if forward && len(args) > 0 {
-		return exit.Usage.Errorf("no client is run, so there is none to take %q", args[0])
+		return exit.Usage.Errorf("this only opens a tunnel and runs no client, so leave out the argument %q", args[0])
 	}
 	t, err := find(ctx, c, service, o.account, o.replica)
 	if err != nil {
@@ -72,23 +68,17 @@ func (o options) run(ctx context.Context, s *screen.Screen, c *live.Cluster, ser
 	if forward {
 		return t.hold(s, tunnel)
 	}
-
-	dir, err := os.MkdirTemp("", "kubectl-holdfast-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	prepare := t.curl
-	if sql {
-		prepare = t.mariadb
-	}
-	in, err := prepare(dir, tunnel.Port, args)
-	if err != nil {
-		return err
-	}
-	return in.run(ctx, s)
+	return t.runClient(ctx, s, client, tunnel.Port, args)
 }
 
+func canRun(client *engine.Client, args []string) bool {
+	if client == nil {
+		return false
+	}
+	return len(args) > 0 || !client.NeedsArgs
+}
+
+// hold prints the tunnel's address, and waits until the tunnel ends.
 func (t target) hold(s *screen.Screen, tunnel *live.Tunnel) error {
 	opened := struct {
 		Address    string `json:"address"`
@@ -98,26 +88,9 @@ func (t target) hold(s *screen.Screen, tunnel *live.Tunnel) error {
 	}{fmt.Sprint("127.0.0.1:", tunnel.Port), t.pod.Name, t.host, t.secret.Name}
 	if err := s.Show(opened, func(p *screen.Page) {
 		p.Text("", screen.Good(fmt.Sprintf("%s leads to %s until you interrupt this.", opened.Address, opened.Pod)))
-		p.Text("", screen.Plain(fmt.Sprintf("Verify the name %s. The Secret %s has what else a client needs.", opened.ServerName, opened.Secret)))
+		p.Text("", screen.Plain(fmt.Sprintf("Have your client verify the server name %s. The Secret %s has the rest of what it needs.", opened.ServerName, opened.Secret)))
 	}); err != nil {
 		return err
 	}
 	return <-tunnel.Ended
-}
-
-func (in invocation) run(ctx context.Context, s *screen.Screen) error {
-	// An interrupt is the client's, which uses it to end a query.
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt)
-	defer signal.Stop(interrupts)
-	cmd := exec.CommandContext(ctx, in.program, in.args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = s.In, s.Out, s.ErrOut, append(os.Environ(), in.env...)
-	err := cmd.Run()
-	if _, ran := errors.AsType[*exec.ExitError](err); ran {
-		return exit.Failed.Shown()
-	}
-	if errors.Is(err, exec.ErrNotFound) {
-		return fmt.Errorf("%s is not installed: install it, or use --forward and another client", in.program)
-	}
-	return err
 }

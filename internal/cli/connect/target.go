@@ -20,7 +20,7 @@ import (
 	"holdfast.dev/holdfast/internal/cli/live"
 )
 
-// A target is where a Service would send an app, and what the app would bring.
+// A target is a pod that the Service would send an app to, and the Secret that the app would use.
 type target struct {
 	secret *corev1.Secret
 	// host is the Service's name, which the certificate has.
@@ -32,7 +32,7 @@ type target struct {
 func (t target) get(key string) string { return string(t.secret.Data[key]) }
 
 func find(ctx context.Context, c *live.Cluster, s *live.Service, account string, replica bool) (target, error) {
-	// The Secret and the pods of this name may be another service's.
+	// Until the service has started, the Secret and the pods of this name may belong to another.
 	if s.Status.Version == "" {
 		return target{}, exit.Unhealthy.Errorf("%s has yet to start: see %s", s.Ref(), c.Suggest("status", s))
 	}
@@ -46,8 +46,10 @@ func find(ctx context.Context, c *live.Cluster, s *live.Service, account string,
 	} else if err != nil {
 		return t, err
 	}
-	if t.host = t.get(wellknown.KeyHost); replica {
-		if t.host = t.get(wellknown.KeyReadHost); t.host == "" {
+	t.host = t.get(wellknown.KeyHost)
+	if replica {
+		t.host = t.get(wellknown.KeyReadHost)
+		if t.host == "" {
 			return t, exit.Usage.Errorf("a %s has no replicas to read from: leave out --replica", s.Object.GetKind())
 		}
 	}
@@ -85,7 +87,8 @@ func secretOf(ctx context.Context, c *live.Cluster, s *live.Service, account str
 	}
 	var names []string
 	for _, credentials := range all.Items {
-		if names = append(names, credentials.Spec.ForProvider.Username); credentials.Spec.ForProvider.Username == account {
+		names = append(names, credentials.Spec.ForProvider.Username)
+		if credentials.Spec.ForProvider.Username == account {
 			return credentials.Name, nil
 		}
 	}

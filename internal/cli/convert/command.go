@@ -77,12 +77,13 @@ func Convert(u *unstructured.Unstructured) error {
 		}
 	}
 	if metadata["annotations"] != nil {
-		// Those of a tool that deploys the set say when and how, and apply to the resource too.
+		// Keep the other annotations on the resource too: a deployment tool may use them to order its work.
 		annotations := u.GetAnnotations()
 		maps.DeleteFunc(annotations, func(key, _ string) bool { return isBookkeeping(key) })
 		u.SetAnnotations(annotations)
 	}
-	// Or one run of Helm without this would delete the resource, and so the set.
+	// Otherwise one run of Helm without this post-renderer would delete the resource, and
+	// the StatefulSet with it.
 	meta.AddAnnotations(u, map[string]string{"helm.sh/resource-policy": "keep"})
 	delete(metadata, "ownerReferences")
 	u.SetGroupVersionKind(managed.GroupVersion.WithKind(managed.StatefulSetKind))
@@ -90,8 +91,10 @@ func Convert(u *unstructured.Unstructured) error {
 	return nil
 }
 
-// isBookkeeping is true of what a tool writes on the objects that it manages.
+// isBookkeeping reports whether a key is one that a tool writes on the objects it manages.
 func isBookkeeping(key string) bool {
-	return key == corev1.LastAppliedConfigAnnotation || strings.HasPrefix(key, "meta.helm.sh/") || strings.HasPrefix(key, "holdfast.dev/") ||
-		key == "argocd.argoproj.io/tracking-id"
+	if key == corev1.LastAppliedConfigAnnotation || key == "argocd.argoproj.io/tracking-id" {
+		return true
+	}
+	return strings.HasPrefix(key, "meta.helm.sh/") || strings.HasPrefix(key, "holdfast.dev/")
 }

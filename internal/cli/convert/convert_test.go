@@ -145,7 +145,8 @@ func TestStatefulSetsOfPublicChartsAreTaken(t *testing.T) {
 			taken++
 		}
 	}
-	if t.Logf("%d are taken in both forms", taken); taken == 0 {
+	t.Logf("%d are taken in both forms", taken)
+	if taken == 0 {
 		t.Error("nothing was tried")
 	}
 }

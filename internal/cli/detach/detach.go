@@ -24,8 +24,8 @@ import (
 	"holdfast.dev/holdfast/internal/cli/live"
 )
 
-// annotationDetaching marks a service that has passed the checks, which it no
-// longer would half way.
+// annotationDetaching marks a service that has passed the checks. A half-detached
+// service would fail them, so a second run skips them.
 const annotationDetaching = "holdfast.dev/detaching"
 
 // composerPrefix starts the field manager of a composite, which ends in a hash of its name.
@@ -37,10 +37,10 @@ type detachment struct {
 	service *live.Service
 }
 
-// check refuses a service that an operation would be left half done in.
+// check refuses to detach a service in the middle of an operation.
 func (d detachment) check(ctx context.Context) error {
 	s := d.service
-	// A user who may pause the claim and do no more would leave it stuck.
+	// Check the rights first. A user who can only pause the claim would leave it stuck.
 	xr, err := d.composite(ctx, s.Object)
 	if err != nil {
 		return fmt.Errorf("detaching needs a cluster administrator: %w", err)
@@ -84,17 +84,28 @@ func (d detachment) composite(ctx context.Context, u *unstructured.Unstructured)
 		return nil, client.IgnoreNotFound(err)
 	}
 	bound := &composite.Unstructured{Unstructured: *xr, Schema: composite.SchemaLegacy}
-	// The claim's author writes the reference, and an administrator runs this.
-	if back := bound.GetClaimReference(); back == nil || back.Namespace != u.GetNamespace() || back.Name != u.GetName() || back.Kind != u.GetKind() {
+	// The claim's author can point the reference at any composite, and this runs with an
+	// administrator's rights.
+	if !refersTo(bound, u) {
 		return nil, exit.Refused.Errorf("%s names the composite %s, which is not its own", d.service, ref.Name)
 	}
 	return bound, nil
 }
 
+// refersTo reports whether a composite's claimRef names the given claim.
+func refersTo(xr *composite.Unstructured, u *unstructured.Unstructured) bool {
+	ref := xr.GetClaimReference()
+	if ref == nil {
+		return false
+	}
+	return ref.Namespace == u.GetNamespace() && ref.Name == u.GetName() && ref.Kind == u.GetKind()
+}
+
 // advance takes the next step. It keeps no state, so it can be cut short anywhere.
 func (d detachment) advance(ctx context.Context) (live.Progress, error) {
 	s, err := d.Reload(ctx, d.service)
-	if apierrors.IsNotFound(err) || err == nil && s.Object.GetUID() != d.service.Object.GetUID() {
+	replaced := err == nil && s.Object.GetUID() != d.service.Object.GetUID()
+	if apierrors.IsNotFound(err) || replaced {
 		return live.Progress{Done: true}, nil
 	}
 	if err != nil {
@@ -104,7 +115,7 @@ func (d detachment) advance(ctx context.Context) (live.Progress, error) {
 	if err != nil {
 		return live.Progress{}, err
 	}
-	leaving := live.Progress{Message: "Waiting for Crossplane to let it go."}
+	leaving := live.Progress{Message: "Waiting for Crossplane to remove it."}
 	switch {
 	case xr == nil:
 		return leaving, d.remove(ctx, s.Object)
@@ -116,7 +127,7 @@ func (d detachment) advance(ctx context.Context) (live.Progress, error) {
 		return live.Progress{Message: "Waiting for Crossplane to pause it."}, d.pause(ctx, &xr.Unstructured)
 	}
 	if left, err := d.releaseParts(ctx, xr); left || err != nil {
-		return live.Progress{Message: "Waiting for the provider to let its parts go."}, err
+		return live.Progress{Message: "Waiting for the provider to release its managed resources."}, err
 	}
 	return leaving, d.remove(ctx, &xr.Unstructured)
 }
@@ -180,7 +191,7 @@ func (d detachment) disown(ctx context.Context, u *unstructured.Unstructured, xr
 		u.SetOwnerReferences(slices.DeleteFunc(u.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return o.UID == xr.GetUID() }))
 		managers := u.GetManagedFields()
 		for i := range managers {
-			// An entry is kept, for an empty list means "leave them as they are".
+			// Empty the entry instead of removing it: the API server ignores an empty list of managers.
 			if strings.HasPrefix(managers[i].Manager, composerPrefix) {
 				managers[i].FieldsV1 = &metav1.FieldsV1{Raw: []byte(`{"f:metadata": {"f:labels": {"f:` + wellknown.LabelManagedBy + `": {}}}}`)}
 			}

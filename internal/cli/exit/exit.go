@@ -31,7 +31,7 @@ func (c Code) Errorf(format string, args ...any) error {
 	return codedError{fmt.Errorf(format, args...), c}
 }
 
-// ErrShown has no words of its own, for the output has said it all.
+// ErrShown is not printed, because the output has already explained the failure.
 var ErrShown = errors.New("see the output")
 
 // Shown returns an error that ends the plugin with c and prints nothing.

@@ -20,7 +20,7 @@ type commands struct {
 // Command returns the verb fleet.
 func Command(s *screen.Screen, f *live.Flags) *cobra.Command {
 	c := commands{s, f}
-	// Cobra takes a misspelt verb for a call for help, unless its parent can run.
+	// Without RunE, Cobra would answer a misspelt verb with the help and exit with 0.
 	cmd := &cobra.Command{Use: "fleet", Short: "Follow and steer staged updates", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(
 		c.status(),
@@ -71,10 +71,12 @@ func (c commands) verb(name, short string, do func(context.Context, steering) (R
 	cmd := &cobra.Command{
 		Use: name + " NAME", Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: c.complete,
 		RunE: func(cmd *cobra.Command, names []string) (err error) {
-			if s.Cluster, err = c.flags.Connect(); err != nil {
+			s.Cluster, err = c.flags.Connect()
+			if err != nil {
 				return err
 			}
-			if s.update, err = get(cmd.Context(), s.Cluster, names[0]); err != nil {
+			s.update, err = get(cmd.Context(), s.Cluster, names[0])
+			if err != nil {
 				return err
 			}
 			result, err := do(cmd.Context(), s)

@@ -41,7 +41,7 @@ func phase(u v1alpha1.FleetUpdate) screen.Cell {
 	}
 }
 
-// progress is the update's own word on what it does, or why it is refused.
+// progress returns the update's message on why it is refused, or else on what it is doing.
 func progress(u *v1alpha1.FleetUpdate) string {
 	if c := meta.FindStatusCondition(u.Status.Conditions, wellknown.ConditionAccepted); c != nil && c.Status == metav1.ConditionFalse {
 		return c.Message
@@ -75,7 +75,8 @@ func drawAll(p *screen.Page, updates []v1alpha1.FleetUpdate) {
 		n := u.Status.Counts
 		rows = append(rows, row{screen.Plain(u.Name), phase(u), screen.Plain(u.Status.Stage), screen.Plain(fmt.Sprintf("%d/%d", n.Updated, n.Total)), screen.Plain(u.Status.WaitingFor)})
 	}
-	if p.Table([]string{"NAME", "PHASE", "STAGE", "UPDATED", "WAITING FOR"}, rows); len(rows) == 0 {
+	p.Table([]string{"NAME", "PHASE", "STAGE", "UPDATED", "WAITING FOR"}, rows)
+	if len(rows) == 0 {
 		p.Text("", screen.Plain("There are no FleetUpdates."))
 	}
 }

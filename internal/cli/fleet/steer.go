@@ -18,7 +18,7 @@ import (
 	"holdfast.dev/holdfast/internal/cli/screen"
 )
 
-// A Result is what a verb came to.
+// A Result is the outcome of a verb.
 type Result struct {
 	FleetUpdate string `json:"fleetUpdate"`
 	// Approval names the FleetApproval that was written, if one was.
@@ -36,7 +36,7 @@ type steering struct {
 	update *v1alpha1.FleetUpdate
 }
 
-// decide answers the gate that the update waits at, if that is the one meant.
+// decide approves or rejects the gate that the update waits at, unless the user named another.
 func (s steering) decide(ctx context.Context, decision v1alpha1.Decision, meant v1alpha1.Gate, comment string) (Result, error) {
 	u, gate := s.update, s.update.Status.AwaitedApproval
 	switch {
@@ -65,9 +65,9 @@ func (s steering) decide(ctx context.Context, decision v1alpha1.Decision, meant 
 		err := s.Get(ctx, client.ObjectKeyFromObject(approval), approval)
 		verdict := meta.FindStatusCondition(approval.Status.Conditions, wellknown.ConditionAccepted)
 		if verdict != nil && verdict.Status == metav1.ConditionFalse {
-			err = exit.Refused.Errorf("it did not count: %s", verdict.Message)
+			err = exit.Refused.Errorf("the provider did not accept the decision: %s", verdict.Message)
 		}
-		return live.Progress{Done: verdict != nil, Message: "Waiting for the provider to judge " + approval.Name + "."}, err
+		return live.Progress{Done: verdict != nil, Message: "Waiting for the provider to check " + approval.Name + "."}, err
 	})
 }
 
@@ -81,7 +81,8 @@ func (s steering) setState(ctx context.Context, state v1alpha1.State) (Result, e
 		return Result{}, exit.Refused.Errorf("%s is only planned, so there is nothing to pause", u.Name)
 	}
 	token := ""
-	if u.Spec.State = state; state == v1alpha1.StateRun && u.Status.Halt != nil {
+	u.Spec.State = state
+	if state == v1alpha1.StateRun && u.Status.Halt != nil {
 		token = time.Now().UTC().Format(time.RFC3339Nano)
 		metav1.SetMetaDataAnnotation(&u.ObjectMeta, v1alpha1.AnnotationResume, token)
 	}
@@ -91,7 +92,8 @@ func (s steering) setState(ctx context.Context, state v1alpha1.State) (Result, e
 	var now *v1alpha1.FleetUpdate
 	err := s.Await(ctx, s.screen, func(ctx context.Context) (_ live.Progress, err error) {
 		now, err = get(ctx, s.Cluster, u.Name)
-		seen := now.Status.ObservedGeneration >= u.Generation && (token == "" || now.Status.Resumed == token)
+		resumed := token == "" || now.Status.Resumed == token
+		seen := now.Status.ObservedGeneration >= u.Generation && resumed
 		return live.Progress{Done: seen, Message: "Waiting for the provider to see it."}, err
 	})
 	if err != nil {

@@ -87,20 +87,22 @@ rights. Where the catalog has a registry, a second column says where to copy to.
 			if release == "" {
 				inCluster, err := installed(cmd.Context(), f, &release)
 				if err != nil {
-					return fmt.Errorf("name the package with --release, for the cluster did not tell: %w", err)
+					return fmt.Errorf("cannot read the release from the cluster, so name the package with --release: %w", err)
 				}
 				docs = append(docs, inCluster...)
 			}
 			var overrides catalog.Overrides
 			if i := slices.IndexFunc(docs, manifest.Document.IsCatalog); i >= 0 {
-				if overrides, err = docs[i].Catalog(); err != nil {
+				overrides, err = docs[i].Catalog()
+				if err != nil {
 					return err
 				}
 			}
 			images := List(release, overrides)
 			return s.Show(images, func(p *screen.Page) {
 				for _, image := range images {
-					if p.WriteString(image.Source); overrides.Registry != "" {
+					p.WriteString(image.Source)
+					if overrides.Registry != "" {
 						p.WriteString(" " + cmp.Or(image.Mirror, image.Source))
 					}
 					p.WriteString("\n")

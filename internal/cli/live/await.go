@@ -13,7 +13,7 @@ import (
 	"holdfast.dev/holdfast/internal/cli/screen"
 )
 
-// WaitOptions says how a verb waits for what it has asked for.
+// WaitOptions say how a verb waits for what it has requested.
 type WaitOptions struct {
 	Wait    bool
 	Timeout time.Duration
@@ -32,8 +32,8 @@ type Progress struct {
 	Message string
 }
 
-// Await looks until something is done, and shows each new message. It outlasts
-// an API server that is away, but not a refusal.
+// Await polls until look reports Done, and prints each new message. It retries while
+// the API server is unreachable, and stops at a refusal.
 func (p WaitOptions) Await(ctx context.Context, s *screen.Screen, look func(context.Context) (Progress, error)) error {
 	if p.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -43,13 +43,14 @@ func (p WaitOptions) Await(ctx context.Context, s *screen.Screen, look func(cont
 	began, last := time.Now(), ""
 	err := wait.PollUntilContextCancel(ctx, 250*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		now, err := look(ctx)
-		if exit.Of(err) == exit.Refused || apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
+		if isFinal(err) {
 			return false, err
 		}
 		if err != nil {
-			now = Progress{Message: "Cannot look: " + err.Error()}
+			now = Progress{Message: "Cannot read the status: " + err.Error()}
 		}
-		if !now.Done && now.Message != "" && now.Message != last && ctx.Err() == nil {
+		isNews := now.Message != "" && now.Message != last
+		if isNews && !now.Done && ctx.Err() == nil {
 			s.Step(time.Since(began), now.Message)
 			last = now.Message
 		}
@@ -60,7 +61,13 @@ func (p WaitOptions) Await(ctx context.Context, s *screen.Screen, look func(cont
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			code = exit.TimedOut
 		}
-		return code.Errorf("stopped waiting after %s, and the request stands", time.Since(began).Round(time.Second))
+		return code.Errorf("stopped waiting after %s; the request stands and has not been cancelled", time.Since(began).Round(time.Second))
 	}
 	return err
+}
+
+// isFinal reports whether polling again would not cure an error.
+func isFinal(err error) bool {
+	denied := apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
+	return denied || apierrors.IsNotFound(err) || exit.Of(err) == exit.Refused
 }

@@ -37,10 +37,10 @@ type Flags struct {
 type Cluster struct {
 	client.Client
 
-	// Namespace is the flag's or the kubeconfig's, and NamespaceGiven says which.
+	// Namespace comes from the flag or the kubeconfig. NamespaceGiven says that it was the flag.
 	Namespace      string
 	NamespaceGiven bool
-	// ConnectionFlags has the flags that chose the cluster, to end a suggested command with.
+	// ConnectionFlags are the flags that chose the cluster. Suggested commands end with them.
 	ConnectionFlags string
 	Core            corev1client.CoreV1Interface
 
@@ -51,10 +51,12 @@ type Cluster struct {
 func (f *Flags) Connect() (*Cluster, error) {
 	c := &Cluster{ConnectionFlags: f.connectionFlags()}
 	var err error
-	if c.Namespace, c.NamespaceGiven, err = f.ToRawKubeConfigLoader().Namespace(); err != nil {
+	c.Namespace, c.NamespaceGiven, err = f.ToRawKubeConfigLoader().Namespace()
+	if err != nil {
 		return nil, err
 	}
-	if c.config, err = f.ToRESTConfig(); err != nil {
+	c.config, err = f.ToRESTConfig()
+	if err != nil {
 		return nil, err
 	}
 	c.config.QPS, c.config.WarningHandlerWithContext = -1, rest.NoWarnings{}

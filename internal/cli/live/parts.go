@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"golang.org/x/sync/errgroup"
@@ -18,6 +20,8 @@ import (
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/fn"
+	"holdfast.dev/holdfast/internal/engine"
 )
 
 // Parts are what a service is made of.
@@ -35,6 +39,8 @@ type Parts struct {
 // A Topology is any engine's. Its Object is nil until it exists.
 type Topology struct {
 	Object *unstructured.Unstructured `json:"-"`
+	// Observation is what the descriptor reads from the engine-specific fields.
+	Observation engine.Observation `json:"-"`
 
 	Spec struct {
 		ForProvider managed.TopologyParameters `json:"forProvider"`
@@ -42,21 +48,27 @@ type Topology struct {
 	Status struct {
 		xpv2.ConditionedStatus `json:",inline"`
 
-		AtProvider struct {
-			managed.TopologyObservation `json:",inline"`
-
-			Primary        string `json:"primary"`
-			ClusterManager string `json:"clusterManager"`
-		} `json:"atProvider"`
+		AtProvider managed.TopologyObservation `json:"atProvider"`
 	} `json:"status"`
 }
 
-// NewTopology reads a topology of any kind.
-func NewTopology(u *unstructured.Unstructured) (t Topology, err error) {
-	err = runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &t)
-	t.Object = u
-	return t, err
+// ReadTopology decodes the service's topology.
+func (s *Service) ReadTopology(u *unstructured.Unstructured) (Topology, error) {
+	var t Topology
+	sharedErr := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &t)
+	observation, err := s.Descriptor.Topology.Decode(u)
+	t.Object, t.Observation = u, observation
+	return t, cmp.Or(sharedErr, err)
 }
+
+// commonKinds are the managed kinds that any service may have: all but the topologies.
+var commonKinds = sync.OnceValue(func() []string {
+	kinds := managed.Lists()
+	for _, e := range fn.Engines() {
+		delete(kinds, e.Topology.Kind)
+	}
+	return slices.Sorted(maps.Keys(kinds))
+})
 
 // Selector finds a service's objects.
 func (s *Service) Selector() []client.ListOption {
@@ -67,10 +79,7 @@ func (s *Service) Selector() []client.ListOption {
 
 // Parts reads a service's parts. With an error, it returns those that it could read.
 func (c *Cluster) Parts(ctx context.Context, s *Service) (*Parts, error) {
-	kinds := []string{
-		s.Traits().TopologyKind, managed.StatefulSetKind, managed.CertificateSetKind, managed.CredentialsKind,
-		managed.PersistentVolumeClaimKind, managed.PodDisruptionBudgetKind, managed.OpenSearchUserKind,
-	}
+	kinds := append([]string{s.Descriptor.Topology.Kind}, commonKinds()...)
 	lists := make([][]unstructured.Unstructured, len(kinds))
 	var pods corev1.PodList
 	var volumes corev1.PersistentVolumeClaimList
@@ -99,9 +108,10 @@ func (c *Cluster) Parts(ctx context.Context, s *Service) (*Parts, error) {
 
 func (p *Parts) add(u *unstructured.Unstructured, s *Service) (err error) {
 	p.Managed = append(p.Managed, u)
-	switch read := runtime.DefaultUnstructuredConverter.FromUnstructured; u.GetKind() {
-	case s.Traits().TopologyKind:
-		p.Topology, err = NewTopology(u)
+	read := runtime.DefaultUnstructuredConverter.FromUnstructured
+	switch u.GetKind() {
+	case s.Descriptor.Topology.Kind:
+		p.Topology, err = s.ReadTopology(u)
 	case managed.StatefulSetKind:
 		p.Sets = append(p.Sets, managed.StatefulSet{})
 		err = read(u.Object, &p.Sets[len(p.Sets)-1])

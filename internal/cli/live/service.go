@@ -25,54 +25,46 @@ import (
 	"holdfast.dev/holdfast/fn/service"
 	"holdfast.dev/holdfast/internal/cli/exit"
 	"holdfast.dev/holdfast/internal/cli/manifest"
+	"holdfast.dev/holdfast/internal/engine"
 )
 
 // A Service is a claim or an instance of any engine.
 type Service struct {
 	service.Identity
 
-	Object *unstructured.Unstructured
-	Spec   Spec
-	Status Status
+	Descriptor engine.Descriptor
+	Object     *unstructured.Unstructured
+	// Spec and Status have the fields that all engines share, and Details the others.
+	Spec    v1alpha1.ServiceSpec
+	Status  Status
+	Details engine.Details
 }
 
-// Spec has the fields of every service, and those of one engine that a verb needs.
-type Spec struct {
-	v1alpha1.ServiceSpec `json:",inline"`
-
-	Pipelines      []v1alpha1.LogstashPipeline `json:"pipelines"`
-	UpdateStrategy v1alpha1.UpdateStrategy     `json:"updateStrategy"`
-}
-
-// Status has every engine's fields. Those of the others are empty.
+// Status has the shared fields of a service's status.
 type Status struct {
 	v1alpha1.ServiceStatus    `json:",inline"`
 	xpv2.ConditionedStatus    `json:",inline"`
 	managed.BackupObservation `json:",inline"`
-	managed.FabricPeerState   `json:",inline"`
-
-	Primary   string                           `json:"primary"`
-	Health    string                           `json:"health"`
-	Pipelines []managed.LogstashPipelineStatus `json:"pipelines"`
 }
 
 // NewService reads a claim or an instance.
 func NewService(u *unstructured.Unstructured) (*Service, error) {
-	var typed struct {
-		Spec   Spec   `json:"spec"`
-		Status Status `json:"status"`
-	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &typed); err != nil {
-		return nil, fmt.Errorf("cannot read %s %s: %w", u.GetKind(), u.GetName(), err)
+	var shared struct {
+		Spec   v1alpha1.ServiceSpec `json:"spec"`
+		Status Status               `json:"status"`
 	}
 	e, _ := manifest.EngineOf(u.GetKind())
-	return &Service{Identity: service.Identity{Namespace: u.GetNamespace(), Name: u.GetName(), Engine: e.Name}, Object: u, Spec: typed.Spec, Status: typed.Status}, nil
-}
-
-// Traits returns what the function knows of its engine.
-func (s *Service) Traits() service.Engine {
-	e, _ := manifest.EngineOf(s.Object.GetKind())
-	return e
+	details, err := e.Details.Read(u)
+	if err == nil {
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &shared)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s %s: %w", u.GetKind(), u.GetName(), err)
+	}
+	return &Service{
+		Identity:   service.Identity{Namespace: u.GetNamespace(), Name: u.GetName(), Engine: e.Name},
+		Descriptor: e.Descriptor, Object: u, Spec: shared.Spec, Status: shared.Status, Details: details,
+	}, nil
 }
 
 // String names it as the plugin's verbs take it.
@@ -91,11 +83,17 @@ func (s *Service) HasReason(t xpv2.ConditionType, reasons ...xpv2.ConditionReaso
 	return slices.Contains(reasons, s.Status.GetCondition(t).Reason)
 }
 
-// BelongsToOtherKind reports whether a part is another service's. A claim and an instance
-// of one name would have the same parts, and the later is refused.
+// BelongsToOtherKind reports whether a part belongs to an instance although s is a
+// claim, or the reverse. With one name, the two would have the same parts, so the
+// function refuses the later one.
 func (s *Service) BelongsToOtherKind(part *unstructured.Unstructured) bool {
 	owner := metav1.GetControllerOf(part)
-	return owner != nil && (owner.Kind == s.Traits().Service.CompositeKind()) != strings.HasSuffix(s.Object.GetKind(), "Claim")
+	if owner == nil {
+		return false
+	}
+	ownedByClaim := owner.Kind == s.Descriptor.Service.CompositeKind()
+	isClaim := s.Object.GetKind() == s.Descriptor.Service.ClaimKind()
+	return ownedByClaim != isClaim
 }
 
 // Message returns the message of a condition, if that has the status.
@@ -106,8 +104,8 @@ func (s *Service) Message(t xpv2.ConditionType, status corev1.ConditionStatus) s
 	return ""
 }
 
-// Services returns those of a namespace, or of all if it is empty. It passes
-// over the kinds that the user may not list, unless that is all of them.
+// Services returns the services of a namespace, or of all namespaces if it is empty.
+// It skips the kinds that the user may not list, and fails if that is all of them.
 func (c *Cluster) Services(ctx context.Context, namespace string) ([]*Service, error) {
 	var kinds []string
 	for _, e := range fn.Engines() {
@@ -173,7 +171,7 @@ func (c *Cluster) Find(ctx context.Context, ref string) (*Service, error) {
 	return nil, exit.Usage.Errorf("%q names several services: write one of %s", ref, refs(found))
 }
 
-// Reload reads a service anew.
+// Reload reads a service again.
 func (c *Cluster) Reload(ctx context.Context, s *Service) (*Service, error) {
 	u, err := c.GetKind(ctx, s.Object.GroupVersionKind(), s.Namespace, s.Name)
 	if err != nil {

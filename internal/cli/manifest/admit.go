@@ -41,9 +41,9 @@ type kind struct {
 	rules      map[string]*cel.Validator
 }
 
-func (g *Validator) kind(d Document) (*kind, error) {
+func (v *Validator) kind(d Document) (*kind, error) {
 	name := d.GetAPIVersion() + "/" + d.GetKind()
-	if k, ok := g.kinds[name]; ok {
+	if k, ok := v.kinds[name]; ok {
 		return k, nil
 	}
 	crd, err := d.definition()
@@ -56,28 +56,31 @@ func (g *Validator) kind(d Document) (*kind, error) {
 		return nil, err
 	}
 	k := &kind{rules: map[string]*cel.Validator{}, namespaced: crd.Spec.Scope == extv1.NamespaceScoped}
-	if k.schema, err = structural.NewStructural(props); err != nil {
+	k.schema, err = structural.NewStructural(props)
+	if err != nil {
 		return nil, err
 	}
-	if k.values, _, err = validation.NewSchemaValidator(props); err != nil {
+	k.values, _, err = validation.NewSchemaValidator(props)
+	if err != nil {
 		return nil, err
 	}
-	if g.kinds == nil {
-		g.kinds = map[string]*kind{}
+	if v.kinds == nil {
+		v.kinds = map[string]*kind{}
 	}
-	g.kinds[name] = k
+	v.kinds[name] = k
 	return k, nil
 }
 
 // Admit fills in d's defaults, or says all that is wrong with it.
-func (g *Validator) Admit(ctx context.Context, d Document) error {
-	k, err := g.kind(d)
+func (v *Validator) Admit(ctx context.Context, d Document) error {
+	k, err := v.kind(d)
 	if err != nil {
 		return err
 	}
 	faults := k.decode(d)
 	if len(faults) == 0 {
-		if d.SetNamespace(cmp.Or(d.GetNamespace(), g.Namespace)); !k.namespaced {
+		d.SetNamespace(cmp.Or(d.GetNamespace(), v.Namespace))
+		if !k.namespaced {
 			d.SetNamespace("")
 		}
 		for _, err := range k.validate(ctx, d) {
@@ -91,7 +94,8 @@ func (g *Validator) Admit(ctx context.Context, d Document) error {
 	return exit.Refused.Errorf("%s is not valid:\n* %s", d, strings.Join(faults, "\n* "))
 }
 
-// decode is the API server's under strict field validation, which kubectl asks for.
+// decode prunes and defaults d as the API server does under strict field validation,
+// which kubectl asks for.
 func (k *kind) decode(d Document) (faults []string) {
 	_, _, unknown, err := objectmeta.GetObjectMetaWithOptions(d.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	if err != nil {
@@ -111,7 +115,8 @@ func (k *kind) fieldsBeside(path string) string {
 	s, steps := *k.schema, strings.Split(path, ".")
 	for _, step := range steps[:len(steps)-1] {
 		name, _, indexed := strings.Cut(step, "[")
-		if s = s.Properties[name]; indexed && s.Items != nil {
+		s = s.Properties[name]
+		if indexed && s.Items != nil {
 			s = *s.Items
 		}
 	}

@@ -41,13 +41,14 @@ func (d Document) IsService() bool {
 	return ok
 }
 
-// IsHoldfastKind reports whether d is of one of Holdfast's kinds, or meant so.
+// IsHoldfastKind reports whether d has one of Holdfast's API groups, or the kind of a service.
 func (d Document) IsHoldfastKind() bool {
 	group, _, _ := strings.Cut(d.GetAPIVersion(), "/")
 	return d.IsService() || group == v1alpha1.GroupVersion.Group || group == managed.GroupVersion.Group
 }
 
-// CheckKind refuses a document that is meant as Holdfast's, and is of no kind of its.
+// CheckKind refuses a document that looks like Holdfast's, and has an unknown kind or
+// the wrong apiVersion.
 func (d Document) CheckKind() error {
 	if !d.IsHoldfastKind() {
 		return nil
@@ -101,5 +102,5 @@ func definitionOf(kind string) (*extv1.CustomResourceDefinition, error) {
 	for _, e := range fn.Engines() {
 		kinds = append(kinds, KindsOf(e)...)
 	}
-	return nil, fmt.Errorf("the kind %q is not one to write: the services are %s", kind, strings.Join(kinds, ", "))
+	return nil, fmt.Errorf("the kind %q is unknown, or only Crossplane writes it: the services are %s", kind, strings.Join(kinds, ", "))
 }

@@ -39,8 +39,8 @@ func Read(stdin io.Reader, files ...string) ([]Document, error) {
 	return read(stdin, files, repeatedKey)
 }
 
-// ReadAsKubectl is Read for what others have written. Of a key that is repeated,
-// as charts often have it, the last counts.
+// ReadAsKubectl is Read for other people's manifests. Charts often repeat a key, and
+// as in kubectl the last one wins.
 func ReadAsKubectl(stdin io.Reader, files ...string) ([]Document, error) {
 	return read(stdin, files, func([]byte) error { return nil })
 }
@@ -110,7 +110,7 @@ func parse(data []byte, check func([]byte) error) ([]*unstructured.Unstructured,
 	return objects, nil
 }
 
-// repeatedKey finds what kubectl would settle silently, by taking the last.
+// repeatedKey reports a duplicate key. kubectl would silently use the last one.
 func repeatedKey(data []byte) error {
 	for decoder := yamlv3.NewDecoder(bytes.NewReader(data)); ; {
 		var document any

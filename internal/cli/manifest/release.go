@@ -3,6 +3,7 @@ package manifest
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -50,7 +51,7 @@ func (d Document) Catalog() (catalog.Overrides, error) {
 		return catalog.Overrides{}, exit.Refused.Errorf("%s: the apiVersion %q is wrong: write %s", d, d.GetAPIVersion(), catalog.Kind.GroupVersion())
 	}
 	for name := range d.Object {
-		if name != "apiVersion" && name != "kind" && name != "metadata" && name != "data" {
+		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "data"}, name) {
 			return catalog.Overrides{}, exit.Refused.Errorf("%s: unknown field %q: the catalog goes in data", d, name)
 		}
 	}

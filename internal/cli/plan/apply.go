@@ -37,15 +37,18 @@ func (a Apply) dryRun(ctx context.Context, c *live.Cluster, stored, file *unstru
 	if err != nil {
 		return nil, err
 	}
-	// With this annotation, as kubectl sends it, a file that has none keeps the others.
+	// kubectl always sends this annotation. Without it, a file with no annotations would
+	// remove the others.
 	annotations := map[string]string{}
 	maps.Copy(annotations, file.GetAnnotations())
 	annotations[corev1.LastAppliedConfigAnnotation] = string(patch)
 	out.SetAnnotations(annotations)
-	if patch, err = out.MarshalJSON(); err != nil {
+	patch, err = out.MarshalJSON()
+	if err != nil {
 		return nil, err
 	}
-	if patch, err = jsonmergepatch.CreateThreeWayJSONMergePatch([]byte(stored.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), patch, current); err != nil {
+	patch, err = jsonmergepatch.CreateThreeWayJSONMergePatch([]byte(stored.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), patch, current)
+	if err != nil {
 		return nil, err
 	}
 	return out, c.Patch(ctx, out, client.RawPatch(types.MergePatchType, patch), client.DryRunAll, strict)

@@ -64,7 +64,8 @@ func makeAll(ctx context.Context, s *screen.Screen, c *live.Cluster, docs []mani
 			s.Note("%s is left out: only claims and instances are planned.", d)
 			continue
 		}
-		if d.SetNamespace(cmp.Or(d.GetNamespace(), c.Namespace)); c.NamespaceGiven && d.GetNamespace() != c.Namespace {
+		d.SetNamespace(cmp.Or(d.GetNamespace(), c.Namespace))
+		if c.NamespaceGiven && d.GetNamespace() != c.Namespace {
 			return nil, exit.Usage.Errorf("%s is in the namespace %s, and the flag says %s", d, d.GetNamespace(), c.Namespace)
 		}
 		if d.GetName() == "" {

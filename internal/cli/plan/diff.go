@@ -35,13 +35,16 @@ func differences(path string, from, to any) (out []Edit) {
 	toMap, isMap := to.(map[string]any)
 	fromList, _ := from.([]any)
 	toList, _ := to.([]any)
+	// An absent value counts as an empty map or list.
+	fromIsMap, toIsMap := wasMap || from == nil, isMap || to == nil
+	fromIsList, toIsList := fromList != nil || from == nil, toList != nil || to == nil
 	switch {
 	case reflect.DeepEqual(from, to):
-	case (wasMap || from == nil) && (isMap || to == nil) && len(fromMap)+len(toMap) > 0:
+	case fromIsMap && toIsMap && len(fromMap)+len(toMap) > 0:
 		for _, key := range keys(fromMap, toMap) {
 			out = append(out, differences(path+"."+key, fromMap[key], toMap[key])...)
 		}
-	case len(fromList)+len(toList) > 0 && (fromList != nil || from == nil) && (toList != nil || to == nil):
+	case fromIsList && toIsList && len(fromList)+len(toList) > 0:
 		out = listDifferences(path, fromList, toList)
 	default:
 		out = []Edit{{Field: path, From: encode(from), To: encode(to)}}
@@ -97,7 +100,7 @@ func byName(items []any) map[string]any {
 	return named
 }
 
-// lacking returns the places of the items that others has not.
+// lacking returns the indexes of the items that are not in others.
 func lacking(items, others []any) (places []int) {
 	others = slices.Clone(others)
 	for i, item := range items {

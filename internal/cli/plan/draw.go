@@ -35,7 +35,8 @@ func (p *Plan) draw(page *screen.Page) {
 		n++
 		return strings.TrimSuffix(fmt.Sprintf("%d. %s %s, %s", n, s.Verb, s.Member, s.Note), ", ")
 	})
-	if section("Members:", screen.Busy, steps...); n == 0 {
+	section("Members:", screen.Busy, steps...)
+	if n == 0 {
 		section("Members:", screen.Good, "none is added, removed or restarted")
 	}
 	section("Objects:", screen.Plain, lines(p.Objects, "", func(c Change) string { return string(c.Verb) + " " + c.Object })...)

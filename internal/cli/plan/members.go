@@ -12,11 +12,11 @@ import (
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/live"
-	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
 )
 
-// members follows the handshake: new members start at once, and then come
-// repairs, removals from the highest number down, and restarts.
+// members lists the steps in the provider's order. New members start at once. Then
+// come restarts of unready members, removals from the highest ordinal down, and the
+// remaining restarts.
 func (f *planner) members(before, after rendering) {
 	var removals, restarts []*corev1.Pod
 	var held []string
@@ -32,7 +32,7 @@ func (f *planner) members(before, after rendering) {
 			case pod.Labels[wellknown.LabelStatefulSet] != want.Name:
 			case n >= int(want.Replicas):
 				removals = append(removals, &f.parts.Pods[i])
-			case !outdated(&pod, set) && !newIdentity(before.topology, after.topology):
+			case !outdated(&pod, set) && before.restartKey == after.restartKey:
 			case n < int(set.Partition):
 				held = append(held, pod.Name)
 			default:
@@ -43,10 +43,10 @@ func (f *planner) members(before, after rendering) {
 	rank := func(a, b *corev1.Pod) int { return cmp.Compare(f.rank(a), f.rank(b)) }
 	slices.Reverse(restarts)
 	slices.SortStableFunc(restarts, rank)
-	well := slices.IndexFunc(append(slices.Clone(restarts), nil), func(pod *corev1.Pod) bool { return pod == nil || live.PodReady(pod) })
-	f.steps(Restart, restarts[:well])
+	firstReady := slices.IndexFunc(append(slices.Clone(restarts), nil), func(pod *corev1.Pod) bool { return pod == nil || live.PodReady(pod) })
+	f.steps(Restart, restarts[:firstReady])
 	f.steps(Remove, orderRemovals(removals, rank))
-	f.steps(Restart, restarts[well:])
+	f.steps(Restart, restarts[firstReady:])
 
 	if len(held) > 0 {
 		f.note("The update strategy keeps these as they are: %s.", strings.Join(held, ", "))
@@ -62,13 +62,8 @@ func outdated(pod *corev1.Pod, set managed.StatefulSetParameters) bool {
 	})
 }
 
-// newIdentity reports whether a Fabric peer is to get other certificates, which
-// it reads only as it starts.
-func newIdentity(before, after topology) bool {
-	return after.Enrollment != nil && !slices.Equal(before.Hosts, after.Hosts) || before.MSPSecret != after.MSPSecret
-}
-
-// orderRemovals orders removals, of which each set offers only its highest at a time.
+// orderRemovals sorts removals by rank. Each StatefulSet can remove only its highest
+// ordinal at a time.
 func orderRemovals(pods []*corev1.Pod, rank func(a, b *corev1.Pod) int) (out []*corev1.Pod) {
 	for len(pods) > 0 {
 		highest := map[string]*corev1.Pod{}
@@ -83,37 +78,30 @@ func orderRemovals(pods []*corev1.Pod, rank func(a, b *corev1.Pod) int) (out []*
 	return out
 }
 
-func (f *planner) leads(pod *corev1.Pod) bool {
-	at := f.parts.Topology.Status.AtProvider
-	return pod.Name == at.Primary || pod.Name == at.ClusterManager
-}
+func (f *planner) leads(pod *corev1.Pod) bool { return pod.Name == f.parts.Topology.Observation.Leader }
 
-// rank is the engines' own order, as far as a status shows it. OpenSearch's covers
-// the others', in which only the leader stands out.
+// rank gives a member's place in the engine's restart order. Unready members go first.
 func (f *planner) rank(pod *corev1.Pod) int {
 	if !live.PodReady(pod) {
 		return 0
 	}
-	var roles []string
+	var role string
 	for _, m := range f.parts.Topology.Status.AtProvider.Members {
 		if m.Name == pod.Name {
-			roles = strings.Split(m.Role, ",")
+			role = m.Role
 		}
 	}
-	return opensearchpod.RestartRank(roles, f.leads(pod))
+	return f.service.Descriptor.Rank(role, f.leads(pod))
 }
 
 func (f *planner) steps(verb Verb, pods []*corev1.Pod) {
-	at := f.parts.Topology.Status.AtProvider
 	for _, pod := range pods {
 		step := Step{Verb: verb, Member: pod.Name}
 		switch {
 		case !live.PodReady(pod):
 			step.Note = "not ready now"
-		case pod.Name == at.Primary && len(at.Members) > 1:
-			step.Note = "the primary, after a switchover"
-		case pod.Name == at.ClusterManager:
-			step.Note = "the elected manager"
+		case f.leads(pod):
+			step.Note = f.parts.Topology.Observation.LeaderNote
 		}
 		f.Steps = append(f.Steps, step)
 	}

@@ -12,6 +12,7 @@ import (
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/live"
+	"holdfast.dev/holdfast/internal/engine/opensearch/pod/descriptor"
 )
 
 func TestMembersGoInTheHandshakesOrder(t *testing.T) {
@@ -44,6 +45,9 @@ func TestMembersGoInTheHandshakesOrder(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			f := &planner{Plan: &Plan{}, service: &live.Service{}, parts: &live.Parts{}}
+			if name == "Pools" {
+				f.service.Descriptor = descriptor.OpenSearch
+			}
 			at := &f.parts.Topology.Status.AtProvider
 			for _, m := range tc.members {
 				words := append(strings.Fields(m), "")
@@ -55,7 +59,7 @@ func TestMembersGoInTheHandshakesOrder(t *testing.T) {
 					pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 				}
 				if strings.Contains(m, "*") {
-					at.Primary = pod.Name
+					f.parts.Topology.Observation.Leader = pod.Name
 				}
 				f.parts.Pods, at.Members = append(f.parts.Pods, pod), append(at.Members, managed.Member{Name: pod.Name, Role: words[1]})
 			}

@@ -91,7 +91,8 @@ type Options struct {
 func Make(ctx context.Context, c *live.Cluster, d manifest.Document, o Options) (*Plan, error) {
 	p := &Plan{Kind: d.GetKind(), Namespace: d.GetNamespace(), Name: d.GetName()}
 	stored, err := c.GetKind(ctx, d.GroupVersionKind(), d.GetNamespace(), d.GetName())
-	if p.New = apierrors.IsNotFound(err); err != nil && !p.New {
+	p.New = apierrors.IsNotFound(err)
+	if err != nil && !p.New {
 		return nil, err
 	}
 	edited, err := o.dryRun(ctx, c, stored, d.Unstructured)
@@ -115,14 +116,16 @@ func (p *Plan) compute(ctx context.Context, c *live.Cluster, stored, edited *uns
 		return err
 	}
 	if p.New {
-		// Parts of that name are another kind's or a predecessor's, as the function will find.
+		// Existing parts of this name belong to another kind or to a deleted service. The
+		// function reports that itself.
 		parts = &live.Parts{Volumes: parts.Volumes}
 	}
 	f := &planner{Plan: p, cluster: c, service: service, parts: parts, try: try}
 	var before rendering
 	if stored != nil {
 		p.Edits = edits(stored, edited)
-		if before, err = f.render(ctx, stored); err != nil {
+		before, err = f.render(ctx, stored)
+		if err != nil {
 			return err
 		}
 	}
@@ -158,13 +161,13 @@ func (f *planner) caveats(before, after rendering) {
 		f.note("%s", after.ignored)
 	}
 	if after.preflight {
-		f.note("The upgrade starts only if the cluster is found fit for it.")
+		f.note("The upgrade starts only if the cluster passes the upgrade checks.")
 	}
 	if s.Spec.Paused && len(f.Steps) > 0 {
 		f.note("It is paused: no member is restarted or removed until it is resumed.")
 	}
 	if why := s.Message(wellknown.ConditionProgressing, corev1.ConditionTrue); why != "" {
-		// An edit that is held is among the refusals, or is mended by this one.
+		// A blocked edit is already among the refusals, or this edit fixes it.
 		if s.Status.GetCondition(wellknown.ConditionProgressing).Reason != wellknown.ReasonPodWouldNotStart {
 			f.note("Something is under way already, and the steps include it: %s", why)
 		}
@@ -172,7 +175,7 @@ func (f *planner) caveats(before, after rendering) {
 	}
 	for _, set := range f.parts.Sets {
 		if was, ok := before.sets[set.Name]; ok && was.Revision != set.Spec.ForProvider.Revision {
-			f.note("This plugin renders the running spec otherwise than the cluster did, so the restarts may be wrong. Install the plugin of the cluster's release.")
+			f.note("This plugin renders the running spec differently from the cluster, so the restarts may be wrong. Install the plugin of the cluster's release.")
 			return
 		}
 	}

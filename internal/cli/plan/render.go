@@ -25,9 +25,10 @@ import (
 	"holdfast.dev/holdfast/fn/service/catalog"
 	"holdfast.dev/holdfast/internal/cli/live"
 	"holdfast.dev/holdfast/internal/cli/manifest"
+	"holdfast.dev/holdfast/internal/engine"
 )
 
-// A planner is a plan in the making.
+// A planner builds one Plan.
 type planner struct {
 	*Plan
 
@@ -36,7 +37,7 @@ type planner struct {
 	parts   *live.Parts
 	// try allows a pod that pulls the new images.
 	try bool
-	// found keeps both renderings to one view of the cluster.
+	// found caches lookups, so that both renderings see the same cluster.
 	found map[string]*unstructured.Unstructured
 }
 
@@ -45,21 +46,20 @@ type rendering struct {
 	objects  map[string]*unstructured.Unstructured
 	sets     map[string]managed.StatefulSetParameters
 	topology topology
-	refused  string
+	// restartKey is the descriptor's, for the rendered topology.
+	restartKey string
+	refused    string
 	// ignored names the parts of the spec that have no effect.
 	ignored string
 	// preflight says that it assumes an upgrade to have been cleared.
 	preflight bool
 }
 
-// topology has what any engine's is told that bears on its members.
+// A topology has the shared parameters of any engine's topology.
 type topology struct {
 	managed.TopologyParameters `json:",inline"`
 
-	UpgradeTo  string                    `json:"upgradeTo"`
-	Hosts      []string                  `json:"hosts"`
-	Enrollment *managed.FabricEnrollment `json:"enrollment"`
-	MSPSecret  string                    `json:"mspSecretName"`
+	UpgradeTo string `json:"upgradeTo"`
 }
 
 func (f *planner) render(ctx context.Context, claim *unstructured.Unstructured) (rendering, error) {
@@ -68,7 +68,7 @@ func (f *planner) render(ctx context.Context, claim *unstructured.Unstructured) 
 		return rendering{}, err
 	}
 	r, err := f.call(ctx, w)
-	running := w.Objects[f.service.Traits().TopologyKind+"/"+f.service.ObjectName()]
+	running := w.Objects[f.service.Descriptor.Topology.Kind+"/"+f.service.ObjectName()]
 	if err != nil || r.topology.UpgradeTo == "" || running == nil {
 		return r, err
 	}
@@ -109,8 +109,8 @@ func (f *planner) world(claim *unstructured.Unstructured) (*compose.World, error
 	return w, nil
 }
 
-// withoutRefusal drops what the provider refuses of the running spec, which the
-// edit may mend.
+// withoutRefusal removes the provider's condition Accepted. It is about the running
+// spec, and the edit may fix what it refuses.
 func withoutRefusal(u *unstructured.Unstructured) *unstructured.Unstructured {
 	u = u.DeepCopy()
 	status, _ := u.Object["status"].(map[string]any)
@@ -135,15 +135,26 @@ func (f *planner) call(ctx context.Context, w *compose.World) (rendering, error)
 	desired, err := w.Desired()
 	for _, u := range desired {
 		var read error
-		switch r.objects[compose.ID(u)] = u; u.GetKind() {
+		r.objects[compose.ID(u)] = u
+		switch u.GetKind() {
 		case managed.StatefulSetKind:
 			r.sets[u.GetName()], read = compose.ForProvider[managed.StatefulSetParameters](u)
-		case f.service.Traits().TopologyKind:
-			r.topology, read = compose.ForProvider[topology](u)
+		case f.service.Descriptor.Topology.Kind:
+			read = r.readTopology(f.service.Descriptor, u)
 		}
 		err = errors.Join(err, read)
 	}
 	return r, err
+}
+
+func (r *rendering) readTopology(d engine.Descriptor, u *unstructured.Unstructured) error {
+	observed, err := d.Topology.Decode(u)
+	if err != nil {
+		return err
+	}
+	r.restartKey = observed.RestartKey
+	r.topology, err = compose.ForProvider[topology](u)
+	return err
 }
 
 // lookup reads what Crossplane would fetch for the function, as far as the user may.
@@ -160,9 +171,9 @@ func (f *planner) lookup(ctx context.Context, kind schema.GroupVersionKind, name
 	case kind == catalog.Kind:
 		u = f.catalogInForce()
 	case kind.Kind == "Namespace":
-		f.note("You may not read the namespace, so it is taken to assign no user ids.")
+		f.note("You may not read the namespace, so the plan assumes that it assigns no user IDs.")
 	default:
-		f.note("You may not read %s, so its name is taken to be free.", id)
+		f.note("You may not read %s, so the plan assumes that it does not exist.", id)
 	}
 	if f.found == nil {
 		f.found = map[string]*unstructured.Unstructured{}
@@ -174,7 +185,7 @@ func (f *planner) lookup(ctx context.Context, kind schema.GroupVersionKind, name
 func (f *planner) list(ctx context.Context, kind schema.GroupVersionKind, namespace string) ([]*unstructured.Unstructured, error) {
 	items, err := f.cluster.ListKind(ctx, kind, client.InNamespace(namespace))
 	if apierrors.IsForbidden(err) {
-		f.note("You may not list the kind %s, so there is taken to be none.", kind.Kind)
+		f.note("You may not list the kind %s, so the plan assumes that there are none.", kind.Kind)
 		return nil, nil
 	}
 	all := make([]*unstructured.Unstructured, len(items))
@@ -184,18 +195,28 @@ func (f *planner) list(ctx context.Context, kind schema.GroupVersionKind, namesp
 	return all, err
 }
 
-// catalogInForce returns the copy that a running service keeps of the catalog,
-// which app teams may not read.
+// catalogInForce returns the copy of the catalog that a running service keeps. App
+// teams may not read the catalog itself.
 func (f *planner) catalogInForce() *unstructured.Unstructured {
-	var inForce map[string]json.RawMessage
-	var data map[string]any
-	if t := f.parts.Topology.Object; t == nil ||
-		json.Unmarshal([]byte(t.GetAnnotations()[service.AnnotationInForce]), &inForce) != nil || kjson.Unmarshal(inForce[service.InForceCatalog], &data) != nil {
-		f.note("You may not read the platform's catalog, so its versions and limits are taken to be the built-in ones.")
+	data, ok := storedCatalog(f.parts.Topology.Object)
+	if !ok {
+		f.note("You may not read the platform's catalog, so the plan assumes the built-in versions and limits.")
 		return nil
 	}
 	u := &unstructured.Unstructured{Object: map[string]any{"data": data}}
 	u.SetGroupVersionKind(catalog.Kind)
 	u.SetName(catalog.Name)
 	return u
+}
+
+func storedCatalog(topology *unstructured.Unstructured) (data map[string]any, ok bool) {
+	if topology == nil {
+		return nil, false
+	}
+	var inForce map[string]json.RawMessage
+	if json.Unmarshal([]byte(topology.GetAnnotations()[service.AnnotationInForce]), &inForce) != nil {
+		return nil, false
+	}
+	err := kjson.Unmarshal(inForce[service.InForceCatalog], &data)
+	return data, err == nil
 }

@@ -25,8 +25,8 @@ import (
 	"holdfast.dev/holdfast/internal/controller/preflight"
 )
 
-// starts runs the provider's own checks on the pods that the edit would make. It
-// takes back the restarts of a set whose edit would be held.
+// starts runs the provider's preflight checks on the pods that the edit would create.
+// If the provider would block a StatefulSet's edit, its restarts are dropped from the plan.
 func (f *planner) starts(ctx context.Context, after rendering) error {
 	for _, name := range slices.Sorted(maps.Keys(after.sets)) {
 		want, running := after.sets[name], f.runningSet(name)
@@ -79,7 +79,8 @@ func (f *planner) whyHeld(ctx context.Context, name string, want managed.Statefu
 		return "", err
 	}
 	if len(causes) == 0 && native != nil {
-		if causes, err = f.tryImages(ctx, r, native, node); err != nil {
+		causes, err = f.tryImages(ctx, r, native, node)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -87,15 +88,15 @@ func (f *planner) whyHeld(ctx context.Context, name string, want managed.Statefu
 	case len(causes) == 0:
 		return "", nil
 	case len(r.Working) == 0:
-		// The provider holds an edit only for a pod that works.
+		// The provider blocks an edit only to protect a pod that works.
 		f.note("The pods of %s would not start: %s.", name, strings.Join(causes, "; "))
 		return "", nil
 	}
 	return preflight.Held(causes), nil
 }
 
-// alreadyHeld returns what the provider says, if it has judged this very edit. It
-// sees more than a user may.
+// alreadyHeld returns the provider's refusal, if it has already checked this same
+// edit. The provider can read more than the user.
 func alreadyHeld(want managed.StatefulSetParameters, running *managed.StatefulSet) string {
 	if running == nil {
 		return ""
@@ -104,7 +105,8 @@ func alreadyHeld(want managed.StatefulSetParameters, running *managed.StatefulSe
 	if was.Revision != want.Revision || c.ObservedGeneration != running.Generation {
 		return ""
 	}
-	if c.Reason == wellknown.ReasonRolledBack || c.Reason == wellknown.ReasonPodWouldNotStart && slices.Equal(was.SkipChecks, want.SkipChecks) {
+	failsSameChecks := c.Reason == wellknown.ReasonPodWouldNotStart && slices.Equal(was.SkipChecks, want.SkipChecks)
+	if c.Reason == wellknown.ReasonRolledBack || failsSameChecks {
 		return c.Message
 	}
 	return ""
@@ -134,7 +136,7 @@ func (f *planner) request(name string, want managed.StatefulSetParameters, runni
 			r.Down = append(r.Down, &f.parts.Pods[i])
 		}
 	}
-	// What the owner has not named is Holdfast's own, and comes with the edit.
+	// An object that the spec does not name is Holdfast's own, and the edit will create it.
 	spec, err := json.Marshal(f.service.Object.Object["spec"])
 	r.Coming = func(name string) bool { return !bytes.Contains(spec, []byte(strconv.Quote(name))) }
 	return r, err
@@ -164,11 +166,11 @@ func (f *planner) checkPods(ctx context.Context, r preflight.Request) (causes []
 	for _, u := range report.Unknown {
 		switch {
 		case !u.Forbidden():
-			err = errors.Join(err, fmt.Errorf("cannot make the check %s: %w", u.Check, u.Err))
+			err = errors.Join(err, fmt.Errorf("cannot run the check %s: %w", u.Check, u.Err))
 		case u.Check == managed.CheckScheduling && !f.try:
-			f.noteOnce("You may not make the check Scheduling. Holdfast does before it stops a member, and --try asks the scheduler now.")
+			f.noteOnce("You lack the rights to run the check Scheduling. Holdfast runs it before it stops a member, and --try asks the scheduler now.")
 		case u.Check != managed.CheckScheduling && u.Check != managed.CheckImages:
-			f.noteOnce(fmt.Sprintf("You may not make the check %s. Holdfast does before it stops a member.", u.Check))
+			f.noteOnce(fmt.Sprintf("You lack the rights to run the check %s. Holdfast runs it before it stops a member.", u.Check))
 		}
 	}
 	return causes, report.Node, err

@@ -21,8 +21,8 @@ import (
 // pullTimeout is how long a pull is waited for.
 const pullTimeout = 5 * time.Minute
 
-// tryImages has a pod pull the new images, if the user has asked for that. Where
-// no node is known, that pod also shows whether any has the labels that are wanted.
+// tryImages starts a pod that pulls the new images, if the user passed --try. If no
+// node has been chosen, that pod also shows whether any node matches the selectors.
 func (f *planner) tryImages(ctx context.Context, r preflight.Request, native *appsv1.StatefulSet, node string) ([]string, error) {
 	running := native.Spec.Template.Spec
 	if f.try && node == "" && !slices.Contains(r.Skip, managed.CheckScheduling) {
@@ -40,7 +40,7 @@ func (f *planner) tryImages(ctx context.Context, r preflight.Request, native *ap
 	}
 	pod.Name, pod.GenerateName = "", pod.Name+"-"
 	delete(pod.Labels, wellknown.LabelWatched)
-	// If the plugin is killed, the pod stays no longer than the set.
+	// If the plugin is killed, the pod is at least deleted with the StatefulSet.
 	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "StatefulSet", Name: native.Name, UID: native.UID}}
 	refused, err := preflight.StartPull(ctx, f.cluster, pod, node)
 	if err != nil {

@@ -18,11 +18,11 @@ import (
 // volumes runs the provider's own checks on the claims that exist.
 func (f *planner) volumes(ctx context.Context, after rendering) error {
 	classes, err := volume.ListClasses(ctx, f.cluster)
-	blind := apierrors.IsForbidden(err)
-	if err != nil && !blind {
+	classesHidden := apierrors.IsForbidden(err)
+	if err != nil && !classesHidden {
 		return err
 	}
-	if blind {
+	if classesHidden {
 		classes = volume.Classes{}
 		for _, claim := range f.parts.Volumes {
 			classes[volume.ClassOf(&claim)] = &storagev1.StorageClass{AllowVolumeExpansion: new(true)}
@@ -45,13 +45,13 @@ func (f *planner) volumes(ctx context.Context, after rendering) error {
 			f.check(want, classes, func(name string) bool { return name == u.GetName() })
 		}
 	}
-	if blind && len(f.Grows) > 0 {
+	if classesHidden && len(f.Grows) > 0 {
 		f.note("You may not read the storage classes: a volume grows only if its class allows it.")
 	}
 	return nil
 }
 
-// check plans for the claims of one template, of which none grows unless all can.
+// check plans for the claims of one template. None grows unless all can.
 func (f *planner) check(want corev1.PersistentVolumeClaimSpec, classes volume.Classes, has func(name string) bool) {
 	claims := slices.DeleteFunc(slices.Clone(f.parts.Volumes), func(c corev1.PersistentVolumeClaim) bool { return !has(c.Name) || volume.Empty(&c) })
 	var grows []Growth
@@ -70,7 +70,7 @@ func (f *planner) check(want corev1.PersistentVolumeClaimSpec, classes volume.Cl
 			cannotGrow = append(cannotGrow, refusal.Message)
 		}
 	}
-	// One odd claim, made or grown by hand, refuses nothing.
+	// A single claim that was created or grown by hand does not cause a refusal.
 	if len(claims) > 0 && len(otherKind) == len(claims) {
 		f.Refused = append(f.Refused, otherKind[0])
 	}

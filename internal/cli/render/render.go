@@ -67,7 +67,7 @@ func Render(ctx context.Context, docs []manifest.Document, o Options) ([]*unstru
 
 // admit checks every document, and returns the catalog if that is among them.
 func admit(ctx context.Context, docs []manifest.Document, o Options) (objects, error) {
-	gate, catalog, seen := manifest.Validator{Namespace: o.Namespace}, objects{}, map[string]bool{}
+	validator, catalog, seen := manifest.Validator{Namespace: o.Namespace}, objects{}, map[string]bool{}
 	var errs []error
 	for _, d := range docs {
 		var err error
@@ -79,7 +79,7 @@ func admit(ctx context.Context, docs []manifest.Document, o Options) (objects, e
 		case d.GetKind() == catalogs.Kind.Kind:
 			err = exit.Refused.Errorf("%s would be ignored: the catalog must be named %s", d, catalogs.Name)
 		case d.IsHoldfastKind():
-			err = gate.Admit(ctx, d)
+			err = validator.Admit(ctx, d)
 		default:
 			o.Note("%s is left out: it is not one of Holdfast's kinds.", d)
 			continue
@@ -93,8 +93,8 @@ func admit(ctx context.Context, docs []manifest.Document, o Options) (objects, e
 	return catalog, errors.Join(errs...)
 }
 
-// converge renders a service until that changes nothing, since some of it is only
-// asked for once the rest is there.
+// converge renders a service until the result stops changing. Some objects are
+// rendered only once others exist.
 func (o Options) converge(ctx context.Context, d manifest.Document, beside objects) ([]*unstructured.Unstructured, error) {
 	xr, err := compose.Composite(d.Unstructured, d.GetName())
 	if err != nil {
@@ -114,7 +114,8 @@ func (o Options) converge(ctx context.Context, d manifest.Document, beside objec
 			return nil, exit.Refused.Errorf("%s would be refused: %s", d, why)
 		}
 		desired, err := w.Desired()
-		if err = errors.Join(err, w.Finish(), w.RollOut()); err != nil {
+		err = errors.Join(err, w.Finish(), w.RollOut())
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", d, err)
 		}
 		if reflect.DeepEqual(desired, last) {
@@ -128,16 +129,17 @@ func (o Options) converge(ctx context.Context, d manifest.Document, beside objec
 		}
 		last = desired
 	}
-	return nil, fmt.Errorf("%s: its rendering does not settle", d)
+	return nil, fmt.Errorf("%s: its rendering keeps changing", d)
 }
 
-// tidy sorts the objects, and removes the function's notes to itself.
+// tidy sorts the objects, and removes the annotations that only the function reads.
 func tidy(desired objects) []*unstructured.Unstructured {
 	for _, u := range desired {
 		annotations := u.GetAnnotations()
 		delete(annotations, service.AnnotationRendered)
 		delete(annotations, service.AnnotationInForce)
-		if u.SetAnnotations(annotations); len(annotations) == 0 {
+		u.SetAnnotations(annotations)
+		if len(annotations) == 0 {
 			u.SetAnnotations(nil)
 		}
 	}

@@ -45,7 +45,8 @@ func (b *bundle) putYAML(name string, v any, scrub func(any) any) error {
 	if err := json.Unmarshal(data, &tree); err != nil {
 		return err
 	}
-	if data, err = yaml.Marshal(scrub(tree)); err == nil {
+	data, err = yaml.Marshal(scrub(tree))
+	if err == nil {
 		b.put(name, string(data))
 	}
 	return err

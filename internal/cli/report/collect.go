@@ -75,7 +75,7 @@ func collect(ctx context.Context, cluster *live.Cluster, s *live.Service, b *bun
 	}
 	c.events(ctx)
 	if !known {
-		c.miss("logs", errors.New("they may quote Secrets that could not be read, and so not removed"))
+		c.miss("logs", errors.New("they may quote Secrets that could not be read, whose values therefore cannot be removed"))
 	} else if lines > 0 {
 		c.logs(ctx, lines)
 	}
@@ -103,12 +103,13 @@ func (c *collector) object(dir string, o client.Object) {
 // names, and lists their keys. It reports whether it could read them.
 func (c *collector) secrets(ctx context.Context) bool {
 	for _, env := range c.service.Spec.Env {
-		if c.scrub.ownEnv = append(c.scrub.ownEnv, env.Name); len(env.Value) >= shortSecret {
+		c.scrub.ownEnv = append(c.scrub.ownEnv, env.Name)
+		if len(env.Value) >= shortSecret {
 			c.scrub.learn(env.Value)
 		}
 	}
-	for _, pipeline := range c.service.Spec.Pipelines {
-		c.scrub.learnParts(pipeline.Config)
+	for _, text := range c.service.Details.Confidential {
+		c.scrub.learnParts(text)
 	}
 	own := &corev1.SecretList{}
 	known := !c.miss("Secrets", c.List(ctx, own, c.service.Selector()...))

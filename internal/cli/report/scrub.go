@@ -32,7 +32,7 @@ const (
 	anyValue   = `(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\s,;&})\]]+)`
 )
 
-// looksSecret finds what no Secret has told of. What the groups match stays.
+// looksSecret matches secrets that are in no known Secret. The text in the groups is kept.
 var looksSecret = []*regexp.Regexp{
 	regexp.MustCompile(`()(?s:-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$))`),
 	regexp.MustCompile(`(?i)(` + secretName + `\\?["']?\s*(?:=>|=|: ?)\s*)(?:\\".*?\\"|` + anyValue + `)`),
@@ -71,8 +71,9 @@ func (s *scrubber) learnParts(text string) {
 		parts = append(parts, m[1]+m[2])
 	}
 	for _, part := range parts {
-		// A key that no Secret has told of is known by its armour.
-		if part = strings.TrimSpace(part); len(part) >= shortSecret && !strings.HasPrefix(part, "-----") {
+		// Keep the header lines of PEM, by which looksSecret finds other keys.
+		part = strings.TrimSpace(part)
+		if len(part) >= shortSecret && !strings.HasPrefix(part, "-----") {
 			s.learn(part)
 		}
 	}
@@ -80,7 +81,8 @@ func (s *scrubber) learnParts(text string) {
 
 // learn notes a value in each of the forms in which programs print one.
 func (s *scrubber) learn(value string) {
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return
 	}
 	if len(value) < shortSecret {
@@ -105,7 +107,7 @@ func (s *scrubber) text(text string) string {
 	}
 	text = s.replacer.Replace(text)
 	for _, word := range s.short {
-		// A match takes the space that the next word needs before it.
+		// A match consumes the separator that an adjacent match needs, so run it twice.
 		for range 2 {
 			text = word.ReplaceAllString(text, "${1}"+removed+"${2}")
 		}

@@ -50,7 +50,8 @@ func (p *Page) paint(text, style string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-// Sanitize keeps a message, which may quote anything, from steering the terminal.
+// Sanitize replaces control characters, so that a message cannot send escape sequences
+// to the terminal.
 func Sanitize(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && unicode.IsControl(r) {

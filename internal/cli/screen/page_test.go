@@ -9,7 +9,8 @@ func TestATableDropsSpareColumnsOnlyToFit(t *testing.T) {
 		38: "MEMBER            ROLE\nsearch-manager-0  data ingest search\n",
 	} {
 		p := &Page{Width: width}
-		if p.Table([]string{"MEMBER", "NODE", "ROLE"}, rows, "NODE"); p.String() != want {
+		p.Table([]string{"MEMBER", "NODE", "ROLE"}, rows, "NODE")
+		if p.String() != want {
 			t.Errorf("in %d columns, got:\n%swant:\n%s", width, p, want)
 		}
 	}

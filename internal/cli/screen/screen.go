@@ -104,8 +104,9 @@ func (s *Screen) aside(label, text string) {
 
 func (s *Screen) page(w io.Writer) *Page {
 	width := terminalWidth(w)
-	auto := width > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return &Page{Width: min(cmp.Or(width, Columns), 120), Color: s.color.value == "always" || s.color.value == "auto" && auto}
+	colorTerminal := width > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	autoColor := s.color.value == "auto" && colorTerminal
+	return &Page{Width: min(cmp.Or(width, Columns), 120), Color: s.color.value == "always" || autoColor}
 }
 
 // terminalWidth is 0 for what is no terminal.

@@ -26,27 +26,28 @@ func (s *Screen) Look(ctx context.Context, watch bool, look func(context.Context
 	return s.Show(view.Value, view.Draw)
 }
 
-// watch needs only its first look to succeed: an outage is when people watch.
+// watch goes on after an error, except in the first poll. People watch during outages.
 func (s *Screen) watch(ctx context.Context, look func(context.Context) (View, error)) error {
-	var last, complaint string
+	var last, lastError string
 	err := wait.PollUntilContextCancel(ctx, 2*time.Second, true, func(ctx context.Context) (bool, error) {
 		view, err := look(ctx)
 		if err != nil && last != "" {
-			if err.Error() != complaint && ctx.Err() == nil {
+			if err.Error() != lastError && ctx.Err() == nil {
 				s.Note("What is shown may be out of date: %v", err)
 			}
-			complaint = err.Error()
+			lastError = err.Error()
 			return false, nil
 		}
 		if err != nil {
 			return false, err
 		}
 		text, err := s.Draw(view.Value, view.Draw)
-		if err != nil || text == last && complaint == "" {
+		unchanged := text == last && lastError == ""
+		if err != nil || unchanged {
 			return false, err
 		}
 		_, err = fmt.Fprint(s.Out, s.separator(last == ""), text)
-		last, complaint = text, ""
+		last, lastError = text, ""
 		return false, err
 	})
 	if ctx.Err() != nil {

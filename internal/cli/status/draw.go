@@ -11,6 +11,7 @@ import (
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/internal/cli/screen"
+	"holdfast.dev/holdfast/internal/engine"
 )
 
 type row = []screen.Cell
@@ -42,8 +43,8 @@ func (r *Report) Draw(p *screen.Page, now time.Time) {
 	if len(r.Certificates) > 0 {
 		p.Text(label("Certificates"), r.expiries(now))
 	}
-	if len(r.Channels) > 0 {
-		p.Text(label("Channels"), screen.Plain(strings.Join(r.Channels, ", ")))
+	for _, line := range r.details.Lines {
+		p.Text(label(line.Label), screen.Plain(line.Text))
 	}
 	for i, f := range r.Findings {
 		if i == 0 {
@@ -53,7 +54,9 @@ func (r *Report) Draw(p *screen.Page, now time.Time) {
 	}
 	r.drawMembers(p)
 	r.drawVolumes(p)
-	r.drawPipelines(p)
+	for _, t := range r.details.Tables {
+		drawTable(p, t)
+	}
 	for _, what := range r.Unknown {
 		p.Gap()
 		p.Text("", screen.Busy(what))
@@ -94,7 +97,7 @@ func (r *Report) drawMembers(p *screen.Page) {
 	for _, m := range r.Members {
 		state, lag, restarts := screen.Good("Ready"), "", ""
 		if !m.Ready {
-			state = screen.Bad(cmp.Or(m.Pod, "NotReady"))
+			state = screen.Bad(cmp.Or(m.Pod, podNotReady))
 		}
 		if m.LagSeconds != nil {
 			lag = duration.HumanDuration(time.Duration(*m.LagSeconds * float64(time.Second)))
@@ -102,17 +105,13 @@ func (r *Report) drawMembers(p *screen.Page) {
 		if m.Restarts > 0 {
 			restarts = fmt.Sprint(m.Restarts)
 		}
-		manager := "manager"
-		if m.Elected {
-			manager = "elected"
-		}
-		role := strings.NewReplacer("cluster_manager", manager, ",", " ").Replace(m.Role)
-		rows = append(rows, row{screen.Plain(m.Name), state, screen.Plain(lag), screen.Plain(restarts), screen.Plain(shorten(m.Node)), screen.Plain(role)})
+		rows = append(rows, row{screen.Plain(m.Name), state, screen.Plain(lag), screen.Plain(restarts), screen.Plain(shorten(m.Node)), screen.Plain(m.roleLabel)})
 	}
 	p.Table([]string{"MEMBER", "STATE", "LAG", "RESTARTS", "NODE", "ROLE"}, rows, "NODE")
 }
 
-// shorten keeps the end of a node's first label, where clouds put what differs.
+// shorten keeps the end of the first label of a node's name, which is where cloud
+// providers' names differ.
 func shorten(node string) string {
 	const most = 17
 	if len(node) > most {
@@ -157,18 +156,16 @@ func (v Volume) use() screen.Cell {
 	return screen.Plain(text)
 }
 
-func (r *Report) drawPipelines(p *screen.Page) {
-	var rows []row
-	for _, pipeline := range r.Pipelines {
-		for _, group := range pipeline.Members {
-			state := screen.Busy(group.State)
-			if group.State == "Running" && group.Revision == pipeline.Revision {
-				state = screen.Good(group.State)
-			}
-			rows = append(rows, row{screen.Plain(pipeline.ID), state, screen.Plain(group.Revision), screen.Plain(strings.Join(group.Pods, " "))})
+var styles = map[engine.Tone]func(string) screen.Cell{engine.Neutral: screen.Plain, engine.Good: screen.Good, engine.Busy: screen.Busy}
+
+func drawTable(p *screen.Page, t engine.Table) {
+	rows := make([]row, len(t.Rows))
+	for i, cells := range t.Rows {
+		for _, cell := range cells {
+			rows[i] = append(rows[i], styles[cell.Tone](cell.Text))
 		}
 	}
-	p.Table([]string{"PIPELINE", "STATE", "REVISION", "PODS"}, rows)
+	p.Table(t.Header, rows)
 }
 
 // drawAll has a line for each service.
@@ -187,7 +184,8 @@ func drawAll(p *screen.Page, all []Summary, namespaces bool, now time.Time) {
 			screen.Plain(fmt.Sprintf("%d/%d", s.ReadyMembers, s.Wanted)), screen.Plain(backup), s.State.cell(string(s.State)),
 		})
 	}
-	if p.Table([]string{"NAMESPACE", "NAME", "ENGINE", "VERSION", "READY", "BACKUP", "STATE"}, rows, "VERSION", "BACKUP"); len(rows) == 0 {
+	p.Table([]string{"NAMESPACE", "NAME", "ENGINE", "VERSION", "READY", "BACKUP", "STATE"}, rows, "VERSION", "BACKUP")
+	if len(rows) == 0 {
 		p.Text("", screen.Plain("There are no services."))
 	}
 }

@@ -14,8 +14,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/live"
-	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
+	"holdfast.dev/holdfast/internal/engine"
 )
 
 // scrapeTimeout keeps one silent member from holding up the report.
@@ -28,31 +29,31 @@ func Gather(ctx context.Context, c *live.Cluster, s *live.Service) *Report {
 	if err != nil {
 		r.Unknown = append(r.Unknown, "Some parts are left out: "+err.Error())
 	}
-	if s.Engine == mariadbpod.Engine {
-		r.measure(ctx, c, parts)
+	if source := s.Descriptor.MemberMetrics; source != nil {
+		r.measure(ctx, c, parts, *source)
 	}
 	r.Hints = hints(s, r, c.ConnectionFlags)
 	return r
 }
 
-// measure asks the members for the numbers that tick, which no status holds.
-func (r *Report) measure(ctx context.Context, c *live.Cluster, parts *live.Parts) {
+// measure reads lag and disk use from the members. They change too often to be in a status.
+func (r *Report) measure(ctx context.Context, c *live.Cluster, parts *live.Parts, source engine.MemberMetrics) {
 	gauges, errs := make([]map[string]float64, len(r.Members)), make([]error, len(r.Members))
 	var wg sync.WaitGroup
 	for i, m := range r.Members {
 		if pod := parts.Pod(m.Name); pod != nil && pod.Status.Phase == corev1.PodRunning {
-			wg.Go(func() { gauges[i], errs[i] = scrape(ctx, c, pod) })
+			wg.Go(func() { gauges[i], errs[i] = scrape(ctx, c, pod, source) })
 		}
 	}
 	wg.Wait()
 	for i, m := range r.Members {
-		if lag, ok := gauges[i][mariadbpod.MetricLag]; ok {
+		if lag, ok := gauges[i][source.Lag]; ok {
 			r.Members[i].LagSeconds = &lag
 		}
 		at := slices.IndexFunc(r.Volumes, func(v Volume) bool { return v.Name == "data-"+m.Name })
-		if used, ok := gauges[i][mariadbpod.MetricVolumeUsed]; ok && at >= 0 {
+		if used, ok := gauges[i][wellknown.MetricVolumeUsed]; ok && at >= 0 {
 			r.Volumes[at].Used = resource.NewQuantity(int64(used), resource.BinarySI)
-			r.Volumes[at].Available = resource.NewQuantity(int64(gauges[i][mariadbpod.MetricVolumeFree]), resource.BinarySI)
+			r.Volumes[at].Available = resource.NewQuantity(int64(gauges[i][wellknown.MetricVolumeFree]), resource.BinarySI)
 		}
 	}
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
@@ -60,14 +61,14 @@ func (r *Report) measure(ctx context.Context, c *live.Cluster, parts *live.Parts
 	}
 }
 
-func scrape(ctx context.Context, c *live.Cluster, pod *corev1.Pod) (map[string]float64, error) {
+func scrape(ctx context.Context, c *live.Cluster, pod *corev1.Pod, source engine.MemberMetrics) (map[string]float64, error) {
 	ctx, cancel := context.WithTimeout(ctx, scrapeTimeout)
 	defer cancel()
-	tunnel, err := c.Forward(ctx, pod, 0, mariadbpod.MetricsPort)
+	tunnel, err := c.Forward(ctx, pod, 0, source.Port)
 	if err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("http://127.0.0.1:%d%s", tunnel.Port, mariadbpod.MetricsPath), nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("http://127.0.0.1:%d%s", tunnel.Port, source.Path), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -16,10 +16,12 @@ type Hint struct {
 	Command string `json:"command"`
 }
 
-// asksForToken is how every message words a token that would help.
+// asksForToken finds the annotation that a message tells the reader to set, so that it
+// can be shown as a command. No field of the API has it: a condition gives only the
+// first of its reasons, and no token. Nothing but the hints depends on this.
 var asksForToken = regexp.MustCompile(`[Ss]et the annotation ` + regexp.QuoteMeta(wellknown.TokenPrefix) + `([-a-z]+)(?: to "([-\w.]+)")?`)
 
-// hints works from the report's own words. Each command ends with where.
+// hints returns the commands that follow the advice in a report. Each ends with where.
 func hints(s *live.Service, r *Report, where string) []Hint {
 	where = " -n " + s.Namespace + where
 	var out []Hint
@@ -48,12 +50,12 @@ func hints(s *live.Service, r *Report, where string) []Hint {
 		case f.State == BackupLate:
 			add("To try a backup now:", "holdfast backup %s", s)
 		case f.State == Refused, strings.Contains(f.Message, "storage.size"):
-			add("To change the spec, unless Git holds it:", "edit %s", s.Ref())
+			add("To change the spec (edit it in Git instead, if it is deployed from there):", "edit %s", s.Ref())
 		}
 	}
-	if i := slices.IndexFunc(r.Members, func(m Member) bool { return !m.Ready && m.Pod != "NoPod" }); i >= 0 {
+	if i := slices.IndexFunc(r.Members, func(m Member) bool { return !m.Ready && m.Pod != podMissing }); i >= 0 {
 		verb := "describe pod"
-		if m := r.Members[i]; m.Pod == "" || m.Pod == "NotReady" || m.Pod == "CrashLoopBackOff" {
+		if m := r.Members[i]; m.Pod == "" || m.Pod == podNotReady || m.Pod == podCrashLoop {
 			verb = "logs --tail 50"
 		}
 		add("To see why a member is not ready:", "%s %s", verb, r.Members[i].Name)

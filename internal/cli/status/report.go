@@ -3,6 +3,7 @@ package status
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/live"
 	"holdfast.dev/holdfast/internal/controller/workload/volume"
+	"holdfast.dev/holdfast/internal/engine"
 )
 
 // A State sums up a service in one word.
@@ -32,7 +34,7 @@ const (
 	Healthy     State = "Healthy"
 )
 
-// OK reports whether nobody need act.
+// OK reports whether the service needs no attention.
 func (s State) OK() bool { return s == Healthy || s == Progressing || s == Paused }
 
 // A Summary is what a claim itself says.
@@ -46,7 +48,7 @@ type Summary struct {
 	Version      string      `json:"version,omitempty"`
 	Wanted       int32       `json:"wantedMembers"`
 	ReadyMembers int32       `json:"readyMembers"`
-	// Health is OpenSearch's own word.
+	// Health is the engine's own word for its state, if it has one.
 	Health string `json:"health,omitempty"`
 	// Findings are the conditions that are not as they should be.
 	Findings []Finding             `json:"findings,omitempty"`
@@ -64,28 +66,52 @@ type Finding struct {
 type Report struct {
 	Summary `json:",inline"`
 
-	Members      []Member                         `json:"members,omitempty"`
-	Volumes      []Volume                         `json:"volumes,omitempty"`
-	Certificates []Certificate                    `json:"certificates,omitempty"`
-	Pipelines    []managed.LogstashPipelineStatus `json:"pipelines,omitempty"`
-	Channels     []string                         `json:"channels,omitempty"`
-	Hints        []Hint                           `json:"hints,omitempty"`
+	Members      []Member             `json:"members,omitempty"`
+	Volumes      []Volume             `json:"volumes,omitempty"`
+	Certificates []engine.Certificate `json:"certificates,omitempty"`
+	Hints        []Hint               `json:"hints,omitempty"`
 	// Unknown says what could not be read.
 	Unknown []string `json:"unknown,omitempty"`
+
+	details engine.Details
+}
+
+// MarshalJSON adds the engine's own fields to the shared ones.
+func (r *Report) MarshalJSON() ([]byte, error) {
+	type sharedFields Report
+	shared, err := json.Marshal((*sharedFields)(r))
+	if err != nil || r.details.Fields == nil {
+		return shared, err
+	}
+	own, err := json.Marshal(r.details.Fields)
+	if err != nil || string(own) == "{}" {
+		return shared, err
+	}
+	// Join the two objects, keeping the order of their fields.
+	return slices.Concat(shared[:len(shared)-1], []byte(","), own[1:]), nil
 }
 
 // A Member is one of the engine's pods.
 type Member struct {
 	managed.Member `json:",inline"`
 
-	// Elected marks OpenSearch's cluster manager.
+	// Elected marks a leader that the members have elected.
 	Elected bool `json:"elected,omitempty"`
 	// Pod says in a word what its pod is doing, if that is not serving.
 	Pod        string   `json:"pod,omitempty"`
 	Node       string   `json:"node,omitempty"`
 	Restarts   int32    `json:"restarts"`
 	LagSeconds *float64 `json:"lagSeconds,omitempty"`
+
+	roleLabel string
 }
+
+// Values of Member.Pod that the hints depend on.
+const (
+	podMissing   = "NoPod"
+	podNotReady  = "NotReady"
+	podCrashLoop = "CrashLoopBackOff"
+)
 
 // A Volume is one PersistentVolumeClaim.
 type Volume struct {
@@ -98,18 +124,12 @@ type Volume struct {
 	Available *resource.Quantity `json:"available,omitempty"`
 }
 
-// A Certificate is one that the service depends on.
-type Certificate struct {
-	Name     string      `json:"name"`
-	NotAfter metav1.Time `json:"notAfter"`
-}
-
 // Summarize needs nothing but the claim.
 func Summarize(s *live.Service) Summary {
 	st := s.Status
 	out := Summary{
 		Namespace: s.Namespace, Name: s.Name, Kind: s.Object.GetKind(), Engine: s.Engine, Created: s.Object.GetCreationTimestamp(),
-		State: Healthy, Version: st.Version, Wanted: st.Members, ReadyMembers: st.ReadyMembers, Health: st.Health, Backup: st.Backup,
+		State: Healthy, Version: st.Version, Wanted: st.Members, ReadyMembers: st.ReadyMembers, Health: s.Details.Health, Backup: st.Backup,
 	}
 	add := func(state State, reason xpv2.ConditionReason, message string) {
 		out.Findings = append(out.Findings, Finding{state, string(reason), message})
@@ -141,7 +161,7 @@ func Summarize(s *live.Service) Summary {
 
 // Describe does no I/O.
 func Describe(s *live.Service, p *live.Parts) *Report {
-	r := &Report{Summary: Summarize(s), Members: members(p), Certificates: certificates(s, p), Pipelines: s.Status.Pipelines, Channels: s.Status.Channels}
+	r := &Report{Summary: Summarize(s), Members: members(s.Descriptor, p), Certificates: certificates(s, p), details: s.Details}
 	for _, claim := range p.Volumes {
 		v := Volume{Name: claim.Name, VolumeObservation: volume.Observe(&claim)}
 		for _, pod := range p.Pods {
@@ -156,10 +176,10 @@ func Describe(s *live.Service, p *live.Parts) *Report {
 	return r
 }
 
-// members has those that the topology knows, and the pods that it does not yet.
-func members(p *live.Parts) []Member {
-	at := p.Topology.Status.AtProvider
-	known := slices.Clone(at.Members)
+// members returns the members that the topology lists, and the pods that it does not list yet.
+func members(d engine.Descriptor, p *live.Parts) []Member {
+	observed := p.Topology.Observation
+	known := slices.Clone(p.Topology.Status.AtProvider.Members)
 	for _, pod := range p.Pods {
 		if pod.Labels[wellknown.LabelStatefulSet] != "" && !slices.ContainsFunc(known, func(m managed.Member) bool { return m.Name == pod.Name }) {
 			known = append(known, managed.Member{Name: pod.Name, Role: pod.Labels[wellknown.LabelRole], Ready: p.Topology.Object == nil && live.PodReady(&pod)})
@@ -167,14 +187,18 @@ func members(p *live.Parts) []Member {
 	}
 	var out []Member
 	for _, k := range known {
-		m := Member{Member: k, Elected: k.Name == at.ClusterManager, Pod: "NoPod"}
+		leads := k.Name == observed.Leader
+		m := Member{Member: k, Elected: leads && observed.LeaderIsElected, Pod: podMissing, roleLabel: k.Role}
+		if d.RoleLabel != nil {
+			m.roleLabel = d.RoleLabel(k.Role, leads)
+		}
 		if pod := p.Pod(k.Name); pod != nil {
 			m.Pod, m.Node = podState(pod), pod.Spec.NodeName
 			for _, c := range pod.Status.ContainerStatuses {
 				m.Restarts += c.RestartCount
 			}
 		}
-		// The topology's word is stale while the provider is away.
+		// The topology's status is stale while the provider is down, so the pod must be ready too.
 		m.Ready = m.Ready && m.Pod == ""
 		out = append(out, m)
 	}
@@ -196,18 +220,15 @@ func podState(pod *corev1.Pod) string {
 			return cmp.Or(w.Reason, "Waiting")
 		}
 	}
-	return "NotReady"
+	return podNotReady
 }
 
-func certificates(s *live.Service, p *live.Parts) (out []Certificate) {
+func certificates(s *live.Service, p *live.Parts) (out []engine.Certificate) {
 	if at := p.Certificates.CANotAfter; at != nil {
-		out = append(out, Certificate{"ca", *at})
+		out = append(out, engine.Certificate{Name: "ca", NotAfter: *at})
 	}
 	for _, c := range p.Certificates.Certificates {
-		out = append(out, Certificate{strings.TrimPrefix(c.SecretName, s.ObjectName()+"-"), c.NotAfter})
+		out = append(out, engine.Certificate{Name: strings.TrimPrefix(c.SecretName, s.ObjectName()+"-"), NotAfter: c.NotAfter})
 	}
-	if c := s.Status.Certificates; c != nil {
-		out = append(out, Certificate{"signing", c.SigningNotAfter}, Certificate{"tls", c.TLSNotAfter})
-	}
-	return out
+	return append(out, s.Details.Certificates...)
 }

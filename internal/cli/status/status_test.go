@@ -1,6 +1,7 @@
 package status
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 	"testing"
@@ -118,6 +119,31 @@ func TestEachTroubleHasItsCommand(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAnEnginesOwnFieldsAreOnThePageAndInTheJSON(t *testing.T) {
+	for kind, tc := range map[string]struct{ status, page, json string }{
+		"OpenSearchClaim": {"health: yellow", "ready, yellow", `"health":"yellow"`},
+		"FabricPeerClaim": {"channels: [a, b]", "Channels:     a, b", `"channels":["a","b"]`},
+		"LogstashClaim": {
+			"pipelines: [{id: main, revision: r1, members: [{state: Running, revision: r1, pods: [p-0, p-1]}]}]",
+			"main      Running  r1        p-0 p-1", `"pipelines":[{"id":"main"`,
+		},
+	} {
+		s, err := live.NewService(parse[*unstructured.Unstructured](t, "{apiVersion: holdfast.dev/v1alpha1, kind: "+kind+", metadata: {name: a}, status: {"+tc.status+"}}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, page := Describe(s, &live.Parts{}), &screen.Page{Width: screen.Columns}
+		r.Draw(page, time.Now())
+		if !strings.Contains(page.String(), tc.page) {
+			t.Errorf("%s: want %q in\n%s", kind, tc.page, page)
+		}
+		data, err := json.Marshal(r)
+		if err != nil || !strings.Contains(string(data), tc.json) {
+			t.Errorf("%s: want %s in %s, %v", kind, tc.json, data, err)
 		}
 	}
 }

@@ -55,7 +55,8 @@ func TestWhatTheAPIServerAdmitsCanBeDecoded(t *testing.T) {
 				text, err := json.Marshal(wrap(value))
 				must(t, err)
 				if err := json.Unmarshal(text, object); err != nil {
-					if undecodable++; admits(t, leaf, value) {
+					undecodable++
+					if admits(t, leaf, value) {
 						t.Errorf("%s admits %s: %v", kind, text, err)
 					}
 				}

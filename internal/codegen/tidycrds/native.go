@@ -30,8 +30,8 @@ func takeWhatPodsTake(template *extv1.JSONSchemaProps) {
 	})
 }
 
-// takeFractions admits cpu: 0.5. No type is both a number and a string, so the
-// others are ruled out by bounds that nothing meets.
+// takeFractions admits cpu: 0.5. No schema type covers both numbers and strings, so
+// the field has no type, and unsatisfiable bounds exclude lists and objects.
 func takeFractions(s *extv1.JSONSchemaProps) {
 	*s = extv1.JSONSchemaProps{
 		XPreserveUnknownFields: new(true),

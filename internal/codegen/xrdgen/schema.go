@@ -7,12 +7,12 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// explainErrors makes the changes that markers cannot, all so that the API
-// server's message says what to write.
+// explainErrors rewrites parts of a schema so that the API server's errors say what to
+// write. Markers cannot express these changes.
 func explainErrors(root *extv1.JSONSchemaProps) {
 	walk(root, func(s *extv1.JSONSchemaProps) {
-		// A quantity's rule is stricter than the stock pattern, whose message
-		// is the pattern.
+		// Drop the stock pattern of a quantity, whose error only quotes the pattern. The CEL
+		// rule is stricter.
 		if s.XIntOrString && len(s.XValidations) > 0 {
 			s.Pattern, s.MaxLength = "", new(int64(32))
 		}
@@ -29,8 +29,8 @@ func explainErrors(root *extv1.JSONSchemaProps) {
 	fields["version"] = askForQuotes(fields["version"])
 }
 
-// boundRuleCost is for a size in a list. Before Kubernetes 1.34 a rule's cost ignores
-// the maxLength of what may be an integer, and the definition would be refused.
+// boundRuleCost makes a size in a list a plain string. Before Kubernetes 1.34, the
+// cost of a rule ignores the maxLength of an int-or-string, and the definition would be refused.
 func boundRuleCost(s *extv1.JSONSchemaProps) {
 	if s.XIntOrString && len(s.XValidations) > 0 && strings.HasPrefix(s.XValidations[0].Rule, "type(self) == string") {
 		s.Type, s.XIntOrString, s.AnyOf = "string", false, nil
@@ -58,8 +58,9 @@ func askForQuotes(s extv1.JSONSchemaProps) extv1.JSONSchemaProps {
 	}
 }
 
-// cores admits cpu: 0.5, as a pod does. No type is both a fraction and a string,
-// so bounds that nothing meets rule out the other types. The advice comes as in askForQuotes.
+// cores admits cpu: 0.5, as a pod does. No schema type covers both numbers and
+// strings, so the field has no type, and unsatisfiable bounds exclude lists and
+// objects. The advice is shown as in askForQuotes.
 func cores(description string) extv1.JSONSchemaProps {
 	sound := extv1.JSONSchemaProps{
 		Pattern: `^([0-9]{1,4}([.][0-9]{1,3})?|[0-9]{1,7}m)$`, AllOf: []extv1.JSONSchemaProps{{Pattern: "[1-9]"}},

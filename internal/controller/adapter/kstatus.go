@@ -12,9 +12,9 @@ import (
 	"holdfast.dev/holdfast/internal/controller/condition"
 )
 
-// setKstatus says again what the conditions say, in the terms that kstatus reads.
-// Reconciling and Stalled are there only while true, so a settled resource, which
-// the function reads at every call, is no larger for them.
+// setKstatus derives Reconciling and Stalled, which kstatus reads, from the other
+// conditions. Each is present only while it is true. That keeps an idle resource
+// small, since the function receives it in every call.
 func setKstatus(o client.Object) {
 	r, ok := o.(v1alpha1.Reporter)
 	if !ok {
@@ -24,7 +24,8 @@ func setKstatus(o client.Object) {
 	status.ObservedGeneration = o.GetGeneration()
 	t, cause := kstatus(status)
 	status.Conditions = slices.DeleteFunc(status.Conditions, func(c xpv2.Condition) bool {
-		return c.Type != t && (c.Type == wellknown.ConditionReconciling || c.Type == wellknown.ConditionStalled)
+		isKstatus := c.Type == wellknown.ConditionReconciling || c.Type == wellknown.ConditionStalled
+		return isKstatus && c.Type != t
 	})
 	if t != "" {
 		status.SetConditions(condition.New(t, corev1.ConditionTrue, string(cause.Reason), cause.Message).WithObservedGeneration(o.GetGeneration()))
@@ -41,8 +42,8 @@ func kstatus(s *xpv2.ManagedResourceStatus) (xpv2.ConditionType, xpv2.Condition)
 	case synced.Status == corev1.ConditionFalse:
 		return wellknown.ConditionReconciling, synced
 	case progress.ObservedGeneration != s.ObservedGeneration:
-		// A pass may leave the conditions be, until it has heard from the members.
-		return wellknown.ConditionReconciling, xpv2.Condition{Reason: "Applying", Message: "The provider has yet to judge this spec."}
+		// A reconcile may leave the conditions unchanged until the members have answered.
+		return wellknown.ConditionReconciling, xpv2.Condition{Reason: "Applying", Message: "The provider has not yet reconciled this spec."}
 	case progressing && progress.Reason == wellknown.ReasonHalted:
 		return wellknown.ConditionStalled, progress
 	case progressing && progress.Reason != wellknown.ReasonPaused:

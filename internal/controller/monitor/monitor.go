@@ -1,6 +1,6 @@
-// Package monitor turns what the provider's resources say of themselves into
-// metrics. It reads the cache at each scrape, so what is deleted leaves no series.
-// It knows the API's kinds, and no engine's protocol.
+// Package monitor turns the status of the provider's resources into metrics. It reads
+// the cache at each scrape, so a deleted resource leaves no series. It knows engines
+// only by their descriptors.
 package monitor
 
 import (
@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
-	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	"github.com/prometheus/client_golang/prometheus"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,19 +17,21 @@ import (
 	fleet "holdfast.dev/holdfast/apis/fleet/v1alpha1"
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/internal/controller/adapter"
+	"holdfast.dev/holdfast/internal/engine"
 )
 
 // listTimeout bounds the wait for a cache that is still being filled.
 const listTimeout = 5 * time.Second
 
-// Setup returns what adds the metrics to r, for as long as a manager leads. A
-// standby has no cache to read, and would double every series if it had.
-func Setup(r prometheus.Registerer) func(ctrl.Manager, adapter.Options) error {
+// Setup returns a function that registers the metrics with r while a manager is the
+// leader. A standby has no cache to read, and would duplicate every series.
+func Setup(r prometheus.Registerer, engines []engine.Descriptor) func(ctrl.Manager, adapter.Options) error {
 	return func(mgr ctrl.Manager, o adapter.Options) error {
-		c := &collector{cache: mgr.GetCache(), log: o.Logger}
-		if c.log == nil {
-			c.log = logging.NewNopLogger()
+		log := o.Logger
+		if log == nil {
+			log = logging.NewNopLogger()
 		}
+		c := newCollector(mgr.GetCache(), log, engines)
 		return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 			if err := r.Register(c); err != nil {
 				return fmt.Errorf("cannot register the clusters' metrics: %w", err)
@@ -45,45 +46,59 @@ func Setup(r prometheus.Registerer) func(ctrl.Manager, adapter.Options) error {
 type collector struct {
 	cache client.Reader
 	log   logging.Logger
+	// engines are by the kind of their topology.
+	engines map[string]engineMetrics
 }
 
-// lists returns an empty list of each managed kind.
-func lists() map[string]resource.ManagedList {
-	return map[string]resource.ManagedList{
-		v1alpha1.MariaDBTopologyKind:       &v1alpha1.MariaDBTopologyList{},
-		v1alpha1.OpenSearchTopologyKind:    &v1alpha1.OpenSearchTopologyList{},
-		v1alpha1.LogstashTopologyKind:      &v1alpha1.LogstashTopologyList{},
-		v1alpha1.FabricPeerTopologyKind:    &v1alpha1.FabricPeerTopologyList{},
-		v1alpha1.OpenSearchUserKind:        &v1alpha1.OpenSearchUserList{},
-		v1alpha1.StatefulSetKind:           &v1alpha1.StatefulSetList{},
-		v1alpha1.PersistentVolumeClaimKind: &v1alpha1.PersistentVolumeClaimList{},
-		v1alpha1.PodDisruptionBudgetKind:   &v1alpha1.PodDisruptionBudgetList{},
-		v1alpha1.CredentialsKind:           &v1alpha1.CredentialsList{},
-		v1alpha1.CertificateSetKind:        &v1alpha1.CertificateSetList{},
+type engineMetrics struct {
+	topology engine.Topology
+	// health is nil for an engine that has no such metric.
+	health *prometheus.Desc
+}
+
+func newCollector(cache client.Reader, log logging.Logger, engines []engine.Descriptor) *collector {
+	c := &collector{cache: cache, log: log, engines: map[string]engineMetrics{}}
+	for _, d := range engines {
+		m := engineMetrics{topology: d.Topology}
+		if d.HealthMetric != "" {
+			m.health = prometheus.NewDesc(d.HealthMetric, "1 for the health that the cluster has.", resourceLabels("health"), nil)
+		}
+		c.engines[d.Topology.Kind] = m
 	}
+	return c
 }
 
 func (c *collector) Describe(out chan<- *prometheus.Desc) {
 	for _, d := range descriptions {
 		out <- d
 	}
+	for _, e := range c.engines {
+		if e.health != nil {
+			out <- e.health
+		}
+	}
 }
 
 func (c *collector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), listTimeout)
 	defer cancel()
-	whole := true
+	complete := true
 	read := func(list client.ObjectList) {
-		// An error would fail the scrape, and take the process's own metrics with it.
+		// Reporting the error would fail the whole scrape, including the process's own metrics.
 		if err := c.cache.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
-			whole = false
+			complete = false
 			c.log.Info("Cannot read the cache for metrics", "error", err)
 		}
 	}
-	for kind, list := range lists() {
+	for kind, list := range v1alpha1.Lists() {
 		read(list)
 		for _, mg := range list.GetItems() {
-			series{out, []string{kind, mg.GetNamespace(), mg.GetName()}}.resource(mg)
+			s := series{out, []string{kind, mg.GetNamespace(), mg.GetName()}}
+			s.resource(mg)
+			e, isEngine := c.engines[kind]
+			if t, isTopology := mg.(v1alpha1.Topology); isTopology && isEngine {
+				s.cluster(t, e)
+			}
 		}
 	}
 	updates := &fleet.FleetUpdateList{}
@@ -91,5 +106,5 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	for i := range updates.Items {
 		series{out, []string{updates.Items[i].Name}}.fleetUpdate(updates.Items[i].Status)
 	}
-	series{out: out}.put(leader, one(whole))
+	series{out: out}.put(leader, one(complete))
 }

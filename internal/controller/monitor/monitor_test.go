@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +18,7 @@ import (
 
 	fleet "holdfast.dev/holdfast/apis/fleet/v1alpha1"
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
-	"holdfast.dev/holdfast/internal/controller/kube"
+	"holdfast.dev/holdfast/internal/engine/all"
 	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
@@ -78,13 +77,13 @@ func scrapeShelf(t *testing.T, manifests, broken string) []string {
 	t.Helper()
 	s, registry := shelf{broken: broken}, prometheus.NewPedanticRegistry()
 	must(t, yaml.Unmarshal([]byte(manifests), &s.objects))
-	must(t, registry.Register(&collector{cache: s, log: logging.NewNopLogger()}))
+	must(t, registry.Register(newCollector(s, logging.NewNopLogger(), all.Descriptors())))
 	return scrape(t, registry)
 }
 
 func TestSeries(t *testing.T) {
-	got := scrapeShelf(t, controlplane.ReadFile(t, "internal", "monitor", "testdata", "resources.yaml"), "")
-	want := strings.Split(strings.TrimSpace(controlplane.ReadFile(t, "internal", "monitor", "testdata", "series.txt")), "\n")
+	got := scrapeShelf(t, controlplane.ReadFile(t, "internal", "controller", "monitor", "testdata", "resources.yaml"), "")
+	want := strings.Split(strings.TrimSpace(controlplane.ReadFile(t, "internal", "controller", "monitor", "testdata", "series.txt")), "\n")
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want, +got:\n%s", diff)
 	}
@@ -93,20 +92,6 @@ func TestSeries(t *testing.T) {
 func TestACacheThatFailsShowsAndSpoilsNothingElse(t *testing.T) {
 	got := scrapeShelf(t, "[{kind: FleetUpdate, metadata: {name: patch}, status: {phase: "+string(fleet.PhaseSucceeded)+"}}]", v1alpha1.StatefulSetKind)
 	if diff := cmp.Diff([]string{"fleet_update_phase patch Succeeded = 1", "leader = 0"}, got); diff != "" {
-		t.Errorf("-want, +got:\n%s", diff)
-	}
-}
-
-func TestEveryManagedKindIsListed(t *testing.T) {
-	var kinds []string
-	scheme := kube.NewScheme()
-	for kind := range scheme.KnownTypes(v1alpha1.GroupVersion) {
-		if scheme.Recognizes(v1alpha1.GroupVersion.WithKind(kind + "List")) {
-			kinds = append(kinds, kind)
-		}
-	}
-	slices.Sort(kinds)
-	if diff := cmp.Diff(kinds, slices.Sorted(maps.Keys(lists()))); diff != "" {
 		t.Errorf("-want, +got:\n%s", diff)
 	}
 }
@@ -126,7 +111,7 @@ func TestSeriesLastAsLongAsTheClusterAndTheLeadership(t *testing.T) {
 			return nil
 		})
 	}
-	stop := p.Run(t, ns, Setup(registry))
+	stop := p.Run(t, ns, Setup(registry, all.Descriptors()))
 	must(t, p.Apply(t.Context(), ns, `{apiVersion: holdfast.m.crossplane.io/v1alpha1, kind: LogstashTopology, metadata: {name: in}, spec: {forProvider: {
   version: 9.5.2, statefulSets: [{name: in, replicas: 2}], memberSecretName: a, pipelinesSecretName: b, pipelines: [{id: a, config: x, queueBytes: 100000000}]}}}`))
 	await("cluster_members LogstashTopology in = 2", "leader = 1")

@@ -25,7 +25,6 @@ var (
 	paused       = ofResource("holdfast_cluster_paused", "1 while spec.paused stops automation.")
 	members      = ofResource("holdfast_cluster_members", "Members that there are to be.")
 	readyMembers = ofResource("holdfast_cluster_ready_members", "Members that do their job.")
-	searchHealth = ofResource("holdfast_opensearch_health", "1 for the health that the cluster has.", "health")
 	condition    = ofResource("holdfast_condition", "1 for each condition that is not as it is when all is well.", "condition", "reason")
 	expiry       = ofResource("holdfast_certificate_expiry_timestamp_seconds", "When a certificate expires.", "certificate")
 	volume       = ofResource("holdfast_volume_info", "1 for each PersistentVolumeClaim in use.", "persistentvolumeclaim")
@@ -41,7 +40,11 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 func ofResource(name, help string, labels ...string) *prometheus.Desc {
-	return describe(name, help, append([]string{"kind", "namespace", "name"}, labels...)...)
+	return describe(name, help, resourceLabels(labels...)...)
+}
+
+func resourceLabels(more ...string) []string {
+	return append([]string{"kind", "namespace", "name"}, more...)
 }
 
 // abnormal is the status in which each condition has a series.
@@ -79,23 +82,8 @@ func (s series) resource(mg resource.Managed) {
 		}
 	}
 	switch mg := mg.(type) {
-	case *v1alpha1.MariaDBTopology:
-		s.cluster(mg, mg.Status.AtProvider.Primary)
-	case *v1alpha1.LogstashTopology:
-		s.cluster(mg, "")
-	case *v1alpha1.OpenSearchTopology:
-		s.cluster(mg, mg.Status.AtProvider.ClusterManager)
-		if health := mg.Status.AtProvider.Health; health != "" {
-			s.put(searchHealth, 1, health)
-		}
-	case *v1alpha1.FabricPeerTopology:
-		s.cluster(mg, "")
-		if c := mg.Status.AtProvider.Certificates; c != nil {
-			s.expires("signing", &c.SigningNotAfter)
-			s.expires("tls", &c.TLSNotAfter)
-		}
 	case *v1alpha1.CertificateSet:
-		// No Secret has a name in capitals.
+		// A Secret's name cannot have capitals, so this label cannot collide with one.
 		s.expires("CA", mg.Status.AtProvider.CANotAfter)
 		for _, c := range mg.Status.AtProvider.Certificates {
 			s.expires(c.SecretName, &c.NotAfter)
@@ -113,22 +101,24 @@ func (s series) resource(mg resource.Managed) {
 	}
 }
 
-type topology interface {
-	resource.Managed
-	Topology() (*v1alpha1.TopologyParameters, *v1alpha1.TopologyObservation)
-}
-
-func (s series) cluster(mg topology, primary string) {
+func (s series) cluster(mg v1alpha1.Topology, e engineMetrics) {
 	spec, status := mg.Topology()
+	observed := e.topology.Observe(mg)
 	var wanted int32
 	for _, set := range spec.StatefulSets {
 		wanted += set.Replicas
 	}
-	s.put(info, 1, status.Version, primary)
+	s.put(info, 1, status.Version, observed.Leader)
 	s.put(ready, one(mg.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue))
 	s.put(paused, one(spec.Paused))
 	s.put(members, float64(wanted))
 	s.put(readyMembers, float64(status.ReadyMembers))
+	if e.health != nil && observed.Health != "" {
+		s.put(e.health, 1, observed.Health)
+	}
+	for _, c := range observed.Certificates {
+		s.expires(c.Name, &c.NotAfter)
+	}
 }
 
 func (s series) expires(certificate string, at *metav1.Time) {
@@ -141,7 +131,8 @@ func (s series) fleetUpdate(status fleet.FleetUpdateStatus) {
 	if status.Phase == "" {
 		return
 	}
-	if s.put(fleetPhase, 1, string(status.Phase)); status.Phase.Final() {
+	s.put(fleetPhase, 1, string(status.Phase))
+	if status.Phase.Final() {
 		return
 	}
 	n := status.Counts

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/crossplane/function-sdk-go/logging"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,11 +26,11 @@ import (
 	"holdfast.dev/holdfast/fn/service/catalog"
 )
 
-// No refusal turns on the agent's image.
+// No refusal depends on the agent's image.
 var function = fn.New(wellknown.RepositoryAgent, logging.NewNopLogger())
 
-// Refusal returns what the function would refuse of an edited claim or instance,
-// and does not refuse of the stored one. It is empty for any other kind.
+// Refusal returns what the function would newly refuse in an edited claim or instance,
+// compared with the stored one. It is empty for any other kind.
 func Refusal(ctx context.Context, cache client.Client, live client.Reader, stored, edited *unstructured.Unstructured) (string, error) {
 	engines := fn.Engines()
 	i := slices.IndexFunc(engines, func(e service.Engine) bool {
@@ -39,16 +40,26 @@ func Refusal(ctx context.Context, cache client.Client, live client.Reader, store
 		return "", nil
 	}
 	v := view{cache: cache, live: live, engine: engines[i], found: map[string]*unstructured.Unstructured{}}
-	after, err := v.refusal(ctx, edited)
-	if err != nil || after == "" {
+	after, err := v.refusals(ctx, edited)
+	if err != nil || len(after) == 0 {
 		return "", err
 	}
-	before, err := v.refusal(ctx, stored)
-	// The sentences about what stays in force are not true of an edit that is never written.
-	fresh := slices.DeleteFunc(strings.Split(strings.TrimSuffix(after, "."), ". "), func(sentence string) bool {
-		return strings.Contains(before, sentence) || strings.HasSuffix(sentence, "stays as it was") || strings.HasSuffix(sentence, "stays in force")
-	})
-	return strings.Join(fresh, ". "), err
+	before, err := v.refusals(ctx, stored)
+	added := slices.DeleteFunc(after, func(refusal string) bool { return slices.Contains(before, refusal) })
+	return strings.TrimSuffix(strings.Join(added, " "), "."), err
+}
+
+// A recorder runs the function, and keeps the refusals of the last call.
+type recorder struct {
+	fnv1.UnimplementedFunctionRunnerServiceServer
+
+	refusals []string
+}
+
+func (r *recorder) RunFunction(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	rsp, refusals := function.Evaluate(req)
+	r.refusals = refusals
+	return rsp, nil
 }
 
 // A view gives both renderings the same cluster.
@@ -59,31 +70,32 @@ type view struct {
 	found  map[string]*unstructured.Unstructured
 }
 
-func (v view) refusal(ctx context.Context, claim *unstructured.Unstructured) (string, error) {
+func (v view) refusals(ctx context.Context, claim *unstructured.Unstructured) ([]string, error) {
 	xr, err := compose.Composite(claim, claim.GetName())
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	name := service.Identity{Name: claim.GetName(), Engine: v.engine.Name}.ObjectName()
-	topology, err := v.lookup(ctx, managed.GroupVersion.WithKind(v.engine.TopologyKind), claim.GetNamespace(), name)
+	topology, err := v.lookup(ctx, managed.GroupVersion.WithKind(v.engine.Topology.Kind), claim.GetNamespace(), name)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if topology != nil && metav1.GetControllerOf(topology) != nil {
 		xr.SetUID(metav1.GetControllerOf(topology).UID)
 	}
-	w := &compose.World{XR: xr, Function: function, Lookup: v.lookup, Serves: func(kind schema.GroupVersionKind) bool {
+	rec := &recorder{}
+	w := &compose.World{XR: xr, Function: rec, Lookup: v.lookup, Serves: func(kind schema.GroupVersionKind) bool {
 		_, err := v.cache.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
 		return err == nil
 	}}
 	if err := w.Call(ctx); err != nil {
-		return "", err
+		return nil, err
 	}
-	return w.Message(wellknown.ConditionAccepted, false), nil
+	return rec.refusals, nil
 }
 
-// lookup has the catalog and the managed resources, which hold all that is in
-// force. Every other name is taken to be free.
+// lookup reads the catalog and the managed resources, which hold every accepted value.
+// It assumes that no other object exists.
 func (v view) lookup(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error) {
 	id, key := kind.Kind+"/"+name, client.ObjectKey{Namespace: namespace, Name: name}
 	if u, ok := v.found[id]; ok {

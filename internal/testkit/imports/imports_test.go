@@ -29,28 +29,39 @@ type rule struct {
 
 const own = `(addons|apis|cluster|cmd|fn|internal|package)/`
 
+// descriptors is the package internal/engine itself, and none below it.
+const descriptors = `internal/engine/$`
+
 var rules = []rule{
 	{reason: "the API types depend on nothing else in Holdfast", from: `apis/`, to: own, allowed: `apis/`, testsToo: true},
 	{
-		reason: "the function imports only the API, the formats and the pods' layouts",
-		from:   `fn/`, to: own, allowed: `(apis|fn|internal/record|internal/backup/backupspec|internal/engine/\w+/pod)/`, testsToo: true,
+		reason: "the function imports only the API, the formats, the pods' layouts and the descriptors",
+		from:   `fn/`, to: own, allowed: `(apis|fn|internal/record|internal/backup/backupspec|internal/engine/\w+/pod)/|` + descriptors, testsToo: true,
+	},
+	{
+		reason: "a descriptor is linked into every program but the agent, and depends only on the API and the pod's layout",
+		from:   `internal/engine/\w+/pod/descriptor/|` + descriptors, to: own, allowed: `(apis|internal/engine/\w+/pod)/|` + descriptors,
 	},
 	{reason: "the provider does not render", from: `internal/`, exempt: `internal/(cli|controller/preview|testkit)/`, to: `fn/`},
 	{reason: "the product does not depend on its tests", from: `(apis|cmd|fn|internal)/`, exempt: `internal/testkit/`, to: `(cluster|internal/testkit)/`},
 	{
 		reason: "shared code knows no engine",
-		from:   `(fn/service|internal/(agent|backup|controller|record|replication))/`, to: `(internal/engine/\w+|fn/\w+)/`,
+		from:   `(fn/service|internal/(agent|backup|controller|record|replication))/|` + descriptors, to: `(internal/engine/\w+|fn/\w+)/`,
 		exempt: `internal/controller/preview/`, allowed: `fn/(service|compose|fntest)/`,
 	},
 	{
+		reason: "the plugin knows engines only by their descriptors",
+		from:   `internal/cli/`, to: `(internal/engine|fn)/\w+/`, allowed: `fn/(service|compose)/`,
+	},
+	{
 		reason: "an agent runs in every member, and holds no controller code",
-		from:   `(cmd/agent|internal/agent|internal/engine/\w+/(agent|pod)|internal/replication/(shell|archive|wire))/`, exempt: `internal/engine/\w+/pod/podspec/`,
-		to: `(sigs.k8s.io/controller-runtime|github.com/crossplane|k8s.io/client-go|apis/(managed|service)|internal/controller|internal/engine/\w+/controller|internal/replication/control)/`,
+		from:   `(cmd/agent|internal/agent|internal/engine/\w+/(agent|pod)|internal/replication/(shell|archive|wire))/`, exempt: `internal/engine/\w+/pod/(podspec|descriptor)/`,
+		to: `(sigs.k8s.io/controller-runtime|github.com/crossplane|k8s.io/client-go|apis/(managed|service)|internal/controller|internal/engine/(all|\w+/controller|\w+/pod/descriptor)|internal/replication/control)/|` + descriptors,
 	},
 }
 
 func matches(pattern, path string) bool {
-	return pattern != "" && regexp.MustCompile("^"+pattern).MatchString(path+"/")
+	return pattern != "" && regexp.MustCompile("^(?:"+pattern+")").MatchString(path+"/")
 }
 
 // engineOf returns the engine whose own code a package is, if any.
@@ -69,7 +80,10 @@ func violation(from, to string, inTest bool, engines []string) string {
 		return "no engine imports another"
 	}
 	for _, r := range rules {
-		applies := (r.testsToo || !inTest) && matches(r.from, from) && !matches(r.exempt, from)
+		if inTest && !r.testsToo {
+			continue
+		}
+		applies := matches(r.from, from) && !matches(r.exempt, from)
 		if applies && matches(r.to, to) && !matches(r.allowed, to) {
 			return r.reason
 		}
@@ -112,13 +126,18 @@ func TestImportsRunOneWay(t *testing.T) {
 
 func TestEachRuleCanFail(t *testing.T) {
 	for from, to := range map[string]string{
-		"apis/wellknown":               "internal/record",
-		"fn/a":                         "internal/engine/a/controller",
-		"internal/controller/fleet":    "fn/service",
-		"cmd/provider":                 "cluster/testbed",
-		"internal/replication/control": "internal/engine/a/pod",
-		"internal/engine/a/agent":      "internal/controller/topology",
-		"internal/engine/a/controller": "internal/engine/b/pod",
+		"apis/wellknown":                   "internal/record",
+		"fn/a":                             "internal/engine/a/controller",
+		"internal/controller/fleet":        "fn/service",
+		"cmd/provider":                     "cluster/testbed",
+		"internal/replication/control":     "internal/engine/a/pod",
+		"internal/engine/a/agent":          "internal/controller/topology",
+		"internal/engine/a/controller":     "internal/engine/b/pod",
+		"internal/engine":                  "internal/engine/a/pod",
+		"internal/engine/a/pod/descriptor": "internal/record",
+		"cmd/agent":                        "internal/engine",
+		"fn/b":                             "internal/engine/all",
+		"internal/cli/status":              "internal/engine/a/pod",
 	} {
 		if violation(from, to, false, []string{"a", "b"}) == "" {
 			t.Errorf("%s may import %s", from, to)

@@ -93,7 +93,8 @@ func TestMakeHasEveryTarget(t *testing.T) {
 			if strings.Contains(target, "=") || strings.HasPrefix(target, "-") {
 				continue
 			}
-			if checked++; !strings.Contains(makefile, "\n"+target+":") {
+			checked++
+			if !strings.Contains(makefile, "\n"+target+":") {
 				t.Errorf("%s: the Makefile has no target %s", c.at, target)
 			}
 		}

@@ -128,7 +128,8 @@ func (c checker) decode(d manifest.Document) error {
 	if err != nil {
 		return err
 	}
-	if _, _, err = c.strict.Decode(data, nil, nil); runtime.IsNotRegisteredError(err) {
+	_, _, err = c.strict.Decode(data, nil, nil)
+	if runtime.IsNotRegisteredError(err) {
 		return fmt.Errorf("%s has no Go type here: register one, or list it in foreignKinds", d.GroupVersionKind())
 	}
 	return err
@@ -144,7 +145,8 @@ func checkFragment(ctx context.Context, text, base string) error {
 		if err != nil {
 			return err
 		}
-		if whole, err = jsonpatch.MergePatch(whole, patch); err != nil {
+		whole, err = jsonpatch.MergePatch(whole, patch)
+		if err != nil {
 			return err
 		}
 	}

@@ -74,7 +74,8 @@ func parsePage(file, text string) (page, error) {
 			for i++; i < len(lines) && lines[i] != open[1]+open[2]; i++ {
 				b.text += strings.TrimPrefix(lines[i], open[1]) + "\n"
 			}
-			if b.language = open[3]; i == len(lines) {
+			b.language = open[3]
+			if i == len(lines) {
 				return p, fmt.Errorf("%s: the block does not end", b.at)
 			}
 		case lines[i-1] == "" && strings.HasPrefix(lines[i], "    "):

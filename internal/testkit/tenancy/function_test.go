@@ -34,7 +34,7 @@ var function = fn.New("registry.example.com/agent:v1", logging.NewNopLogger())
 func example(t *testing.T, e service.Engine, kind string) *unstructured.Unstructured {
 	t.Helper()
 	u := &unstructured.Unstructured{}
-	must(t, yaml.Unmarshal([]byte(controlplane.ReadFile(t, "examples", strings.ToLower(string(e.Service))+"-claim.yaml")), u))
+	must(t, yaml.Unmarshal([]byte(controlplane.ReadFile(t, "examples", fntest.ClaimExample(e))), u))
 	u.SetKind(kind)
 	if e.Name == fabricpod.Engine {
 		// It admits no setting with a made-up name.
@@ -112,7 +112,10 @@ func namesNamespace(v any, below bool) bool {
 		return slices.ContainsFunc(v, func(item any) bool { return namesNamespace(item, below) })
 	case map[string]any:
 		for name, child := range v {
-			if below && strings.Contains(name, victim) || namesNamespace(child, below || strings.Contains(strings.ToLower(name), "namespace")) {
+			if below && strings.Contains(name, victim) {
+				return true
+			}
+			if namesNamespace(child, below || strings.Contains(strings.ToLower(name), "namespace")) {
 				return true
 			}
 		}
@@ -133,7 +136,9 @@ func wantRestricted(t *testing.T, pod corev1.PodTemplateSpec, given string) {
 		t.Errorf("With %s, a pod has the account %q", given, pod.Spec.ServiceAccountName)
 	}
 	for _, v := range pod.Spec.Volumes {
-		token = token || v.Projected != nil && slices.ContainsFunc(v.Projected.Sources, func(s corev1.VolumeProjection) bool { return s.ServiceAccountToken != nil })
+		if v.Projected != nil && slices.ContainsFunc(v.Projected.Sources, func(s corev1.VolumeProjection) bool { return s.ServiceAccountToken != nil }) {
+			token = true
+		}
 	}
 	if token {
 		t.Errorf("With %s, a pod has a token", given)
@@ -233,7 +238,8 @@ func TestNoAnnotationLoosensAPod(t *testing.T) {
 			w := render(t, u)
 			w.Catalog("{allowedAnnotations: ['*']}")
 			w.Reconcile()
-			if wantContained(t, w, "the AppArmor profile "+profile); rendered(w) != want {
+			wantContained(t, w, "the AppArmor profile "+profile)
+			if rendered(w) != want {
 				t.Errorf("%s with the AppArmor profile %s: Accepted is %s", e.Name, profile, w.Condition(wellknown.ConditionAccepted))
 			}
 		}
@@ -266,7 +272,7 @@ func TestARecordBringsInNoImage(t *testing.T) {
 		w.Converge()
 		name := u.GetName() + "-" + e.Name
 		// It is on the series that the claim names, and not on offer.
-		version, _, err := unstructured.NestedString(w.Objects[e.TopologyKind+"/"+name].Object, "spec", "forProvider", "version")
+		version, _, err := unstructured.NestedString(w.Objects[e.Topology.Kind+"/"+name].Object, "spec", "forProvider", "version")
 		must(t, err)
 		version += "9"
 		forged, err := record.Record{Version: version, Image: victim + "/image:" + version}.Encode()

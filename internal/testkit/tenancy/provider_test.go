@@ -252,7 +252,8 @@ func (s *scene) tryEveryField() {
 			must(s.t, s.create(u))
 			admitted += s.tryFields(kind, spec, text)
 		}
-		if s.t.Logf("%s: %d tries", kind, admitted); admitted == 0 {
+		s.t.Logf("%s: %d tries", kind, admitted)
+		if admitted == 0 {
 			s.t.Errorf("The API server admits no %s that names the victim.", kind)
 		}
 	}
@@ -272,7 +273,9 @@ func (s *scene) tryFields(kind string, spec schema, text string) (admitted int) 
 		}
 		next := with(u, spec, f.path, text)
 		// Of two alternatives, the second would take the place of the first.
-		if n := named(u); n >= together || n > 0 && named(next) <= n {
+		n := named(u)
+		replacesOne := n > 0 && named(next) <= n
+		if n >= together || replacesOne {
 			must(s.t, s.create(u))
 			u = s.variant(kind)
 			next = with(u, spec, f.path, text)

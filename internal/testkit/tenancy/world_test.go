@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,15 +36,7 @@ import (
 	"holdfast.dev/holdfast/internal/controller/workload/refresh"
 	"holdfast.dev/holdfast/internal/controller/workload/statefulset"
 	"holdfast.dev/holdfast/internal/controller/workload/volume"
-	fabric "holdfast.dev/holdfast/internal/engine/fabric/controller"
-	fabricpod "holdfast.dev/holdfast/internal/engine/fabric/pod"
-	logstash "holdfast.dev/holdfast/internal/engine/logstash/controller"
-	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
-	mariadb "holdfast.dev/holdfast/internal/engine/mariadb/controller"
-	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
-	opensearch "holdfast.dev/holdfast/internal/engine/opensearch/controller"
-	opensearchpod "holdfast.dev/holdfast/internal/engine/opensearch/pod"
-	"holdfast.dev/holdfast/internal/engine/opensearch/user"
+	"holdfast.dev/holdfast/internal/engine/all"
 	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
@@ -79,7 +72,15 @@ type provider struct {
 }
 
 // The victim's own objects have the provider look for the resources that own them.
-var victimsOwner = regexp.MustCompile(`^/apis/holdfast\.m\.crossplane\.io/v1alpha1/namespaces/` + victim + `/[a-z]+/[a-z0-9]+-(mariadb|opensearch|logstash|fabric)[-a-z]*$`)
+var victimsOwner = regexp.MustCompile(`^/apis/holdfast\.m\.crossplane\.io/v1alpha1/namespaces/` + victim + `/[a-z]+/[a-z0-9]+-(` + anyEngine() + `)[-a-z]*$`)
+
+func anyEngine() string {
+	var names []string
+	for _, d := range all.Descriptors() {
+		names = append(names, d.Name)
+	}
+	return strings.Join(names, "|")
+}
 
 // Discovery, and the kinds that are in no namespace.
 var ofNoTenant = regexp.MustCompile(`^/(api(/v1)?|apis(/[^/]+/[^/]+)?)(/(nodes|persistentvolumes|storageclasses)(/[^/]+)?)?$`)
@@ -92,12 +93,13 @@ func (v *provider) watch(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
 		at := path.Clean(r.URL.Path)
 		_, below, namespaced := strings.Cut(at, "/namespaces/")
+		listsUsersObjects := at == "/api/v1/secrets" || at == "/api/v1/configmaps"
 		switch reads := r.Method == http.MethodGet; {
 		case strings.HasPrefix(below, tenant+"/"):
 		case reads && !namespaced && ofNoTenant.MatchString(at):
 		case reads && below == platform+"/configmaps/"+egress.ConfigMap:
 		// The watches of users' Secrets and ConfigMaps, which see no data.
-		case reads && (at == "/api/v1/secrets" || at == "/api/v1/configmaps") && strings.Contains(r.Header.Get("Accept"), "as=PartialObjectMetadata"):
+		case reads && listsUsersObjects && strings.Contains(r.Header.Get("Accept"), "as=PartialObjectMetadata"):
 		case reads && victimsOwner.MatchString(at):
 		default:
 			v.trespasses.add(r.Method + " " + at)
@@ -131,7 +133,7 @@ func startProvider(t *testing.T, p *controlplane.Plane) *provider {
 	must(t, err)
 	for _, setup := range []func(ctrl.Manager, adapter.Options) error{
 		statefulset.Setup, volume.Setup, budget.Setup, credentials.Setup, certificate.Setup, refresh.Setup,
-		mariadb.Setup, opensearch.Setup, user.Setup, logstash.Setup, fabric.Setup,
+		all.Setup,
 	} {
 		must(t, setup(mgr, adapter.Options{Logger: logging.NewLogrLogger(log), Namespace: platform, PollInterval: time.Hour, ProgressInterval: time.Hour, Workers: 2}))
 	}
@@ -153,7 +155,15 @@ type host struct {
 	called journal
 }
 
-var ports = []int{mariadbpod.AgentPort, logstashpod.AgentPort, opensearchpod.HTTPPort, fabricpod.MetricsPort, caPort}
+// ports are all those at which the provider calls a pod.
+var ports = func() []int {
+	list := []int{caPort}
+	for _, d := range all.Descriptors() {
+		list = append(list, int(d.StatusPort))
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
+}()
 
 // newHost takes the nth of this process's addresses.
 func newHost(t *testing.T, n byte) *host {

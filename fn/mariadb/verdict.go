@@ -12,18 +12,19 @@ import (
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
 
-// A verdict is what becomes of one of the owner's settings.
+// A verdict says what to do with one of the owner's settings.
 type verdict struct {
 	// name and value are what the members get. With no name they get nothing.
 	name, value string
-	// ignoredBecause is why a value other than Holdfast's own has no effect.
+	// ignoredBecause says why the setting has no effect.
 	ignoredBecause string
 }
 
 const requireTLS = "require_secure_transport"
 
-// immutableSettings shape the files, so they cannot change once there are any. Each
-// maps the ways to write a value to one of them; the empty one is the default.
+// immutableSettings determine the layout of the data files, so they cannot change once
+// there is data. Each maps the spellings of a value to a canonical one. The empty
+// spelling gives the default.
 var immutableSettings = map[string]map[string]string{
 	"lower_case_table_names": {"": "0", "0": "0", "1": "1"},
 	"innodb_page_size": {
@@ -32,7 +33,7 @@ var immutableSettings = map[string]map[string]string{
 	},
 }
 
-// checked settings are honoured once their value has been looked at.
+// checked settings are passed on if their value passes a check.
 var checked = map[string]func(name, value string) (verdict, error){
 	"lower_case_table_names":      checkImmutable,
 	"innodb_page_size":            checkImmutable,
@@ -92,7 +93,7 @@ func checkPinned(values []string, value, reason string) error {
 	case len(values) == 0:
 		return fmt.Errorf("%s: remove it", reason)
 	}
-	// The numbers are right for a boolean too.
+	// Show ON and OFF as 1 and 0, which suit a number as well as a boolean.
 	shown := strings.NewReplacer("ON", "1", "OFF", "0")
 	if value := strings.ToUpper(values[0]); value == "ON" || value == "OFF" {
 		return fmt.Errorf("%s: write %s, or remove it", reason, shown.Replace(value))
@@ -105,7 +106,8 @@ func anyValue(name, value string) (verdict, error) { //nolint:unparam // The tab
 }
 
 func checkImmutable(name, value string) (verdict, error) {
-	if value = forSetGlobal(value); value == "ON" {
+	value = forSetGlobal(value)
+	if value == "ON" {
 		value = "1"
 	}
 	if values := immutableSettings[name]; value == "" || values[strings.ToLower(value)] == "" {
@@ -125,7 +127,8 @@ func checkLogAge(unit float64) func(name, value string) (verdict, error) {
 	const longest = 1 << 32
 	return func(_, value string) (verdict, error) {
 		n, err := strconv.ParseFloat(value, 64)
-		if inRange := n >= 0 && n*unit < longest; err != nil || !inRange {
+		inRange := n >= 0 && n*unit < longest
+		if err != nil || !inRange {
 			return verdict{}, errors.New("write a number, or 0 to keep the logs for as long as they fit")
 		}
 		return verdict{name: mariadbpod.SettingLogAge, value: strconv.Itoa(int(n * unit))}, nil

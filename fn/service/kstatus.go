@@ -10,7 +10,8 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-// setKstatus says whether the spec is on its way, will not arrive, or is in force.
+// setKstatus sets Reconciling and Stalled, by which GitOps tools tell whether the spec
+// is being applied, cannot be applied, or is in force.
 func (c *Cluster) setKstatus(rsp *fnv1.RunFunctionResponse, s summary) {
 	underWay := s.underWay()
 	halted := slices.IndexFunc(underWay, func(f finding) bool { return f.reason == wellknown.ReasonHalted })
@@ -18,7 +19,7 @@ func (c *Cluster) setKstatus(rsp *fnv1.RunFunctionResponse, s summary) {
 	case len(c.refusals) > 0:
 		setKstatusConditions(rsp, nil, c.refusals)
 	case slices.ContainsFunc(c.objects, (*object).isPending):
-		// What the resources say is of an older spec, which this edit may mend.
+		// The resources' conditions are about an older spec, and this edit may fix them.
 		setKstatusConditions(rsp, c.waiting(c.objects), nil)
 	case len(s.refused) > 0:
 		setKstatusConditions(rsp, nil, s.refused)
@@ -31,7 +32,7 @@ func (c *Cluster) setKstatus(rsp *fnv1.RunFunctionResponse, s summary) {
 	}
 }
 
-// syncErrors returns the errors that the provider is trying to get past.
+// syncErrors returns the errors that the provider is retrying.
 func (c *Cluster) syncErrors() (fs findings) {
 	for _, o := range c.objects {
 		o.copyCondition(&fs, xpv2.TypeSynced, corev1.ConditionFalse)
@@ -39,8 +40,8 @@ func (c *Cluster) syncErrors() (fs findings) {
 	return fs
 }
 
-// setBlockedKstatus is for a service that cannot be rendered. Only a predecessor
-// goes away by itself.
+// setBlockedKstatus is for a service that cannot be rendered. That is Stalled, unless
+// it only waits for its predecessor to be deleted.
 func (c *Cluster) setBlockedKstatus(rsp *fnv1.RunFunctionResponse) {
 	if slices.ContainsFunc(c.blockers, func(f finding) bool { return f.reason != reasonPredecessor }) {
 		setKstatusConditions(rsp, nil, c.blockers)
@@ -49,8 +50,8 @@ func (c *Cluster) setBlockedKstatus(rsp *fnv1.RunFunctionResponse) {
 	}
 }
 
-// setKstatusConditions always sets both conditions, for Crossplane never removes one. The
-// one that is false has the other's reason.
+// setKstatusConditions always sets both conditions, because Crossplane never removes
+// one. The false one gets the other's reason.
 func setKstatusConditions(rsp *fnv1.RunFunctionResponse, reconciling, stalled findings) {
 	reason := slices.Concat(stalled, reconciling).or("Settled")[0].reason
 	setCondition(rsp, wellknown.ConditionReconciling, len(reconciling) > 0, reconciling.or(reason))
@@ -66,7 +67,7 @@ func (c *Cluster) observedGeneration() int64 {
 	return c.xr.Generation
 }
 
-// noteGeneration is all the status of a service that is not rendered.
+// noteGeneration writes the only status that a blocked service has.
 func (c *Cluster) noteGeneration(composite *fnv1.Resource) error {
 	if c.observedGeneration() == 0 {
 		return nil

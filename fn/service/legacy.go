@@ -8,18 +8,18 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-// AnnotationInherited lists the Openings that a service still has. It is on the
-// topology and, in case that is deleted, on the StatefulSets. A service without it
-// is from before they were closed, and has them all. It is not in the record,
-// which a tenant can write.
+// AnnotationInherited lists the LegacyDefaults that a service still has. It is on the
+// topology, and on the StatefulSets in case the topology is deleted. A running service
+// without it comes from an earlier release, and has them all. It is not in the record,
+// because a tenant can write that.
 const AnnotationInherited = "holdfast.dev/inherited"
 
-// An LegacyDefault is something that was once open by default. A service from that time
-// keeps it, and so its clients, until the spec or the catalog decides. One that
-// has closed stays closed.
+// A LegacyDefault is something that earlier releases left open and that is now closed
+// by default. An existing service keeps it, so that its clients keep working, until
+// the spec or the catalog makes a choice. After that it never returns.
 type LegacyDefault string
 
-// The Openings. Their values are stored.
+// The legacy defaults. Their values are stored.
 const (
 	LegacyExposure   LegacyDefault = "exposure"
 	LegacyMetrics    LegacyDefault = "metrics"
@@ -28,15 +28,15 @@ const (
 	LegacyPlainHTTP  LegacyDefault = "plain-http"
 )
 
-// HasLegacy reports whether the service had an Opening when it was last rendered.
+// HasLegacy reports whether the service had a LegacyDefault when it was last rendered.
 func (c *Cluster) HasLegacy(o LegacyDefault) bool {
 	annotations, runs := c.runningAnnotations()
 	text, listed := annotations[AnnotationInherited]
 	if !listed {
 		return runs
 	}
-	var openings []LegacyDefault
-	return json.Unmarshal([]byte(text), &openings) == nil && slices.Contains(openings, o)
+	var kept []LegacyDefault
+	return json.Unmarshal([]byte(text), &kept) == nil && slices.Contains(kept, o)
 }
 
 func (c *Cluster) runningAnnotations() (annotations map[string]string, runs bool) {
@@ -51,13 +51,14 @@ func (c *Cluster) runningAnnotations() (annotations map[string]string, runs bool
 	return nil, false
 }
 
-// assumesSpecRuns reports whether the spec must stand for what runs: the service has
-// the Opening, and the values in force have gone with its topology. A refusal
-// would keep that topology, and so failover and backups, from coming back.
+// assumesSpecRuns reports whether to treat the spec as already accepted. That is so if
+// the service has the LegacyDefault and its topology was deleted, along with the last
+// accepted values. A refusal would then keep the topology from being recreated, and so
+// stop failover and backups.
 func (c *Cluster) assumesSpecRuns(o LegacyDefault) bool { return !c.inForce.loaded() && c.HasLegacy(o) }
 
-// KeepLegacy carries an inherited Opening on. The message, if there is one, tells
-// the owner how to close it.
+// KeepLegacy carries a LegacyDefault on to the next rendering. The message, if there
+// is one, tells the owner how to close it.
 func (c *Cluster) KeepLegacy(o LegacyDefault, message string) {
 	if !slices.Contains(c.legacyDefaults, o) {
 		c.legacyDefaults = append(c.legacyDefaults, o)
@@ -70,7 +71,7 @@ func (c *Cluster) KeepLegacy(o LegacyDefault, message string) {
 func (c *Cluster) annotateLegacyDefaults() {
 	text, _ := json.Marshal(append([]LegacyDefault{}, c.legacyDefaults...)) // Strings always encode.
 	for _, o := range c.objects {
-		if o.kind.Kind == c.engine.TopologyKind || o.kind == statefulSetKind {
+		if o.kind.Kind == c.engine.Topology.Kind || o.kind == statefulSetKind {
 			o.desired.SetAnnotations(merge(o.desired.GetAnnotations(), map[string]string{AnnotationInherited: string(text)}))
 		}
 	}
