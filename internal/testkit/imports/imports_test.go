@@ -76,7 +76,11 @@ func engineOf(path string, engines []string) string {
 
 // violation says why one package must not import another.
 func violation(from, to string, inTest bool, engines []string) string {
-	if a, b := engineOf(from, engines), engineOf(to, engines); a != "" && b != "" && a != b {
+	// A service can refer to another engine's, and then needs that one's name and ports.
+	readsLayout := matches(`fn/`, from) && matches(`internal/engine/\w+/pod/$`, to)
+	a, b := engineOf(from, engines), engineOf(to, engines)
+	crossesEngines := a != "" && b != "" && a != b
+	if crossesEngines && !readsLayout {
 		return "no engine imports another"
 	}
 	for _, r := range rules {

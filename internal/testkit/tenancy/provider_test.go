@@ -46,7 +46,7 @@ type scene struct {
 // extras have each service read Secrets of the tenant's, of which some are malformed.
 var extras = map[string]string{
 	"mariadb": `{replicas: 1, users: [{name: app, passwordSecretRef: {name: own, key: password}}],
-		backup: {volume: {size: 1Gi, storageClassName: shared}}, restoreFrom: {name: old, s3: {endpoint: "http://s3", allowPlainHTTP: true, bucket: backups, secretRef: {name: own}}}}`,
+		backup: {volume: {size: 1Gi, storageClassName: growable}}, restoreFrom: {name: old, s3: {endpoint: "http://s3", allowPlainHTTP: true, bucket: backups, secretRef: {name: own}}}}`,
 	"opensearch": `{replicas: 1, admin: {passwordSecretRef: {name: own, key: password}}}`,
 	"logstash":   `{replicas: 1, tls: {secretName: own}, pipelines: [{id: main, secretKeyRef: {name: own, key: pipeline}}]}`,
 	"fabric":     `{}`,
