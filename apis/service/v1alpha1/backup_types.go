@@ -120,8 +120,8 @@ type BackupVolume struct {
 	// +optional
 	StorageClassName ObjectName `json:"storageClassName,omitempty"`
 
-	// AccessMode of that claim. The default is ReadWriteMany. ReadWriteOnce
-	// does for members that are all on one node.
+	// AccessMode of that claim. The default is ReadWriteMany. ReadWriteOnce works
+	// only if all members are on one node.
 	// +kubebuilder:validation:Enum=ReadWriteMany;ReadWriteOnce
 	// +optional
 	AccessMode corev1.PersistentVolumeAccessMode `json:"accessMode,omitempty"`
@@ -144,8 +144,9 @@ type RestoreFrom struct {
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 
-	// History chooses among several services that have had that name, as in
-	// their status.backup.history. It is asked for when it is needed.
+	// History picks one of several services that have had that name. Its value is
+	// that service's status.backup.history. Holdfast asks for it if the choice is
+	// ambiguous.
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9][-_A-Za-z0-9]{0,63}$`
 	// +optional
 	History string `json:"history,omitempty"`
@@ -156,7 +157,8 @@ type RestoreFrom struct {
 	Backup string `json:"backup,omitempty"`
 
 	// Time, for MariaDB, restores what was committed before that second, as in
-	// 2027-01-12T09:30:00Z. With backup, it starts from that one.
+	// 2027-01-12T09:30:00Z. If backup is set too, the restore starts from that
+	// backup.
 	// +kubebuilder:validation:XValidation:rule="self > timestamp('2000-01-01T00:00:00Z')",message="write a time with its zone, such as 2027-01-12T09:30:00Z"
 	// +optional
 	Time *metav1.Time `json:"time,omitempty"`

@@ -19,8 +19,8 @@ type Enrollment struct {
 	// platform allows.
 	URL CAURL `json:"url"`
 
-	// SecretRef names a Secret with the enrolment ID in username, its password,
-	// and in ca.crt what to verify the CA's server with.
+	// SecretRef names a Secret with three keys: username is the enrolment ID,
+	// password is its password, and ca.crt verifies the CA's server.
 	SecretRef NamedSecret `json:"secretRef"`
 
 	// CAName picks one of the server's CAs. The default is the server's.
@@ -37,8 +37,9 @@ type Enrollment struct {
 	// +optional
 	TLS TLSEnrollment `json:"tls,omitzero"`
 
-	// RenewBefore is how long before the first certificate expires both are
-	// renewed. The default is a third of its life, and the most is two thirds.
+	// RenewBefore is how long before expiry both certificates are renewed, counted
+	// from the one that expires first. The default is a third of its lifetime, and
+	// the maximum is two thirds.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]{1,3})?[hms]){1,3}$') && duration(self) >= duration('30s') && duration(self) <= duration('876000h')",message="write a duration from 30s in hours, minutes or seconds, such as 720h for 30 days"
@@ -56,8 +57,8 @@ type TLSEnrollment struct {
 	// +optional
 	SecretRef *NamedSecret `json:"secretRef,omitempty"`
 
-	// CAName picks one of the server's CAs. The default is the enrolment's or,
-	// with another url, that server's.
+	// CAName picks one of the server's CAs. The default is enrollment.caName. If
+	// url names another server, the default is that server's default CA.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	CAName string `json:"caName,omitempty"`
@@ -76,8 +77,8 @@ type SuppliedMSP struct {
 	SecretRef NamedSecret `json:"secretRef"`
 }
 
-// PeerExposure routes <name>.<domain> to a peer and, with grpcWeb,
-// <name>-grpcweb.<domain> to that.
+// PeerExposure routes <name>.<domain> to a peer. With grpcWeb, it also routes
+// <name>-grpcweb.<domain> to the gRPC-Web port.
 // +kubebuilder:validation:XValidation:rule="has(self.ingress) != has(self.gateway)",message="set exactly one of ingress and gateway, as in ingress: {className: nginx}"
 type PeerExposure struct {
 	Passthrough `json:",inline"`
@@ -113,7 +114,8 @@ type Ingress struct {
 	ClassName ObjectName `json:"className,omitempty"`
 
 	// Annotations are added to those that ask ingress-nginx and the HAProxy
-	// controllers for passthrough, as far as the catalog's allowedAnnotations has them.
+	// controllers for passthrough. A key with a dot or a slash must be in the
+	// catalog's allowedAnnotations.
 	// +kubebuilder:validation:MaxProperties=64
 	// +optional
 	Annotations map[string]string `json:"annotations,omitempty"`

@@ -34,8 +34,8 @@ type FabricPeerSpec struct {
 	ServiceSpec `json:",inline"`
 	MemberSpec  `json:",inline"`
 
-	// MSPID names the organisation, as its channels do. Of the peers in a
-	// namespace that have the same, one is restarted at a time.
+	// MSPID is the organisation's ID in its channels. Peers that share a namespace
+	// and an MSPID are restarted one at a time.
 	// +kubebuilder:validation:MaxLength=249
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[A-Za-z0-9][-.A-Za-z0-9]*$')",message="write letters, digits, dots and dashes, such as Org1MSP"
 	MSPID string `json:"mspID"`
@@ -85,8 +85,8 @@ type FabricPeerSpec struct {
 	// +optional
 	Expose *PeerExposure `json:"expose,omitempty"`
 
-	// PublishOperations has expose, a NodePort or a LoadBalancer lead to the
-	// operations port too. By default that port stays inside the cluster.
+	// PublishOperations makes the operations port reachable through expose, a
+	// NodePort or a LoadBalancer. By default that port stays inside the cluster.
 	// +optional
 	PublishOperations *bool `json:"publishOperations,omitempty"`
 

@@ -72,7 +72,7 @@ type LogstashSpec struct {
 	// OpenSearchRef names an OpenSearch claim or instance in this namespace. The
 	// pipelines get the output plugin, a user that may only write, and the
 	// variables OPENSEARCH_URL, OPENSEARCH_USERNAME, OPENSEARCH_PASSWORD and
-	// OPENSEARCH_CA_FILE. Another name restarts the members.
+	// OPENSEARCH_CA_FILE. Changing the name restarts the members.
 	// +optional
 	OpenSearchRef *OpenSearchRef `json:"openSearchRef,omitempty"`
 
@@ -211,18 +211,19 @@ const (
 	UpdateManual  = "Manual"
 )
 
-// An UpdateStrategy says which pods restart for a change. A pod that dies, or has
-// not been ready for five minutes, comes back with the change under any.
+// An UpdateStrategy says which pods restart for a change. Under any strategy,
+// a pod that dies, or has not been ready for five minutes, comes back with the
+// change.
 // +kubebuilder:validation:XValidation:rule="!has(self.partition) || self.type == 'Rolling'",message="a partition is for the type Rolling: remove one of the two"
 type UpdateStrategy struct {
-	// Type is Rolling, for one pod after another from the highest, or Manual,
-	// for each when you delete it.
+	// Type is Rolling or Manual. Rolling restarts one pod at a time, from the
+	// highest ordinal. With Manual, a pod gets the change when you delete it.
 	// +kubebuilder:validation:Enum=Rolling;Manual
 	// +kubebuilder:default=Rolling
 	// +optional
 	Type string `json:"type,omitempty"`
 
-	// Partition keeps that many of the lowest pods as they are.
+	// Partition keeps the pods whose ordinal is below it from being restarted.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=50
 	// +optional

@@ -30,8 +30,7 @@ type MariaDBSpec struct {
 
 	// Durability says what the primary does when no replica can acknowledge a
 	// commit. Strict, the default, blocks writes. BestEffort goes on with one
-	// copy. A lone member waits for nobody, and two members need the choice
-	// written down.
+	// copy. A single member never waits. With two members, this field is required.
 	// +optional
 	Durability managed.Durability `json:"durability,omitempty"`
 
@@ -46,22 +45,25 @@ type MariaDBSpec struct {
 
 	// Config holds server settings in any spelling that my.cnf takes, such as
 	// max_connections: 300, and 32 KiB in all. A value is a string, a number, a
-	// boolean or a list of those. One that would break a promise is refused in
-	// the condition Accepted. The common ones are set on running servers; a
-	// change to any other restarts the members.
+	// boolean or a list of those. A setting that would endanger replication,
+	// backups or security is refused in the condition Accepted. Common settings
+	// are applied to the running servers. A change to any other restarts the
+	// members.
 	// +kubebuilder:validation:MaxProperties=256
 	// +optional
 	Config map[string]extv1.JSON `json:"config,omitempty"`
 
-	// MyCnf is the text of an option file, as it is. The groups that mariadbd
-	// reads count as config does, and config wins.
+	// MyCnf is the text of an existing option file. Settings in the groups that
+	// mariadbd reads are treated like those in config. If both have a setting,
+	// config wins.
 	// +kubebuilder:validation:MaxLength=65536
 	// +optional
 	MyCnf string `json:"myCnf,omitempty"`
 
 	// Databases are created where they are missing, and never dropped. The
-	// connection Secret's user owns them all, and the Secret names the first.
-	// The default is one, named after the service or the one that it restores.
+	// connection Secret's user owns them all, and the Secret names the first. The
+	// default is one database, named after the service. After a restore, it is
+	// named after the service that was backed up.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=map
@@ -85,8 +87,8 @@ type MariaDBSpec struct {
 
 // Failover says how a lost primary is replaced.
 type Failover struct {
-	// Automatic, when false, leaves it to a person, who sets the annotation
-	// holdfast.dev/switchover.
+	// Automatic, when false, makes a failover wait until a person sets the
+	// annotation holdfast.dev/switchover.
 	// +kubebuilder:default=true
 	// +optional
 	Automatic *bool `json:"automatic,omitempty"`
@@ -123,8 +125,8 @@ type MariaDBUser struct {
 	UserSecret `json:",inline"`
 
 	// Privileges are rights on the whole server, by their names in GRANT, such as
-	// REPLICATION SLAVE or PROCESS. One that could break a promise is refused in
-	// the condition Accepted.
+	// REPLICATION SLAVE or PROCESS. A privilege that would endanger replication or
+	// security is refused in the condition Accepted.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=32
 	// +listType=set

@@ -28,8 +28,8 @@ type MemberSpec struct {
 // Storage describes a member's volume.
 type Storage struct {
 	// Size of the volume, from 256Mi. It can be raised where the storage class
-	// allows, and not lowered. Left out, it is the size that runs or else the
-	// platform's default.
+	// allows, and not lowered. If it is left out, existing volumes keep their size
+	// and new ones get the platform's default.
 	// +kubebuilder:validation:XValidation:rule=`type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$') && !quantity(self).isLessThan(quantity('256Mi'))`,message="write a size of at least 256Mi with the unit Mi, Gi or Ti, such as 500Mi or 10Gi"
 	// +optional
 	Size *resource.Quantity `json:"size,omitempty"`
@@ -39,9 +39,9 @@ type Storage struct {
 	// +optional
 	StorageClassName ObjectName `json:"storageClassName,omitempty"`
 
-	// ReclaimPolicy says what deleting the service does. Retain keeps the data
-	// and the passwords, for the same name to be applied again. Delete leaves
-	// nothing.
+	// ReclaimPolicy says what deleting the service does. Retain keeps the data and
+	// the passwords, and a new service of the same name picks them up. Delete
+	// leaves nothing.
 	// +kubebuilder:default=Retain
 	// +optional
 	ReclaimPolicy managed.ReclaimPolicy `json:"reclaimPolicy,omitempty"`

@@ -184,8 +184,9 @@ type OpenSearchPool struct {
 	// +optional
 	Config map[string]extv1.JSON `json:"config,omitempty"`
 
-	// DisruptionBudget, on any pool, gives every pool a budget of its own in
-	// place of the cluster's. These do not follow the cluster's health.
+	// DisruptionBudget, if any pool sets it, gives every pool its own budget in
+	// place of the cluster's. Unlike the cluster's budget, these are not closed
+	// while the cluster is unhealthy.
 	// +optional
 	DisruptionBudget *PoolBudget `json:"disruptionBudget,omitempty"`
 }
@@ -225,10 +226,10 @@ type PoolBudget struct {
 // SecureSettings are settings that OpenSearch reads from its keystore only.
 type SecureSettings struct {
 	// SecretName names a Secret whose keys are settings, such as
-	// opensearch.notifications.core.email.alerts.password. One that no plugin in
-	// the image knows stops a node. Another name restarts the members. A node
-	// reads the Secret as it starts, so after changing it, set the annotation
-	// holdfast.dev/restart.
+	// opensearch.notifications.core.email.alerts.password. A setting that no
+	// plugin in the image knows keeps a node from starting. Changing this field
+	// restarts the members. A node reads the Secret at startup, so after changing
+	// the Secret, set the annotation holdfast.dev/restart.
 	SecretName ObjectName `json:"secretName"`
 }
 
@@ -274,7 +275,8 @@ type PoolStatus struct {
 	// ReadyMembers is how many of its pods are ready.
 	ReadyMembers int32 `json:"readyMembers"`
 
-	// Departing says that it is no longer listed, and goes once it is empty.
+	// Departing says that the pool has been removed from the spec. It is deleted
+	// once it has no members.
 	// +optional
 	Departing bool `json:"departing,omitempty"`
 }

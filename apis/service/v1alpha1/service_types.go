@@ -9,15 +9,16 @@ import (
 // ServiceSpec holds the fields that every service has.
 type ServiceSpec struct {
 	// Version is the engine version, in quotes: a major version ("10"), a series
-	// ("10.11") or an exact one. It resolves once, to the newest that the
-	// platform offers, and moves only when it no longer covers what runs. It
-	// never moves down. The default is the platform's choice.
+	// ("10.11") or an exact one. A new service gets the newest matching version
+	// that the platform offers. It then stays on that version for as long as this
+	// field matches it. A downgrade is refused. The default is the platform's
+	// choice.
 	// +kubebuilder:validation:Pattern=`^(0|[1-9][0-9]{0,3})(\.(0|[1-9][0-9]{0,3})){0,2}$`
 	// +optional
 	Version string `json:"version,omitempty"`
 
-	// ExactVersion picks one version among those that version allows, and is
-	// ignored outside them. Leave it out of Git, for the platform to write.
+	// ExactVersion picks one of the versions that match version. It is ignored if
+	// it does not match. Leave it out of Git, so that the platform can set it.
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^(0|[1-9][0-9]{0,3})([.](0|[1-9][0-9]{0,3})){2}$')`,message="write all three numbers, such as 10.11.19"
 	// +optional
@@ -58,7 +59,7 @@ type ServiceSpec struct {
 	DisruptionBudget DisruptionBudget `json:"disruptionBudget,omitzero"`
 
 	// Paused stops the engine's automation: no failover, restart or repair. The
-	// members keep serving, and status keeps up.
+	// members keep serving, and the status is still updated.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
@@ -117,9 +118,10 @@ type KeyRef struct {
 
 // UserSecret describes the Secret of a listed user.
 type UserSecret struct {
-	// SecretSuffix ends the name of the user's Secret, <name>-<engine>-user-<suffix>.
-	// The default is the user's name with dashes for underscores. A name that is
-	// longer than 32 characters, or has others than a to z and digits, gets a hash too.
+	// SecretSuffix ends the name of the user's Secret,
+	// <name>-<engine>-user-<suffix>. The default is the user's name with dashes
+	// for underscores. A hash is added if that name is longer than 32 characters,
+	// or has a character other than a to z, a digit, a dash or an underscore.
 	// +kubebuilder:validation:MaxLength=40
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	// +optional
@@ -175,8 +177,8 @@ type CommonMetadata struct {
 // Exposure describes the Services that clients connect to.
 // +kubebuilder:validation:XValidation:rule="!has(self.externalTrafficPolicy) || has(self.type) && self.type != 'ClusterIP'",message="externalTrafficPolicy is for a NodePort or a LoadBalancer: remove it, or set type"
 type Exposure struct {
-	// Type of the Services. The default is ClusterIP. The others need an ipBlock
-	// in networkPolicy.allowFrom.
+	// Type of the Services. The default is ClusterIP. NodePort and LoadBalancer
+	// need an ipBlock in networkPolicy.allowFrom.
 	// +kubebuilder:validation:Enum=ClusterIP;NodePort;LoadBalancer
 	// +optional
 	Type corev1.ServiceType `json:"type,omitempty"`
@@ -194,8 +196,8 @@ type Exposure struct {
 	// +optional
 	ExternalTrafficPolicy corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`
 
-	// Annotations for these Services alone, such as a load balancer's settings,
-	// as far as the catalog's allowedAnnotations has them.
+	// Annotations for these Services alone, such as a load balancer's settings. A
+	// key with a dot or a slash must be in the catalog's allowedAnnotations.
 	// +kubebuilder:validation:MaxProperties=64
 	// +optional
 	Annotations map[string]string `json:"annotations,omitempty"`
@@ -272,9 +274,9 @@ type TLS struct {
 	// +optional
 	Duration *metav1.Duration `json:"duration,omitempty"`
 
-	// CADuration is how long the service's CA lives. Its successor joins ca.crt
-	// after two thirds of that, and signs from seven ninths. The default is
-	// 87600h, or ten years.
+	// CADuration is how long the service's CA is valid. After two thirds of that
+	// time, a new CA is added to ca.crt. After seven ninths, the new CA signs the
+	// certificates. The default is 87600h, or ten years.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]{1,3})?[hms]){1,3}$') && duration(self) >= duration('2m') && duration(self) <= duration('876000h')",message="write a duration from 2m to 876000h in hours, minutes or seconds, such as 87600h for ten years"

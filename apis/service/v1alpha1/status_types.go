@@ -15,20 +15,20 @@ import (
 
 // ServiceStatus holds what every service reports, beside its conditions.
 type ServiceStatus struct {
-	// ObservedGeneration is the generation that this status speaks of. A claim
-	// has none: compare applied.specHash.
+	// ObservedGeneration is the generation that this status describes. It is not
+	// set on a claim: use applied.specHash there.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Version is the engine version that the members last all ran.
+	// Version is the most recent engine version that all members ran.
 	// +optional
 	Version string `json:"version,omitempty"`
 
-	// Members is how many members there are to be.
+	// Members is the desired number of members.
 	// +optional
 	Members int32 `json:"members"`
 
-	// ReadyMembers is how many do their job.
+	// ReadyMembers is the number of members that are ready.
 	// +optional
 	ReadyMembers int32 `json:"readyMembers"`
 
@@ -45,11 +45,12 @@ type ServiceStatus struct {
 	// +optional
 	ReclaimPolicy managed.ReclaimPolicy `json:"reclaimPolicy,omitempty"`
 
-	// Handled is the last token of each action that is finished with.
+	// Handled has, for each action, the last token that Holdfast has finished
+	// processing. The action may have failed.
 	// +optional
 	Handled map[wellknown.Action]string `json:"handled,omitempty"`
 
-	// Applied describes the last spec that was wholly live.
+	// Applied describes the last spec that was fully rolled out.
 	// +optional
 	Applied *Applied `json:"applied,omitempty"`
 }
@@ -61,12 +62,13 @@ type Binding struct {
 	Name string `json:"name"`
 }
 
-// Applied describes a spec that was wholly live.
+// Applied describes a spec that was fully rolled out.
 type Applied struct {
 	// SpecHash is a hash of the spec, without Crossplane's own fields.
 	SpecHash string `json:"specHash"`
 
-	// Revision is what the pods run. It changes when they must be restarted.
+	// Revision identifies the configuration that the pods run. It changes when
+	// they must be restarted.
 	Revision string `json:"revision"`
 
 	// Version is the exact engine version.
