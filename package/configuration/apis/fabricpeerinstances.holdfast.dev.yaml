@@ -172,8 +172,9 @@ spec:
                     type: string
                   renewBefore:
                     description: |-
-                      RenewBefore is how long before the first certificate expires both are
-                      renewed. The default is a third of its life, and the most is two thirds.
+                      RenewBefore is how long before expiry both certificates are renewed, counted
+                      from the one that expires first. The default is a third of its lifetime, and
+                      the maximum is two thirds.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -184,8 +185,8 @@ spec:
                         duration('876000h')
                   secretRef:
                     description: |-
-                      SecretRef names a Secret with the enrolment ID in username, its password,
-                      and in ca.crt what to verify the CA's server with.
+                      SecretRef names a Secret with three keys: username is the enrolment ID,
+                      password is its password, and ca.crt verifies the CA's server.
                     properties:
                       name:
                         description: Name of the Secret.
@@ -200,8 +201,8 @@ spec:
                     properties:
                       caName:
                         description: |-
-                          CAName picks one of the server's CAs. The default is the enrolment's or,
-                          with another url, that server's.
+                          CAName picks one of the server's CAs. The default is enrollment.caName. If
+                          url names another server, the default is that server's default CA.
                         maxLength: 253
                         type: string
                       profile:
@@ -326,8 +327,8 @@ spec:
                 x-kubernetes-list-type: map
               exactVersion:
                 description: |-
-                  ExactVersion picks one version among those that version allows, and is
-                  ignored outside them. Leave it out of Git, for the platform to write.
+                  ExactVersion picks one of the versions that match version. It is ignored if
+                  it does not match. Leave it out of Git, so that the platform can set it.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -370,7 +371,8 @@ spec:
                           type: string
                         description: |-
                           Annotations are added to those that ask ingress-nginx and the HAProxy
-                          controllers for passthrough, as far as the catalog's allowedAnnotations has them.
+                          controllers for passthrough. A key with a dot or a slash must be in the
+                          catalog's allowedAnnotations.
                         maxProperties: 64
                         type: object
                       className:
@@ -653,8 +655,8 @@ spec:
                 type: object
               mspID:
                 description: |-
-                  MSPID names the organisation, as its channels do. Of the peers in a
-                  namespace that have the same, one is restarted at a time.
+                  MSPID is the organisation's ID in its channels. Peers that share a namespace
+                  and an MSPID are restarted one at a time.
                 maxLength: 249
                 type: string
                 x-kubernetes-validations:
@@ -816,12 +818,12 @@ spec:
               paused:
                 description: |-
                   Paused stops the engine's automation: no failover, restart or repair. The
-                  members keep serving, and status keeps up.
+                  members keep serving, and the status is still updated.
                 type: boolean
               publishOperations:
                 description: |-
-                  PublishOperations has expose, a NodePort or a LoadBalancer lead to the
-                  operations port too. By default that port stays inside the cluster.
+                  PublishOperations makes the operations port reachable through expose, a
+                  NodePort or a LoadBalancer. By default that port stays inside the cluster.
                 type: boolean
               requiredChannels:
                 description: |-
@@ -2116,8 +2118,8 @@ spec:
                     additionalProperties:
                       type: string
                     description: |-
-                      Annotations for these Services alone, such as a load balancer's settings,
-                      as far as the catalog's allowedAnnotations has them.
+                      Annotations for these Services alone, such as a load balancer's settings. A
+                      key with a dot or a slash must be in the catalog's allowedAnnotations.
                     maxProperties: 64
                     type: object
                   externalTrafficPolicy:
@@ -2138,8 +2140,8 @@ spec:
                     type: integer
                   type:
                     description: |-
-                      Type of the Services. The default is ClusterIP. The others need an ipBlock
-                      in networkPolicy.allowFrom.
+                      Type of the Services. The default is ClusterIP. NodePort and LoadBalancer
+                      need an ipBlock in networkPolicy.allowFrom.
                     enum:
                     - ClusterIP
                     - NodePort
@@ -2157,9 +2159,9 @@ spec:
                   reclaimPolicy:
                     default: Retain
                     description: |-
-                      ReclaimPolicy says what deleting the service does. Retain keeps the data
-                      and the passwords, for the same name to be applied again. Delete leaves
-                      nothing.
+                      ReclaimPolicy says what deleting the service does. Retain keeps the data and
+                      the passwords, and a new service of the same name picks them up. Delete
+                      leaves nothing.
                     enum:
                     - Retain
                     - Delete
@@ -2170,8 +2172,8 @@ spec:
                     - type: string
                     description: |-
                       Size of the volume, from 256Mi. It can be raised where the storage class
-                      allows, and not lowered. Left out, it is the size that runs or else the
-                      platform's default.
+                      allows, and not lowered. If it is left out, existing volumes keep their size
+                      and new ones get the platform's default.
                     maxLength: 32
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -2234,9 +2236,10 @@ spec:
                         pattern: ^(0|[1-9][0-9]{0,3})(\.(0|[1-9][0-9]{0,3})){0,2}$
                 description: |-
                   Version is the engine version, in quotes: a major version ("10"), a series
-                  ("10.11") or an exact one. It resolves once, to the newest that the
-                  platform offers, and moves only when it no longer covers what runs. It
-                  never moves down. The default is the platform's choice.
+                  ("10.11") or an exact one. A new service gets the newest matching version
+                  that the platform offers. It then stays on that version for as long as this
+                  field matches it. A downgrade is refused. The default is the platform's
+                  choice.
                 x-kubernetes-preserve-unknown-fields: true
             required:
             - mspID
@@ -2274,15 +2277,17 @@ spec:
             description: Status is the observed state.
             properties:
               applied:
-                description: Applied describes the last spec that was wholly live.
+                description: Applied describes the last spec that was fully rolled
+                  out.
                 properties:
                   compositionRevision:
                     description: CompositionRevision names the revision of the Composition
                       that ran.
                     type: string
                   revision:
-                    description: Revision is what the pods run. It changes when they
-                      must be restarted.
+                    description: |-
+                      Revision identifies the configuration that the pods run. It changes when
+                      they must be restarted.
                     type: string
                   specHash:
                     description: SpecHash is a hash of the spec, without Crossplane's
@@ -2341,15 +2346,16 @@ spec:
               handled:
                 additionalProperties:
                   type: string
-                description: Handled is the last token of each action that is finished
-                  with.
+                description: |-
+                  Handled has, for each action, the last token that Holdfast has finished
+                  processing. The action may have failed.
                 type: object
               holdfastVersion:
                 description: HoldfastVersion is the version of Holdfast that manages
                   the peer.
                 type: string
               members:
-                description: Members is how many members there are to be.
+                description: Members is the desired number of members.
                 format: int32
                 type: integer
               migration:
@@ -2371,12 +2377,12 @@ spec:
                 type: object
               observedGeneration:
                 description: |-
-                  ObservedGeneration is the generation that this status speaks of. A claim
-                  has none: compare applied.specHash.
+                  ObservedGeneration is the generation that this status describes. It is not
+                  set on a claim: use applied.specHash there.
                 format: int64
                 type: integer
               readyMembers:
-                description: ReadyMembers is how many do their job.
+                description: ReadyMembers is the number of members that are ready.
                 format: int32
                 type: integer
               reclaimPolicy:
@@ -2386,7 +2392,7 @@ spec:
                 - Delete
                 type: string
               version:
-                description: Version is the engine version that the members last all
+                description: Version is the most recent engine version that all members
                   ran.
                 type: string
             type: object

@@ -198,8 +198,8 @@ spec:
                     properties:
                       accessMode:
                         description: |-
-                          AccessMode of that claim. The default is ReadWriteMany. ReadWriteOnce
-                          does for members that are all on one node.
+                          AccessMode of that claim. The default is ReadWriteMany. ReadWriteOnce works
+                          only if all members are on one node.
                         enum:
                         - ReadWriteMany
                         - ReadWriteOnce
@@ -274,16 +274,18 @@ spec:
                 description: |-
                   Config holds server settings in any spelling that my.cnf takes, such as
                   max_connections: 300, and 32 KiB in all. A value is a string, a number, a
-                  boolean or a list of those. One that would break a promise is refused in
-                  the condition Accepted. The common ones are set on running servers; a
-                  change to any other restarts the members.
+                  boolean or a list of those. A setting that would endanger replication,
+                  backups or security is refused in the condition Accepted. Common settings
+                  are applied to the running servers. A change to any other restarts the
+                  members.
                 maxProperties: 256
                 type: object
               databases:
                 description: |-
                   Databases are created where they are missing, and never dropped. The
-                  connection Secret's user owns them all, and the Secret names the first.
-                  The default is one, named after the service or the one that it restores.
+                  connection Secret's user owns them all, and the Secret names the first. The
+                  default is one database, named after the service. After a restore, it is
+                  named after the service that was backed up.
                 items:
                   description: A MariaDBDatabase is a database that is to exist.
                   properties:
@@ -350,8 +352,7 @@ spec:
                 description: |-
                   Durability says what the primary does when no replica can acknowledge a
                   commit. Strict, the default, blocks writes. BestEffort goes on with one
-                  copy. A lone member waits for nobody, and two members need the choice
-                  written down.
+                  copy. A single member never waits. With two members, this field is required.
                 enum:
                 - Strict
                 - BestEffort
@@ -435,8 +436,8 @@ spec:
                 x-kubernetes-list-type: map
               exactVersion:
                 description: |-
-                  ExactVersion picks one version among those that version allows, and is
-                  ignored outside them. Leave it out of Git, for the platform to write.
+                  ExactVersion picks one of the versions that match version. It is ignored if
+                  it does not match. Leave it out of Git, so that the platform can set it.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -448,8 +449,8 @@ spec:
                   automatic:
                     default: true
                     description: |-
-                      Automatic, when false, leaves it to a person, who sets the annotation
-                      holdfast.dev/switchover.
+                      Automatic, when false, makes a failover wait until a person sets the
+                      annotation holdfast.dev/switchover.
                     type: boolean
                 type: object
               monitoring:
@@ -530,8 +531,9 @@ spec:
                     + '/')))
               myCnf:
                 description: |-
-                  MyCnf is the text of an option file, as it is. The groups that mariadbd
-                  reads count as config does, and config wins.
+                  MyCnf is the text of an existing option file. Settings in the groups that
+                  mariadbd reads are treated like those in config. If both have a setting,
+                  config wins.
                 maxLength: 65536
                 type: string
               networkPolicy:
@@ -690,7 +692,7 @@ spec:
               paused:
                 description: |-
                   Paused stops the engine's automation: no failover, restart or repair. The
-                  members keep serving, and status keeps up.
+                  members keep serving, and the status is still updated.
                 type: boolean
               replaceMemberAfter:
                 description: |-
@@ -833,8 +835,9 @@ spec:
                     type: string
                   history:
                     description: |-
-                      History chooses among several services that have had that name, as in
-                      their status.backup.history. It is asked for when it is needed.
+                      History picks one of several services that have had that name. Its value is
+                      that service's status.backup.history. Holdfast asks for it if the choice is
+                      ambiguous.
                     pattern: ^[A-Za-z0-9][-_A-Za-z0-9]{0,63}$
                     type: string
                   name:
@@ -925,7 +928,8 @@ spec:
                   time:
                     description: |-
                       Time, for MariaDB, restores what was committed before that second, as in
-                      2027-01-12T09:30:00Z. With backup, it starts from that one.
+                      2027-01-12T09:30:00Z. If backup is set too, the restore starts from that
+                      backup.
                     format: date-time
                     type: string
                     x-kubernetes-validations:
@@ -2122,8 +2126,8 @@ spec:
                     additionalProperties:
                       type: string
                     description: |-
-                      Annotations for these Services alone, such as a load balancer's settings,
-                      as far as the catalog's allowedAnnotations has them.
+                      Annotations for these Services alone, such as a load balancer's settings. A
+                      key with a dot or a slash must be in the catalog's allowedAnnotations.
                     maxProperties: 64
                     type: object
                   externalTrafficPolicy:
@@ -2144,8 +2148,8 @@ spec:
                     type: integer
                   type:
                     description: |-
-                      Type of the Services. The default is ClusterIP. The others need an ipBlock
-                      in networkPolicy.allowFrom.
+                      Type of the Services. The default is ClusterIP. NodePort and LoadBalancer
+                      need an ipBlock in networkPolicy.allowFrom.
                     enum:
                     - ClusterIP
                     - NodePort
@@ -2163,9 +2167,9 @@ spec:
                   reclaimPolicy:
                     default: Retain
                     description: |-
-                      ReclaimPolicy says what deleting the service does. Retain keeps the data
-                      and the passwords, for the same name to be applied again. Delete leaves
-                      nothing.
+                      ReclaimPolicy says what deleting the service does. Retain keeps the data and
+                      the passwords, and a new service of the same name picks them up. Delete
+                      leaves nothing.
                     enum:
                     - Retain
                     - Delete
@@ -2176,8 +2180,8 @@ spec:
                     - type: string
                     description: |-
                       Size of the volume, from 256Mi. It can be raised where the storage class
-                      allows, and not lowered. Left out, it is the size that runs or else the
-                      platform's default.
+                      allows, and not lowered. If it is left out, existing volumes keep their size
+                      and new ones get the platform's default.
                     maxLength: 32
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -2200,9 +2204,9 @@ spec:
                 properties:
                   caDuration:
                     description: |-
-                      CADuration is how long the service's CA lives. Its successor joins ca.crt
-                      after two thirds of that, and signs from seven ninths. The default is
-                      87600h, or ten years.
+                      CADuration is how long the service's CA is valid. After two thirds of that
+                      time, a new CA is added to ca.crt. After seven ninths, the new CA signs the
+                      certificates. The default is 87600h, or ten years.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -2410,8 +2414,8 @@ spec:
                     privileges:
                       description: |-
                         Privileges are rights on the whole server, by their names in GRANT, such as
-                        REPLICATION SLAVE or PROCESS. One that could break a promise is refused in
-                        the condition Accepted.
+                        REPLICATION SLAVE or PROCESS. A privilege that would endanger replication or
+                        security is refused in the condition Accepted.
                       items:
                         maxLength: 32
                         type: string
@@ -2420,9 +2424,10 @@ spec:
                       x-kubernetes-list-type: set
                     secretSuffix:
                       description: |-
-                        SecretSuffix ends the name of the user's Secret, <name>-<engine>-user-<suffix>.
-                        The default is the user's name with dashes for underscores. A name that is
-                        longer than 32 characters, or has others than a to z and digits, gets a hash too.
+                        SecretSuffix ends the name of the user's Secret,
+                        <name>-<engine>-user-<suffix>. The default is the user's name with dashes
+                        for underscores. A hash is added if that name is longer than 32 characters,
+                        or has a character other than a to z, a digit, a dash or an underscore.
                       maxLength: 40
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
@@ -2445,9 +2450,10 @@ spec:
                         pattern: ^(0|[1-9][0-9]{0,3})(\.(0|[1-9][0-9]{0,3})){0,2}$
                 description: |-
                   Version is the engine version, in quotes: a major version ("10"), a series
-                  ("10.11") or an exact one. It resolves once, to the newest that the
-                  platform offers, and moves only when it no longer covers what runs. It
-                  never moves down. The default is the platform's choice.
+                  ("10.11") or an exact one. A new service gets the newest matching version
+                  that the platform offers. It then stays on that version for as long as this
+                  field matches it. A downgrade is refused. The default is the platform's
+                  choice.
                 x-kubernetes-preserve-unknown-fields: true
             type: object
             x-kubernetes-validations:
@@ -2468,15 +2474,17 @@ spec:
             description: Status is the observed state.
             properties:
               applied:
-                description: Applied describes the last spec that was wholly live.
+                description: Applied describes the last spec that was fully rolled
+                  out.
                 properties:
                   compositionRevision:
                     description: CompositionRevision names the revision of the Composition
                       that ran.
                     type: string
                   revision:
-                    description: Revision is what the pods run. It changes when they
-                      must be restarted.
+                    description: |-
+                      Revision identifies the configuration that the pods run. It changes when
+                      they must be restarted.
                     type: string
                   specHash:
                     description: SpecHash is a hash of the spec, without Crossplane's
@@ -2559,24 +2567,25 @@ spec:
               handled:
                 additionalProperties:
                   type: string
-                description: Handled is the last token of each action that is finished
-                  with.
+                description: |-
+                  Handled has, for each action, the last token that Holdfast has finished
+                  processing. The action may have failed.
                 type: object
               members:
-                description: Members is how many members there are to be.
+                description: Members is the desired number of members.
                 format: int32
                 type: integer
               observedGeneration:
                 description: |-
-                  ObservedGeneration is the generation that this status speaks of. A claim
-                  has none: compare applied.specHash.
+                  ObservedGeneration is the generation that this status describes. It is not
+                  set on a claim: use applied.specHash there.
                 format: int64
                 type: integer
               primary:
                 description: Primary names the pod that takes writes.
                 type: string
               readyMembers:
-                description: ReadyMembers is how many do their job.
+                description: ReadyMembers is the number of members that are ready.
                 format: int32
                 type: integer
               reclaimPolicy:
@@ -2604,7 +2613,7 @@ spec:
                 - time
                 type: object
               version:
-                description: Version is the engine version that the members last all
+                description: Version is the most recent engine version that all members
                   ran.
                 type: string
             type: object

@@ -217,8 +217,8 @@ spec:
                     properties:
                       accessMode:
                         description: |-
-                          AccessMode of that claim. The default is ReadWriteMany. ReadWriteOnce
-                          does for members that are all on one node.
+                          AccessMode of that claim. The default is ReadWriteMany. ReadWriteOnce works
+                          only if all members are on one node.
                         enum:
                         - ReadWriteMany
                         - ReadWriteOnce
@@ -540,8 +540,8 @@ spec:
                 x-kubernetes-list-type: map
               exactVersion:
                 description: |-
-                  ExactVersion picks one version among those that version allows, and is
-                  ignored outside them. Leave it out of Git, for the platform to write.
+                  ExactVersion picks one of the versions that match version. It is ignored if
+                  it does not match. Leave it out of Git, so that the platform can set it.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -780,7 +780,7 @@ spec:
               paused:
                 description: |-
                   Paused stops the engine's automation: no failover, restart or repair. The
-                  members keep serving, and status keeps up.
+                  members keep serving, and the status is still updated.
                 type: boolean
               pools:
                 description: |-
@@ -799,8 +799,9 @@ spec:
                       type: object
                     disruptionBudget:
                       description: |-
-                        DisruptionBudget, on any pool, gives every pool a budget of its own in
-                        place of the cluster's. These do not follow the cluster's health.
+                        DisruptionBudget, if any pool sets it, gives every pool its own budget in
+                        place of the cluster's. Unlike the cluster's budget, these are not closed
+                        while the cluster is unhealthy.
                       properties:
                         maxUnavailable:
                           default: 1
@@ -2328,8 +2329,9 @@ spec:
                     type: string
                   history:
                     description: |-
-                      History chooses among several services that have had that name, as in
-                      their status.backup.history. It is asked for when it is needed.
+                      History picks one of several services that have had that name. Its value is
+                      that service's status.backup.history. Holdfast asks for it if the choice is
+                      ambiguous.
                     pattern: ^[A-Za-z0-9][-_A-Za-z0-9]{0,63}$
                     type: string
                   name:
@@ -2420,7 +2422,8 @@ spec:
                   time:
                     description: |-
                       Time, for MariaDB, restores what was committed before that second, as in
-                      2027-01-12T09:30:00Z. With backup, it starts from that one.
+                      2027-01-12T09:30:00Z. If backup is set too, the restore starts from that
+                      backup.
                     format: date-time
                     type: string
                     x-kubernetes-validations:
@@ -3616,10 +3619,10 @@ spec:
                   secretName:
                     description: |-
                       SecretName names a Secret whose keys are settings, such as
-                      opensearch.notifications.core.email.alerts.password. One that no plugin in
-                      the image knows stops a node. Another name restarts the members. A node
-                      reads the Secret as it starts, so after changing it, set the annotation
-                      holdfast.dev/restart.
+                      opensearch.notifications.core.email.alerts.password. A setting that no
+                      plugin in the image knows keeps a node from starting. Changing this field
+                      restarts the members. A node reads the Secret at startup, so after changing
+                      the Secret, set the annotation holdfast.dev/restart.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -3633,8 +3636,8 @@ spec:
                     additionalProperties:
                       type: string
                     description: |-
-                      Annotations for these Services alone, such as a load balancer's settings,
-                      as far as the catalog's allowedAnnotations has them.
+                      Annotations for these Services alone, such as a load balancer's settings. A
+                      key with a dot or a slash must be in the catalog's allowedAnnotations.
                     maxProperties: 64
                     type: object
                   externalTrafficPolicy:
@@ -3655,8 +3658,8 @@ spec:
                     type: integer
                   type:
                     description: |-
-                      Type of the Services. The default is ClusterIP. The others need an ipBlock
-                      in networkPolicy.allowFrom.
+                      Type of the Services. The default is ClusterIP. NodePort and LoadBalancer
+                      need an ipBlock in networkPolicy.allowFrom.
                     enum:
                     - ClusterIP
                     - NodePort
@@ -3674,9 +3677,9 @@ spec:
                   reclaimPolicy:
                     default: Retain
                     description: |-
-                      ReclaimPolicy says what deleting the service does. Retain keeps the data
-                      and the passwords, for the same name to be applied again. Delete leaves
-                      nothing.
+                      ReclaimPolicy says what deleting the service does. Retain keeps the data and
+                      the passwords, and a new service of the same name picks them up. Delete
+                      leaves nothing.
                     enum:
                     - Retain
                     - Delete
@@ -3687,8 +3690,8 @@ spec:
                     - type: string
                     description: |-
                       Size of the volume, from 256Mi. It can be raised where the storage class
-                      allows, and not lowered. Left out, it is the size that runs or else the
-                      platform's default.
+                      allows, and not lowered. If it is left out, existing volumes keep their size
+                      and new ones get the platform's default.
                     maxLength: 32
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -3709,9 +3712,9 @@ spec:
                 properties:
                   caDuration:
                     description: |-
-                      CADuration is how long the service's CA lives. Its successor joins ca.crt
-                      after two thirds of that, and signs from seven ninths. The default is
-                      87600h, or ten years.
+                      CADuration is how long the service's CA is valid. After two thirds of that
+                      time, a new CA is added to ca.crt. After seven ninths, the new CA signs the
+                      certificates. The default is 87600h, or ten years.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -3843,9 +3846,10 @@ spec:
                       type: object
                     secretSuffix:
                       description: |-
-                        SecretSuffix ends the name of the user's Secret, <name>-<engine>-user-<suffix>.
-                        The default is the user's name with dashes for underscores. A name that is
-                        longer than 32 characters, or has others than a to z and digits, gets a hash too.
+                        SecretSuffix ends the name of the user's Secret,
+                        <name>-<engine>-user-<suffix>. The default is the user's name with dashes
+                        for underscores. A hash is added if that name is longer than 32 characters,
+                        or has a character other than a to z, a digit, a dash or an underscore.
                       maxLength: 40
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
@@ -3868,9 +3872,10 @@ spec:
                         pattern: ^(0|[1-9][0-9]{0,3})(\.(0|[1-9][0-9]{0,3})){0,2}$
                 description: |-
                   Version is the engine version, in quotes: a major version ("10"), a series
-                  ("10.11") or an exact one. It resolves once, to the newest that the
-                  platform offers, and moves only when it no longer covers what runs. It
-                  never moves down. The default is the platform's choice.
+                  ("10.11") or an exact one. A new service gets the newest matching version
+                  that the platform offers. It then stays on that version for as long as this
+                  field matches it. A downgrade is refused. The default is the platform's
+                  choice.
                 x-kubernetes-preserve-unknown-fields: true
             type: object
             x-kubernetes-validations:
@@ -3914,15 +3919,17 @@ spec:
             description: Status is the observed state.
             properties:
               applied:
-                description: Applied describes the last spec that was wholly live.
+                description: Applied describes the last spec that was fully rolled
+                  out.
                 properties:
                   compositionRevision:
                     description: CompositionRevision names the revision of the Composition
                       that ran.
                     type: string
                   revision:
-                    description: Revision is what the pods run. It changes when they
-                      must be restarted.
+                    description: |-
+                      Revision identifies the configuration that the pods run. It changes when
+                      they must be restarted.
                     type: string
                   specHash:
                     description: SpecHash is a hash of the spec, without Crossplane's
@@ -4009,21 +4016,22 @@ spec:
               handled:
                 additionalProperties:
                   type: string
-                description: Handled is the last token of each action that is finished
-                  with.
+                description: |-
+                  Handled has, for each action, the last token that Holdfast has finished
+                  processing. The action may have failed.
                 type: object
               health:
                 description: Health is green, yellow or red, as the cluster says,
                   or else unknown.
                 type: string
               members:
-                description: Members is how many members there are to be.
+                description: Members is the desired number of members.
                 format: int32
                 type: integer
               observedGeneration:
                 description: |-
-                  ObservedGeneration is the generation that this status speaks of. A claim
-                  has none: compare applied.specHash.
+                  ObservedGeneration is the generation that this status describes. It is not
+                  set on a claim: use applied.specHash there.
                 format: int64
                 type: integer
               pools:
@@ -4032,8 +4040,9 @@ spec:
                   description: PoolStatus is the state of one pool.
                   properties:
                     departing:
-                      description: Departing says that it is no longer listed, and
-                        goes once it is empty.
+                      description: |-
+                        Departing says that the pool has been removed from the spec. It is deleted
+                        once it has no members.
                       type: boolean
                     members:
                       description: Members is how many members it is to have.
@@ -4054,7 +4063,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               readyMembers:
-                description: ReadyMembers is how many do their job.
+                description: ReadyMembers is the number of members that are ready.
                 format: int32
                 type: integer
               reclaimPolicy:
@@ -4086,7 +4095,7 @@ spec:
                   monitoring is on.
                 type: string
               version:
-                description: Version is the engine version that the members last all
+                description: Version is the most recent engine version that all members
                   ran.
                 type: string
             type: object

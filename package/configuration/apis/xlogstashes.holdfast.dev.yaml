@@ -223,8 +223,8 @@ spec:
                 x-kubernetes-list-type: map
               exactVersion:
                 description: |-
-                  ExactVersion picks one version among those that version allows, and is
-                  ignored outside them. Leave it out of Git, for the platform to write.
+                  ExactVersion picks one of the versions that match version. It is ignored if
+                  it does not match. Leave it out of Git, so that the platform can set it.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -464,7 +464,7 @@ spec:
                   OpenSearchRef names an OpenSearch claim or instance in this namespace. The
                   pipelines get the output plugin, a user that may only write, and the
                   variables OPENSEARCH_URL, OPENSEARCH_USERNAME, OPENSEARCH_PASSWORD and
-                  OPENSEARCH_CA_FILE. Another name restarts the members.
+                  OPENSEARCH_CA_FILE. Changing the name restarts the members.
                 properties:
                   indices:
                     description: |-
@@ -489,7 +489,7 @@ spec:
               paused:
                 description: |-
                   Paused stops the engine's automation: no failover, restart or repair. The
-                  members keep serving, and status keeps up.
+                  members keep serving, and the status is still updated.
                 type: boolean
               pipelines:
                 description: |-
@@ -1987,8 +1987,8 @@ spec:
                     additionalProperties:
                       type: string
                     description: |-
-                      Annotations for these Services alone, such as a load balancer's settings,
-                      as far as the catalog's allowedAnnotations has them.
+                      Annotations for these Services alone, such as a load balancer's settings. A
+                      key with a dot or a slash must be in the catalog's allowedAnnotations.
                     maxProperties: 64
                     type: object
                   externalTrafficPolicy:
@@ -2009,8 +2009,8 @@ spec:
                     type: integer
                   type:
                     description: |-
-                      Type of the Services. The default is ClusterIP. The others need an ipBlock
-                      in networkPolicy.allowFrom.
+                      Type of the Services. The default is ClusterIP. NodePort and LoadBalancer
+                      need an ipBlock in networkPolicy.allowFrom.
                     enum:
                     - ClusterIP
                     - NodePort
@@ -2028,9 +2028,9 @@ spec:
                   reclaimPolicy:
                     default: Retain
                     description: |-
-                      ReclaimPolicy says what deleting the service does. Retain keeps the data
-                      and the passwords, for the same name to be applied again. Delete leaves
-                      nothing.
+                      ReclaimPolicy says what deleting the service does. Retain keeps the data and
+                      the passwords, and a new service of the same name picks them up. Delete
+                      leaves nothing.
                     enum:
                     - Retain
                     - Delete
@@ -2041,8 +2041,8 @@ spec:
                     - type: string
                     description: |-
                       Size of the volume, from 256Mi. It can be raised where the storage class
-                      allows, and not lowered. Left out, it is the size that runs or else the
-                      platform's default.
+                      allows, and not lowered. If it is left out, existing volumes keep their size
+                      and new ones get the platform's default.
                     maxLength: 32
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -2063,9 +2063,9 @@ spec:
                 properties:
                   caDuration:
                     description: |-
-                      CADuration is how long the service's CA lives. Its successor joins ca.crt
-                      after two thirds of that, and signs from seven ninths. The default is
-                      87600h, or ten years.
+                      CADuration is how long the service's CA is valid. After two thirds of that
+                      time, a new CA is added to ca.crt. After seven ninths, the new CA signs the
+                      certificates. The default is 87600h, or ten years.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -2132,8 +2132,8 @@ spec:
                   no bearing on pipelines, which reload everywhere.
                 properties:
                   partition:
-                    description: Partition keeps that many of the lowest pods as they
-                      are.
+                    description: Partition keeps the pods whose ordinal is below it
+                      from being restarted.
                     format: int32
                     maximum: 50
                     minimum: 0
@@ -2141,8 +2141,8 @@ spec:
                   type:
                     default: Rolling
                     description: |-
-                      Type is Rolling, for one pod after another from the highest, or Manual,
-                      for each when you delete it.
+                      Type is Rolling or Manual. Rolling restarts one pod at a time, from the
+                      highest ordinal. With Manual, a pod gets the change when you delete it.
                     enum:
                     - Rolling
                     - Manual
@@ -2163,9 +2163,10 @@ spec:
                         pattern: ^(0|[1-9][0-9]{0,3})(\.(0|[1-9][0-9]{0,3})){0,2}$
                 description: |-
                   Version is the engine version, in quotes: a major version ("10"), a series
-                  ("10.11") or an exact one. It resolves once, to the newest that the
-                  platform offers, and moves only when it no longer covers what runs. It
-                  never moves down. The default is the platform's choice.
+                  ("10.11") or an exact one. A new service gets the newest matching version
+                  that the platform offers. It then stays on that version for as long as this
+                  field matches it. A downgrade is refused. The default is the platform's
+                  choice.
                 x-kubernetes-preserve-unknown-fields: true
               volumes:
                 description: |-
@@ -2250,15 +2251,17 @@ spec:
             description: Status is the observed state.
             properties:
               applied:
-                description: Applied describes the last spec that was wholly live.
+                description: Applied describes the last spec that was fully rolled
+                  out.
                 properties:
                   compositionRevision:
                     description: CompositionRevision names the revision of the Composition
                       that ran.
                     type: string
                   revision:
-                    description: Revision is what the pods run. It changes when they
-                      must be restarted.
+                    description: |-
+                      Revision identifies the configuration that the pods run. It changes when
+                      they must be restarted.
                     type: string
                   specHash:
                     description: SpecHash is a hash of the spec, without Crossplane's
@@ -2290,17 +2293,18 @@ spec:
               handled:
                 additionalProperties:
                   type: string
-                description: Handled is the last token of each action that is finished
-                  with.
+                description: |-
+                  Handled has, for each action, the last token that Holdfast has finished
+                  processing. The action may have failed.
                 type: object
               members:
-                description: Members is how many members there are to be.
+                description: Members is the desired number of members.
                 format: int32
                 type: integer
               observedGeneration:
                 description: |-
-                  ObservedGeneration is the generation that this status speaks of. A claim
-                  has none: compare applied.specHash.
+                  ObservedGeneration is the generation that this status describes. It is not
+                  set on a claim: use applied.specHash there.
                 format: int64
                 type: integer
               pipelines:
@@ -2350,7 +2354,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               readyMembers:
-                description: ReadyMembers is how many do their job.
+                description: ReadyMembers is the number of members that are ready.
                 format: int32
                 type: integer
               reclaimPolicy:
@@ -2368,7 +2372,7 @@ spec:
                 description: Selector finds the pods, for an autoscaler.
                 type: string
               version:
-                description: Version is the engine version that the members last all
+                description: Version is the most recent engine version that all members
                   ran.
                 type: string
             type: object

@@ -183,12 +183,12 @@ func restore(t *testing.T, from store.Store, target wire.Target) (at wire.Positi
 		}
 		for _, next := range binlogtest.Writes(log.Bytes()) {
 			if next.Seq != at.Seq+1 || next.Origin != end.Origin {
-				t.Fatalf("the replay up to %s has %s after %s", end, next, at)
+				t.Fatalf("the replay up to %v has %v after %v", end, next, at)
 			}
 			at = next
 		}
 		if at != end {
-			t.Fatalf("the replay ends at %s, and says %s", at, end)
+			t.Fatalf("the replay ends at %v, and says %v", at, end)
 		}
 	}
 }

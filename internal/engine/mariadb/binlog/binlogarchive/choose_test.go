@@ -91,7 +91,7 @@ func TestARestoreIsExactOrSaysWhyNot(t *testing.T) {
 			}
 			at, err := restore(t, m, tc.target)
 			if err == nil && protocol.GTID(at) != tc.want || err != nil && (strings.HasPrefix(tc.want, "0-") || !strings.Contains(err.Error(), tc.want)) {
-				t.Errorf("got %q and %v, want %q", at, err, tc.want)
+				t.Errorf("got %v and %v, want %v", at, err, tc.want)
 			}
 		})
 	}
@@ -107,7 +107,7 @@ func TestATimeThatASessionMadeUpEndsNoReplay(t *testing.T) {
 		t.Fatal(err)
 	}
 	if at, err := restore(t, m, wire.Target{Time: minute(3)}); at.Seq != 4 {
-		t.Errorf("got %s and %v, want the fourth transaction", at, err)
+		t.Errorf("got %v and %v, want the fourth transaction", at, err)
 	}
 }
 
@@ -121,7 +121,7 @@ func TestNoChangedByteRestoresSomethingElse(t *testing.T) {
 			if at, err := restore(t, m, wire.Target{}); err != nil {
 				found++
 			} else if at.Seq != 1 {
-				t.Errorf("byte %d of %s was changed, and %s was restored", i, key, at)
+				t.Errorf("byte %d of %v was changed, and %v was restored", i, key, at)
 			}
 			object[i] ^= 1 << (i % 8)
 		}

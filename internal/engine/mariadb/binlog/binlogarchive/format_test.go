@@ -77,11 +77,11 @@ func TestFormat1StillRestores(t *testing.T) {
 	// Two servers wrote it.
 	at, err := Replay(t.Context(), p, &log, p.Backup.After)
 	if protocol.GTID(at) != "0-77-4" {
-		t.Fatalf("the first writer's part ends at %s: %v", at, err)
+		t.Fatalf("the first writer's part ends at %v: %v", at, err)
 	}
 	at, err = Replay(t.Context(), p, &log, at)
 	if stream.String() != fixtureStream || protocol.GTID(at) != "0-88-5" || !strings.Contains(log.String(), "fourth") || strings.Contains(log.String(), "DROP") {
-		t.Errorf("got %q, and a log up to %s (%v), want all before the DROP", stream.String(), at, err)
+		t.Errorf("got %v, and a log up to %v (%v), want all before the DROP", stream.String(), at, err)
 	}
 }
 

@@ -82,10 +82,10 @@ func (l *life) check() (checked bool, err error) {
 	}
 	when := from.Add(time.Duration(l.rand.Int64N(int64(l.through.Sub(from)/time.Second)+1)) * time.Second)
 	if got, err := restore(l.t, l.Store, wire.Target{History: l.Name, Time: when}); err != nil || got != l.at(before(when)) {
-		return true, fmt.Errorf("a restore to %s gives %s, want %s: %w", when, got, l.at(before(when)), err)
+		return true, fmt.Errorf("a restore to %v gives %v, want %v: %w", when, got, l.at(before(when)), err)
 	}
 	if got, err := restore(l.t, l.Store, wire.Target{History: l.Name}); err != nil || int(got.Seq) < before(l.through) || got != l.at(int(got.Seq)) {
-		return true, fmt.Errorf("the latest is %s, want at least %s: %w", got, l.at(before(l.through)), err)
+		return true, fmt.Errorf("the latest is %v, want at least %v: %w", got, l.at(before(l.through)), err)
 	}
 	return true, nil
 }
@@ -160,7 +160,7 @@ func TestTheNewestPointOutlivesAnyRetention(t *testing.T) {
 			}
 			at, err := restore(t, m, wire.Target{Backup: tc.want[0], Time: minute(25)})
 			if !slices.Equal(left, tc.want) || at.Seq != 25 {
-				t.Errorf("%v are left, which restore %s (%v), want %v and all 25", left, at, err, tc.want)
+				t.Errorf("%v are left, which restore %v (%v), want %v and all 25", left, at, err, tc.want)
 			}
 			if len(m.keys(s.key("notes.txt"))) == 0 || len(m.keys(s.key("backups/20270112-092000"))) == 0 {
 				t.Errorf("a stranger's file, or a backup that may be under way, is gone: %v", m.keys(""))

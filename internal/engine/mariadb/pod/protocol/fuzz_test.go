@@ -13,11 +13,11 @@ func FuzzPosition(f *testing.F) {
 	f.Add("0-01-+2", uint32(0), uint64(0))
 	f.Fuzz(func(t *testing.T, text string, origin uint32, seq uint64) {
 		if p, err := ParseGTID(text); err == nil && GTID(p) != text {
-			t.Fatalf("%q is read as %q", text, p)
+			t.Fatalf("%v is read as %v", text, p)
 		}
 		want := wire.Position{Origin: wire.Process(origin), Seq: max(seq, 1)}
 		if got, err := ParseGTID(GTID(want)); got != want || err != nil {
-			t.Fatalf("%q is read as %q, %v", want, got, err)
+			t.Fatalf("%v is read as %v, %v", want, got, err)
 		}
 	})
 }
