@@ -54,8 +54,10 @@ func hints(s *live.Service, r *Report, where string) []Hint {
 		}
 	}
 	if i := slices.IndexFunc(r.Members, func(m Member) bool { return !m.Ready && m.Pod != podMissing }); i >= 0 {
+		// Logs come from the node.
+		nodeIsLost := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Reason == wellknown.ReasonNodeLost })
 		verb := "describe pod"
-		if m := r.Members[i]; m.Pod == "" || m.Pod == podNotReady || m.Pod == podCrashLoop {
+		if m := r.Members[i]; !nodeIsLost && slices.Contains([]string{"", podNotReady, podCrashLoop}, m.Pod) {
 			verb = "logs --tail 50"
 		}
 		add("To see why a member is not ready:", "%s %s", verb, r.Members[i].Name)

@@ -162,6 +162,7 @@ func Summarize(s *live.Service) Summary {
 // Describe does no I/O.
 func Describe(s *live.Service, p *live.Parts) *Report {
 	r := &Report{Summary: Summarize(s), Members: members(s.Descriptor, p), Certificates: certificates(s, p), details: s.Details}
+	r.countReadyMembers()
 	for _, claim := range p.Volumes {
 		v := Volume{Name: claim.Name, VolumeObservation: volume.Observe(&claim)}
 		for _, pod := range p.Pods {
@@ -174,6 +175,24 @@ func Describe(s *live.Service, p *live.Parts) *Report {
 		r.Volumes = append(r.Volumes, v)
 	}
 	return r
+}
+
+// countReadyMembers corrects the claim's status, which is late while Crossplane is held up.
+func (r *Report) countReadyMembers() {
+	var ready int32
+	for _, m := range r.Members {
+		if m.Ready {
+			ready++
+		}
+	}
+	if len(r.Members) == 0 || ready >= r.ReadyMembers {
+		return
+	}
+	r.ReadyMembers = ready
+	if r.State == Healthy {
+		r.State = Progressing
+		r.Findings = append(r.Findings, Finding{State: Progressing, Message: "A member is not ready, and the claim's status does not say so yet."})
+	}
 }
 
 // members returns the members that the topology lists, and the pods that it does not list yet.

@@ -83,19 +83,24 @@ func (d Directory) Choose(ctx context.Context, t wire.Target) (*RestorePlan, err
 // candidates returns the histories that the target could mean.
 func candidates(all []*Catalog, t wire.Target) []*Catalog {
 	newest := slices.MaxFunc(all, func(a, b *Catalog) int { return a.end().Compare(b.end()) })
-	return slices.DeleteFunc(slices.Clone(all), func(c *Catalog) bool {
+	fits := func(c *Catalog) bool {
 		switch {
 		case t.Backup != "":
-			return !slices.ContainsFunc(c.Backups, func(b Backup) bool { return b.Name == t.Backup })
+			return slices.ContainsFunc(c.Backups, func(b Backup) bool { return b.Name == t.Backup })
 		case len(all) == 1:
-			return false
+			return true
 		case !t.Time.IsZero():
-			return t.Time.Before(began(c.Name)) || t.Time.After(c.end())
+			return !t.Time.Before(began(c.Name)) && !t.Time.After(c.end())
 		}
-		// One that ended before the newest began is its predecessor. Any other
-		// ran beside it, and may be the one that is meant.
-		return c != newest && c.end().Before(began(newest.Name).Add(ClockSlack)) && c.Name < newest.Name
-	})
+		// A history that ran beside the newest may be the one that is meant.
+		return !c.precedes(newest)
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(c *Catalog) bool { return !fits(c) })
+}
+
+// precedes reports whether c began first, and had ended when next began. Names start with the time.
+func (c *Catalog) precedes(next *Catalog) bool {
+	return c.Name < next.Name && c.end().Before(began(next.Name).Add(ClockSlack))
 }
 
 // end is the last moment that a history knows of.
@@ -144,21 +149,26 @@ func (c *Catalog) plan(t wire.Target) (*RestorePlan, error) {
 		return nil, fmt.Errorf("backup %s was finished at %s, after the time to restore", b.Name, stamp(b.Finished))
 	}
 
-	p := &RestorePlan{History: c.History, Backup: b.Manifest, Before: t.Time, Time: t.Time}
-	if t.Time.IsZero() {
-		p.Time = c.end()
-	}
-	run, next := c.runOf(b)
+	return c.replayPlan(b, t.Time)
+}
+
+// replayPlan goes on from a backup to a time, or with the zero time to the newest transaction.
+func (c *Catalog) replayPlan(b Backup, until time.Time) (*RestorePlan, error) {
+	run, afterGap := c.runOf(b)
+	p := &RestorePlan{History: c.History, Backup: b.Manifest, Before: until, Time: until, segments: run.cover(b.After, until)}
 	head, _ := c.Head()
-	latest, hasGap := t.Time.IsZero(), next != nil
 	switch {
-	case latest && !hasGap, !latest && !t.Time.After(run.Through):
-		p.segments = run.cover(b.After, t.Time)
+	case until.IsZero():
+		p.Time = c.end()
+		if afterGap == nil {
+			return p, nil
+		}
+	case !until.After(run.Through):
 		return p, nil
-	case latest, hasGap && !p.Time.After(head.Through):
-		return nil, fmt.Errorf("the archive has a gap: transactions %d to %d are missing. %s", run.Last.Later(b.After).Seq+1, next.After.Seq, describe(c))
+	case afterGap == nil, until.After(head.Through):
+		return nil, outside(until, c)
 	}
-	return nil, outside(t.Time, c)
+	return nil, fmt.Errorf("the archive has a gap: transactions %d to %d are missing. %s", run.Last.Later(b.After).Seq+1, afterGap.After.Seq, describe(c))
 }
 
 // runOf returns the run that a backup leads into, or zero, and the one after.

@@ -55,7 +55,7 @@ func partName(n int) string { return fmt.Sprintf("part-%07d", n) }
 // With the two equal it is empty, and says only that nothing was written.
 type Segment struct {
 	After, Last wire.Position
-	// Through is a second before which all that was acknowledged is in Last.
+	// Through is a time, in whole seconds. Every write that was acknowledged earlier is at or before Last.
 	Through time.Time
 }
 
@@ -78,7 +78,7 @@ func parseSegment(name string) (Segment, bool) {
 	if m == nil {
 		return Segment{}, false
 	}
-	// What does not parse does not give the same name again.
+	// Errors are ignored here: a bad number shows below, when the name is written again and compared.
 	position := func(seq, origin string) wire.Position {
 		s, _ := strconv.ParseUint(seq, 10, 64)
 		o, _ := strconv.ParseUint(origin, 10, 32)

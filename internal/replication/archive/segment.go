@@ -32,7 +32,7 @@ func (c *Catalog) Append(ctx context.Context, s Segment, fill func(io.Writer) er
 	}
 	var err error
 	if s.empty() {
-		// Not zero bytes, which a full destination would take.
+		// A full destination would take an empty file, and archiving would then look healthy.
 		err = c.Store.Put(ctx, c.segmentKey(s), bytes.NewReader([]byte("\n")))
 	} else {
 		err = c.upload(ctx, s, fill)

@@ -80,7 +80,7 @@ func (s Snapshot) needsClone(m Member) (why string, keepLogs bool) {
 		return fmt.Sprintf("it holds transactions that the cluster does not, and its %ss are kept", s.Driver.Log), true
 	case m.Broken != "":
 		return m.Broken, false
-	case s.dueForItsLineage(m):
+	case s.isNextToCloneForLineage(m):
 		return fmt.Sprintf("after a crash, its %s may differ from the primary's", s.Driver.Unlogged), false
 	}
 	return "", false

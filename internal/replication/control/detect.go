@@ -1,10 +1,6 @@
 package control
 
-import (
-	"slices"
-
-	"holdfast.dev/holdfast/internal/replication/wire"
-)
+import "holdfast.dev/holdfast/internal/replication/wire"
 
 // whyPrimaryIsLost says why the recorded primary can no longer serve, if it cannot.
 // The provider's own failure to reach it is never enough. A wrong verdict here costs a
@@ -42,18 +38,12 @@ func (s Snapshot) primaryHasSteppedDown() bool {
 	return p.Volume == s.Plan.Primary.Volume && p.Process != s.Plan.Primary.Process && p.StoppedCleanly
 }
 
-// everySyncReplica is false if there is none.
-func (s Snapshot) everySyncReplica(holds func(Member) bool) bool {
-	replicas := s.membersWhere(s.isSyncReplica)
-	return len(replicas) > 0 && !slices.ContainsFunc(replicas, func(m Member) bool { return !holds(m) })
-}
-
 func (s Snapshot) replicasHearNothing() bool {
-	return s.everySyncReplica(func(m Member) bool { return m.NoHeartbeat || !s.inEpoch(m) })
+	return all(s.membersWhere(s.isSyncReplica), func(m Member) bool { return m.NoHeartbeat || !s.inEpoch(m) })
 }
 
 func (s Snapshot) noReplicaCanAttach() bool {
-	return s.everySyncReplica(func(m Member) bool { return m.Detached && !m.Connected })
+	return all(s.membersWhere(s.isSyncReplica), func(m Member) bool { return m.Detached && !m.Connected })
 }
 
 // commitsAreStuck reports whether waiting longer cannot help a primary whose commits wait.

@@ -6,7 +6,6 @@ import (
 
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/adapter"
-	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
@@ -17,9 +16,8 @@ const (
 	// resumeAfter is how long a failover may take, as when replicas have much to apply,
 	// before the old primary is started again. Whichever is ready first is promoted.
 	resumeAfter = 3 * time.Second
-	// consentedPatience is how long after that a provable failover is still waited for,
-	// though a person has accepted loss.
-	consentedPatience = time.Minute
+	// acceptLossAfter is how long a safe failover is waited for, though a person has accepted loss.
+	acceptLossAfter = resumeAfter + time.Minute
 )
 
 // whyFailoverIsHeld says why no failover may start by itself, and for how long.
@@ -114,41 +112,41 @@ func (s Snapshot) chooseSuccessor() Decision {
 	}
 	held, _ := s.whyFailoverIsHeld()
 	if held != "" || s.missingProof() != "" {
-		return s.fallBack(nil)
+		return s.withoutSafeFailover()
 	}
 	if !s.isFenced() {
-		return s.fallBack(condition.Findingf(wellknown.ReasonFailingOver, "Replacing the primary %s.", old.Name))
+		return s.awaitSafeFailover(fmt.Sprintf("Replacing the primary %s.", old.Name))
 	}
 	need := s.neededPosition()
 	ready := s.membersWhere(func(m Member) bool { return s.isCandidate(m) && s.hasAppliedPlan(m) && m.Applied.Seq >= need })
 	if len(ready) == 0 {
-		return s.fallBack(condition.Findingf(wellknown.ReasonFailingOver, "Replacing the primary %s: waiting for a replica to apply all that it has received.", old.Name))
+		return s.awaitSafeFailover(fmt.Sprintf("Replacing the primary %s: waiting for a replica to apply all that it has received.", old.Name))
 	}
 	successor := s.best(ready)
 	return recordPlan(adapter.OutcomeFailedOver, s.promote(successor, false), "%s has replaced %s as the primary. It has every acknowledged write.", successor.Name, old.Name)
 }
 
-// fallBack is for when no successor can be promoted now. progress says what a safe failover
-// waits for, and is nil if none is possible. The old primary comes next, and loss last.
-func (s Snapshot) fallBack(progress *condition.Finding) Decision {
-	old, underWay := s.Primary(), progress != nil
-	patience := resumeAfter - s.Now.Sub(s.Plan.Began)
-	lossAccepted := s.Plan.Consent == wire.ConsentLoss
-	resumingIsGivenUp := lossAccepted && old.State == wire.Down
+// awaitSafeFailover is for a failover that can be proved safe, and has no successor ready yet.
+func (s Snapshot) awaitSafeFailover(progress string) Decision {
+	elapsed := s.Now.Sub(s.Plan.Began)
 	switch {
-	case underWay && patience > 0:
-		return Decision{Wait: progress}.After(patience)
-	case s.mayResume() && !s.Plan.Resume:
-		next := s.Plan.Next()
-		next.Resume = true
-		return recordPlan("Resuming", next, "Starting %s again, to be the primary.", old.Name)
-	case s.mayResume() && !resumingIsGivenUp:
-		return wait(wellknown.ReasonResuming, "Waiting for the primary to start again. %s", s.trouble(old))
-	case lossAccepted && !underWay, lossAccepted && patience < -consentedPatience:
+	case elapsed < resumeAfter:
+		return wait(wellknown.ReasonFailingOver, "%s", progress).After(resumeAfter - elapsed)
+	case s.shouldResume():
+		return s.resume()
+	case s.Plan.Consent == wire.ConsentLoss && elapsed > acceptLossAfter:
 		return s.acceptLoss()
-	case underWay:
-		progress.Message += s.howToAcceptLoss()
-		return Decision{Wait: progress}.After(time.Second)
+	}
+	return wait(wellknown.ReasonFailingOver, "%s%s", progress, s.howToAcceptLoss()).After(time.Second)
+}
+
+// withoutSafeFailover is for a fenced primary that no replica may replace.
+func (s Snapshot) withoutSafeFailover() Decision {
+	switch {
+	case s.shouldResume():
+		return s.resume()
+	case s.Plan.Consent == wire.ConsentLoss:
+		return s.acceptLoss()
 	}
 	return s.refuse("it was fenced")
 }

@@ -29,8 +29,9 @@ func (s Snapshot) disrupt() Decision {
 // gate is the topology.Gate, which says what member may go down.
 type gate struct{ s Snapshot }
 
-// Down counts on the volume outliving the pod. What a running replica has received may
-// not, so a member that may be running as one is never down.
+// Down reports whether a member may restart at once, past every guard, because it does no
+// work. A restart keeps its volume, but may lose what it has received and not applied. So a
+// member that could be running as a replica, unseen, does not count as down.
 func (g gate) Down(pod topology.Member) bool {
 	s, m := g.s, g.s.member(pod.Name)
 	switch {
@@ -62,6 +63,7 @@ func (s Snapshot) onlyARemountHelps(m Member) bool {
 
 func (m Member) fullUntilRemount() bool { return m.DiskFull && m.Mark.Reason == disruption.Remount }
 
+// Rank has idle members restart first, then the replicas, and the primary last.
 func (g gate) Rank(pod topology.Member) int {
 	switch m := g.s.member(pod.Name); {
 	case g.s.IsPrimary(m):
@@ -76,10 +78,11 @@ func (g gate) Block(pod topology.Member) *disruption.Block {
 	return disruption.Check(restartGuards, restart{Snapshot: g.s, it: g.s.member(pod.Name)})
 }
 
+// Unprepared says which of its work a member has yet to give up before it may go down.
 func (g gate) Unprepared(pod topology.Member) string {
 	r := restart{Snapshot: g.s, it: g.s.member(pod.Name)}
 	switch {
-	case r.Plan == nil, r.nobodyCanRelieveIt():
+	case r.Plan == nil, !r.hasRelief():
 		return ""
 	case r.IsPrimary(r.it):
 		return "it is handing over to a replica."
@@ -102,6 +105,7 @@ func (r restart) isOnlyPromotableReplica() bool {
 	return len(others) > 0 && !slices.ContainsFunc(others, func(m Member) bool { return r.isReplicating(m) && hasMinimum(m) })
 }
 
+// Back reports whether a restarted member works again, so that the next may go down.
 func (g gate) Back(pod topology.Member) bool {
 	s, m := g.s, g.s.member(pod.Name)
 	switch {

@@ -2,6 +2,7 @@ package control
 
 import (
 	"fmt"
+	"slices"
 
 	"holdfast.dev/holdfast/internal/controller/disruption"
 	"holdfast.dev/holdfast/internal/replication/wire"
@@ -30,15 +31,15 @@ func (r restart) otherReplicas() []Member {
 	})
 }
 
-// nobodyCanRelieveIt reports whether no other member can take its work before it has gone down.
-// Members that wait for its upgrade cannot. That excuses a restart, and never a removal.
-func (r restart) nobodyCanRelieveIt() bool {
-	return !r.anyMember(func(m Member) bool {
-		if m.Name == r.it.Name {
-			return false
-		}
-		return r.it.Mark.Action == disruption.Remove || !r.awaitsUpgrade(m)
-	})
+// hasRelief reports whether the member must hand its work to another before it goes down.
+// A member that can be cloned only after this one's upgrade cannot take the work, so a
+// restart does not wait for it. A removal waits all the same, or the data would go with it.
+func (r restart) hasRelief() bool {
+	others := r.membersWhere(func(m Member) bool { return m.Name != r.it.Name })
+	if r.it.Mark.Action != disruption.Remove {
+		others = slices.DeleteFunc(others, r.awaitsUpgrade)
+	}
+	return len(others) > 0
 }
 
 // itIsNotDowngraded covers a spec and a record that were both restored from
@@ -77,7 +78,7 @@ func (r restart) wouldBeMissed() bool {
 }
 
 func aReplicaCanTakeOver(r restart) (bool, string) {
-	if !r.IsPrimary(r.it) || r.nobodyCanRelieveIt() {
+	if !r.IsPrimary(r.it) || !r.hasRelief() {
 		return true, ""
 	}
 	return r.Plan.Phase == wire.SwitchingOver || len(r.switchoverTargets()) > 0,

@@ -43,7 +43,8 @@ func (s Snapshot) couldGrant(m Member) bool {
 	if !s.inEpoch(m) || m.storedPlan().Phase == wire.Fencing {
 		return false
 	}
-	// It hears that it is listed only after the primary has, and that may be suspended.
+	// A replica is told of its listing only after the primary has admitted it. If the
+	// primary is suspended, that never happens.
 	_, knows := m.storedPlan().SyncReplica(m.Name)
 	return knows
 }

@@ -9,13 +9,14 @@ func (s Snapshot) MayDiffer(m Member) bool {
 	return tells(m) && tells(p) && m.Lineage != p.Lineage
 }
 
-// dueForItsLineage reports whether such a member is to be cloned now. They take
+// isNextToCloneForLineage reports whether such a member is to be cloned now. They take
 // turns, so that enough are left to acknowledge.
-func (s Snapshot) dueForItsLineage(m Member) bool {
+func (s Snapshot) isNextToCloneForLineage(m Member) bool {
 	if !s.MayDiffer(m) || len(s.donors(m)) == 0 {
 		return false
 	}
 	left := s.membersWhere(func(other Member) bool {
+		// Among those that may differ, the lowest name goes first.
 		stays := !s.MayDiffer(other) || other.Name > m.Name
 		return stays && s.isReplicating(other) && s.caughtUp(other)
 	})

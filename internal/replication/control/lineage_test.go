@@ -23,7 +23,7 @@ func TestMembersOfAnotherLineageAreClonedInTurn(t *testing.T) {
 		}
 		tc.change(s)
 		var got string
-		for _, m := range s.membersWhere(s.dueForItsLineage) {
+		for _, m := range s.membersWhere(s.isNextToCloneForLineage) {
 			got += m.Name
 			if slices.ContainsFunc(s.switchoverTargets(), func(target Member) bool { return target.Name == m.Name }) {
 				t.Errorf("%s A switchover could promote %s.", reason, m.Name)

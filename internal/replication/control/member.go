@@ -1,6 +1,7 @@
 package control
 
 import (
+	"slices"
 	"time"
 
 	"holdfast.dev/holdfast/internal/controller/topology"
@@ -59,4 +60,9 @@ func prefer(a, b bool) int {
 		return -1
 	}
 	return 1
+}
+
+// all is false if there are no members.
+func all(members []Member, holds func(Member) bool) bool {
+	return len(members) > 0 && !slices.ContainsFunc(members, func(m Member) bool { return !holds(m) })
 }

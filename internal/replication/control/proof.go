@@ -14,9 +14,10 @@ import (
 //
 //  1. The primary admits only replicas that the recorded plan lists.
 //  2. A replica is taken off the list only when MinPromotable covers all that it
-//     acknowledged. So is any time in which the primary did not wait for replicas.
+//     acknowledged. After a time in which the primary did not wait for replicas, the mode
+//     returns to Sync only when MinPromotable covers the writes of that time.
 //
-// So every acknowledged write is within MinPromotable, or was received by W of the N.
+// So every acknowledged write is at or before MinPromotable, or was received by W of the N.
 //
 // A witness is a listed replica that answers, and still has all that it received. Let R
 // be the witnesses that have been fenced: they have stopped receiving and granting
@@ -33,6 +34,10 @@ import (
 //     witnesses' last promise. After that it answers no reads either.
 //
 // With W = 1, every listed replica must be a fenced witness.
+//
+// A server can break the premise: when a waiting commit is cancelled, it may tell the client
+// of success with no replica. Its agent guards against that, and reports any that slips
+// through as Unacked. Such a commit is safe only once that report has arrived.
 
 // isQuorum reports whether R + W > N.
 func (s Snapshot) isQuorum(witnesses []Member) bool {

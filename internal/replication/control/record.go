@@ -1,8 +1,6 @@
 package control
 
 import (
-	"slices"
-
 	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
@@ -14,9 +12,12 @@ func (s Snapshot) checkRecord() Decision {
 	if len(holders) == 0 {
 		return s.doubtRestoredRecord()
 	}
-	newest := slices.MaxFunc(holders, func(a, b Member) int {
-		return prefer(a.storedPlan().Precedes(b.storedPlan()), b.storedPlan().Precedes(a.storedPlan()))
-	})
+	newest := holders[0]
+	for _, m := range holders {
+		if newest.storedPlan().Precedes(m.storedPlan()) {
+			newest = m
+		}
+	}
 	onVolume := newest.storedPlan()
 	latest := onVolume
 	if s.Plan != nil && !s.Plan.Precedes(onVolume) {

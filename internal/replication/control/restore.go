@@ -141,6 +141,7 @@ func (s Snapshot) formRestored(plan *wire.Plan, m Member) Decision {
 		return wait("DatabasesNotListed", "The restored tables are in %s, and the service would open an empty database instead. List what you need in spec.databases.",
 			wire.ShortList(have))
 	}
+	// The restored transactions get a term of their own, or they would count as diverged.
 	plan.Restored, plan.Terms = m.Restored, wire.Terms{{Process: m.Applied.Origin}}
 	s.setPrimary(plan, m, false)
 	s.setFirstMode(plan)

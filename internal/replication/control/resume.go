@@ -1,10 +1,27 @@
 package control
 
 import (
-	"slices"
-
+	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
+
+// resume has the old primary's server started again, and waits for it.
+func (s Snapshot) resume() Decision {
+	old := s.Primary()
+	if s.Plan.Resume {
+		return wait(wellknown.ReasonResuming, "Waiting for the primary to start again. %s", s.trouble(old))
+	}
+	next := s.Plan.Next()
+	next.Resume = true
+	return recordPlan("Resuming", next, "Starting %s again, to be the primary.", old.Name)
+}
+
+// shouldResume prefers the old primary to any loss. It is given up only if it was told to
+// start, is down all the same, and a person has accepted loss.
+func (s Snapshot) shouldResume() bool {
+	givenUp := s.Plan.Resume && s.Primary().State == wire.Down && s.Plan.Consent == wire.ConsentLoss
+	return s.mayResume() && !givenUp
+}
 
 // mayResume reports whether the old primary could be the primary again. Its own log has
 // every acknowledged write, so that needs no proof from the replicas.
@@ -22,7 +39,8 @@ func (s Snapshot) mayResume() bool {
 	if len(s.Plan.SyncReplicas) == 0 || s.Want.BestEffort {
 		return true
 	}
-	// The record could be from a backup. Any listed replica that answers would show that.
+	// The record could be an old one, from a backup. A listed replica would then hold a newer
+	// plan, and checkRecord would have found it. So at least one must answer.
 	return s.anyMember(func(m Member) bool { return s.IsListed(m) && m.Answers })
 }
 
@@ -37,12 +55,12 @@ func (s Snapshot) lacksData(p Member) bool {
 func (s Snapshot) isReadyToResume() bool {
 	p := s.Primary()
 	restarted := s.hasAppliedPlan(p) && p.Process != s.Plan.Primary.Process
-	return restarted && s.mayResume() && !s.awaitsComparison()
+	return restarted && s.mayResume() && !s.replicasAreAllStarting()
 }
 
-// awaitsComparison reports whether the only replicas that could show the old
-// primary to be out of date are still starting.
-func (s Snapshot) awaitsComparison() bool {
+// replicasAreAllStarting reports whether the listed replicas that answer are all still
+// starting. They have no position yet, and lacksData needs one.
+func (s Snapshot) replicasAreAllStarting() bool {
 	replicas := s.membersWhere(func(m Member) bool { return s.IsListed(m) && m.Answers })
-	return len(replicas) > 0 && !slices.ContainsFunc(replicas, func(m Member) bool { return m.State != wire.Starting })
+	return all(replicas, func(m Member) bool { return m.State == wire.Starting })
 }

@@ -105,7 +105,7 @@ func (s Snapshot) whyUnlist(r wire.SyncReplica) (why string, recheck time.Durati
 		return "it has diverged", 0
 	case m.Broken != "" && s.inEpoch(m):
 		return "its replication has failed", 0
-	case s.dueForItsLineage(m):
+	case s.isNextToCloneForLineage(m):
 		return "it is to be cloned", 0
 	case m.showsProgress():
 		return "", 0
@@ -134,7 +134,7 @@ func (s Snapshot) canSpareSilentReplica() bool {
 }
 
 func (s Snapshot) mayJoin(m Member) bool {
-	if s.IsPrimary(m) || s.dueForItsLineage(m) {
+	if s.IsPrimary(m) || s.isNextToCloneForLineage(m) {
 		return false
 	}
 	return m.Seeded && s.couldFollow(m) && !s.goingDown(m)

@@ -131,7 +131,8 @@ func (s *Shell[F, O]) copyData(ctx context.Context, w io.Writer, archived uint64
 func (s *Shell[F, O]) catchUp(ctx context.Context, archived uint64) error {
 	_, st := s.Current()
 	need := archived
-	// A primary that was promoted with loss never applies the rest.
+	// Only a replica has more to apply. A primary that was promoted with loss may have
+	// received transactions that it never will.
 	if !st.Writable {
 		need = max(need, st.Received.Seq)
 	}

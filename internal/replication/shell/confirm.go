@@ -15,7 +15,7 @@ const confirmWait = 5 * time.Second
 // A Confirmed position is one that no failover can discard.
 type Confirmed struct {
 	Position wire.Position
-	// Time is one before which no primary acknowledged anything beyond Position.
+	// Time is when it was read. Every write that was acknowledged earlier is at or before Position.
 	Time time.Time
 	// Plan is the one under which it was confirmed.
 	Plan *wire.Plan

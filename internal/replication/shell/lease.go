@@ -22,8 +22,10 @@ type lease struct {
 
 	mu     sync.Mutex
 	grants map[string]grant
-	// hurry closes to have every replica asked now, and renewed with each grant.
-	hurry, renewed chan struct{}
+	// hurry is closed to have every replica asked now.
+	hurry chan struct{}
+	// renewed is closed at each grant.
+	renewed chan struct{}
 }
 
 // A grant has the times of the last requests that a replica answered: with any answer, and

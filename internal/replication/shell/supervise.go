@@ -115,8 +115,10 @@ func recovery(m State, name string, plan *wire.Plan) (Recovery, error) {
 	case plan == nil:
 		return Recovery{}, errAwaitingRole
 	case plan.Primary.Name != name:
-		// What clients saw and the successor lacks must stay for a person.
-		return Recovery{WasPrimary: true, DropTail: plan.Terms.Contains(m.Unacked) && !plan.LostSince(m.WasPrimary)}, nil
+		// The tail is kept for a person if it may hold a write that a client saw succeed.
+		successorLacksUnacked := m.Unacked != wire.Position{} && !plan.Terms.Contains(m.Unacked)
+		keep := successorLacksUnacked || plan.LostSince(m.WasPrimary)
+		return Recovery{WasPrimary: true, DropTail: !keep}, nil
 	case plan.Phase == wire.Fencing && plan.Resume:
 		return Recovery{WasPrimary: true}, nil
 	}

@@ -84,8 +84,8 @@ func (s *Shell[F, O]) reportStanding(p *Process, self wire.Identity) {
 			if now == leased {
 				st.RenouncedExemption = max(st.RenouncedExemption, o.Plan.LeaseExemption)
 			}
-			// Replicas hear of a new primary only once it has taken its role. It opens
-			// for writes with a lease, so until then it is no worse than a replica.
+			// A new primary gets one LeaseTerm of grace, since its replicas hear of it only after
+			// it has taken its role. The grace ends early if it opens for writes.
 			needsOne := p.MayCommit.Load() || time.Since(*since) > wire.LeaseTerm
 			suspend = now == lapsed && needsOne
 		}

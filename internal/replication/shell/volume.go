@@ -34,9 +34,9 @@ type State struct {
 	// Restored is what the data directory, if there is one, was restored from.
 	Restored wire.Restored `json:"restored,omitzero"`
 	// WasPrimary is the run of the server that was last the primary here, while its
-	// unacknowledged transactions may still end the log.
+	// log may still end in commits that were waiting for a replica. No client was told of those.
 	WasPrimary wire.Process `json:"led,omitempty"`
-	// Unacked is the last position that clients may have seen unacknowledged.
+	// Unacked is wire.PrimaryFacts.Unacked. A client may have been told of that commit.
 	Unacked wire.Position `json:"escaped,omitzero"`
 	// Version is the newest server that has opened the data, and Upgraded the
 	// one whose system tables it has.

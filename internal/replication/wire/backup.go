@@ -102,11 +102,12 @@ type ArchiveReport struct {
 	// as after its volumes were put back from snapshots. Nothing is written.
 	Forked bool `json:"forked,omitempty"`
 
-	// Archived is the last sequence number there. All that was acknowledged
-	// before Through is, and until Through is set the rest says nothing.
-	Archived uint64    `json:"archived,omitempty"`
-	Through  time.Time `json:"through,omitzero"`
-	// Ended is the orders' when the backups were last listed.
+	// Archived is the last sequence number at the destination.
+	Archived uint64 `json:"archived,omitempty"`
+	// Through is a time. Every write that was acknowledged earlier has been archived. It is
+	// zero until the first round has ended, and then the fields below mean nothing.
+	Through time.Time `json:"through,omitzero"`
+	// Ended is the backup name that Archive.Ended had when Backups were last listed.
 	Ended string `json:"ended,omitempty"`
 	// Backups are the newest, newest first.
 	Backups []StoredBackup `json:"backups,omitempty"`

@@ -14,7 +14,7 @@ import (
 
 // The agent's API.
 const (
-	// StatusPath streams Status, one JSON value for each change or Beat.
+	// StatusPath streams Status, one JSON value for each change or Heartbeat.
 	StatusPath = "/v1/status"
 	// OrdersPath takes Orders and answers with a Status.
 	OrdersPath = "/v1/orders"

@@ -237,7 +237,11 @@ func Admit(held, next *Plan) error {
 		return errors.New("this volume belongs to another cluster")
 	case next.Precedes(held):
 		return fmt.Errorf("plan %d of epoch %d is older than plan %d of epoch %d", next.Serial, next.Epoch, held.Serial, held.Epoch)
-	case !next.Continues(held), !held.Precedes(next) && !held.Matches(next):
+	}
+	otherPrimaries := !next.Continues(held)
+	sameSerial := !held.Precedes(next)
+	otherContents := sameSerial && !held.Matches(next)
+	if otherPrimaries || otherContents {
 		return fmt.Errorf("plan %d was made in ignorance of this volume's plan %d", next.Serial, held.Serial)
 	}
 	return nil

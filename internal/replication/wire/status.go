@@ -71,8 +71,8 @@ type Facts struct {
 	Kept string `json:"kept,omitempty"`
 	// DiskFull says that the volume has next to no room.
 	DiskFull bool `json:"diskFull,omitempty"`
-	// StoppedCleanly says that the server did not last end as a primary that crashed, and
-	// has not failed or been the primary since.
+	// StoppedCleanly says that no crash lies behind the present state. It starts true, unless
+	// the volume shows a primary that crashed. It turns false when the server fails, or becomes the primary.
 	StoppedCleanly bool `json:"stoppedCleanly,omitempty"`
 	// Terminating says that the pod is being stopped.
 	Terminating bool `json:"terminating,omitempty"`
@@ -108,8 +108,8 @@ type PrimaryFacts struct {
 	HasReplica bool `json:"followed,omitempty"`
 	// CommitsBlocked says that commits have waited seconds for an acknowledgement.
 	CommitsBlocked bool `json:"blocked,omitempty"`
-	// Unacked is the last position at which a client may have been told of success with
-	// no replica's acknowledgement. A server does that when a waiting commit is cancelled.
+	// Unacked is the last position of a commit that no replica confirmed, and whose client may
+	// have been told of success all the same. A server does that when a waiting commit is cancelled.
 	Unacked uint64 `json:"escaped,omitempty"`
 	// Accounts is the digest of the accounts last applied.
 	Accounts      string `json:"accounts,omitempty"`
