@@ -93,8 +93,8 @@ func IsStale(claim *corev1.PersistentVolumeClaim) bool {
 	return claim.Annotations[wellknown.AnnotationStale] != ""
 }
 
-// Vouch clears the stale mark from a claim whose member has caught up.
-func Vouch(ctx context.Context, c client.Writer, claim *corev1.PersistentVolumeClaim) error {
+// ClearStale clears the stale mark from a claim whose member has caught up.
+func ClearStale(ctx context.Context, c client.Writer, claim *corev1.PersistentVolumeClaim) error {
 	if !IsStale(claim) {
 		return nil
 	}

@@ -98,7 +98,7 @@ func (c *Cluster) SetRole(ctx context.Context, name, role string) error {
 	if role == "" {
 		return nil
 	}
-	return c.Vouch(ctx, name)
+	return c.ClearStale(ctx, name)
 }
 
 // Annotate sets an annotation on a member's pod, and on no successor of it.
@@ -123,10 +123,10 @@ func (c *Cluster) DeletePod(ctx context.Context, name string) error {
 	return nil
 }
 
-// Vouch clears the stale mark from the volumes of a member that has caught up.
-func (c *Cluster) Vouch(ctx context.Context, name string) error {
+// ClearStale clears the stale mark from the volumes of a member that has caught up.
+func (c *Cluster) ClearStale(ctx context.Context, name string) error {
 	for _, claim := range c.stale[name] {
-		if err := disruption.Vouch(ctx, c.Client, claim); err != nil {
+		if err := disruption.ClearStale(ctx, c.Client, claim); err != nil {
 			return err
 		}
 	}

@@ -160,7 +160,7 @@ func (s Snapshot) lacksBackup(b *record.Backup) bool {
 func hasArchived(r *wire.ArchiveReport) bool { return r != nil && !r.Through.IsZero() }
 
 // backupMember returns the member to take a backup now. A backup holds up commits
-// for a moment, so the primary takes one only while it has no replica.
+// for a moment, so a replica takes it where that is safe.
 func (s Snapshot) backupMember() (Member, bool) {
 	// The archive comes first, so that the backup leads into it.
 	if r := s.archive(); !hasArchived(r) || r.Forked || s.Places.ToError != nil {
@@ -171,7 +171,11 @@ func (s Snapshot) backupMember() (Member, bool) {
 		return Member{}, false
 	}
 	fit := s.membersWhere(func(m Member) bool {
-		if s.IsPrimary(m) && !s.Plan.Mode.Async() {
+		if s.IsPrimary(m) && !s.Plan.Mode.Async() && s.Driver.Acks == 1 {
+			return false
+		}
+		// With more acks than one, a failover can discard what a single replica has applied.
+		if !s.IsPrimary(m) && s.Driver.Acks > 1 {
 			return false
 		}
 		return s.mayDonate(m) && !s.donatesTo(m, func(receiver Member) bool { return receiver.State == wire.Cloning })

@@ -222,3 +222,11 @@ func TestTroublesOfTheArchive(t *testing.T) {
 		})
 	}
 }
+
+func TestWithSeveralAcksOnlyThePrimaryBacksUp(t *testing.T) {
+	s := archiving()
+	s.Driver.Acks = 2
+	if m, ok := s.backupMember(); !ok || m.Name != "m-0" {
+		t.Errorf("got %q", m.Name)
+	}
+}

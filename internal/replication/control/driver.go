@@ -25,6 +25,8 @@ type Words struct {
 	Engine, Server string
 	// Log is what it calls its log of transactions, and LogReader the tool that prints one.
 	Log, LogReader string
+	// ReaderAdvice is a sentence on how to keep a client that reads the log from acknowledging.
+	ReaderAdvice string
 	// Unlogged names the data that a crash can change without a trace in the log.
 	Unlogged string
 	// ReasonUnarchived is the reason of Degraded while unarchived logs fill a volume.

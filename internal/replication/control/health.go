@@ -171,6 +171,10 @@ func (s Snapshot) risks() condition.Findings {
 		case s.isMissingReplica(m):
 			out.Addf("ReplicaMissing", "%s does not acknowledge writes.", m.Name)
 		}
+		if m.AckingReader != "" {
+			out.Addf("ReaderAcknowledges", "A client that reads the %s acknowledges commits, and a failover could lose those. "+
+				"The newest reader, of the user %q, was disconnected. %s", s.Driver.Log, m.AckingReader, s.Driver.ReaderAdvice)
+		}
 		if m.Kept != "" {
 			out.Addf("TransactionsKept", "%s held transactions that the cluster does not. Its %ss are in %s: read them with %s, then delete them.",
 				m.Name, s.Driver.Log, m.Kept, s.Driver.LogReader)

@@ -40,8 +40,10 @@ func (s Snapshot) mayResume() bool {
 		return true
 	}
 	// The record could be an old one, from a backup. A listed replica would then hold a newer
-	// plan, and checkRecord would have found it. So at least one must answer.
-	return s.anyMember(func(m Member) bool { return s.IsListed(m) && m.Answers })
+	// plan, and checkRecord would have found it. Any Acks of them include one that a later
+	// failover has fenced, so that many must answer.
+	answering := s.membersWhere(func(m Member) bool { return s.IsListed(m) && m.Answers })
+	return len(answering) >= min(s.Driver.Acks, len(s.Plan.SyncReplicas))
 }
 
 // lacksData finds a primary whose volume was put back from a snapshot. Such a volume has

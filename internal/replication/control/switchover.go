@@ -98,6 +98,10 @@ func (s Snapshot) beginSwitchover(to Member, token string) Decision {
 func (s Snapshot) completeSwitchover() Decision {
 	p, to, token := s.Primary(), s.member(s.Plan.Switchover.To), s.Plan.Switchover.Token
 	closed := s.hasAppliedPlan(p) && !p.Writable
+	if s.Driver.DemotionRestarts {
+		// Its shutdown may still write to the log.
+		closed = closed && s.primaryHasSteppedDown()
+	}
 	if closed && s.isSyncReplica(to) && to.Applied == p.Applied {
 		next := s.promote(to, false)
 		if next.Notice != nil && slices.Contains([]string{reasonSwitchoverRefused, reasonSwitchoverFailed}, next.Notice.Reason) {

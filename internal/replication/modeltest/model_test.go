@@ -97,7 +97,7 @@ func TestNoHistoryLosesAnAcknowledgedWrite(t *testing.T) {
 	}{
 		"Volatile": {volatile, 2000},
 		"Durable":  {wire.Traits{Acks: 1, WitnessSurvivesRestart: true, DemotionRestarts: true}, 500},
-		"TwoAcks":  {wire.Traits{Acks: 2, ReplicasStartEmpty: true}, 500},
+		"TwoAcks":  {wire.Traits{Acks: 2, WitnessSurvivesRestart: true, DemotionRestarts: true}, 500},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

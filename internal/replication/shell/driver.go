@@ -18,6 +18,8 @@ type Config struct {
 	// Engine is the engine's name, for messages.
 	Engine string
 	Traits wire.Traits
+	// Series returns the release series of a version.
+	Series func(version string) string
 
 	// VolumeDir is where the member's volume is mounted.
 	VolumeDir string
@@ -70,7 +72,8 @@ type Recovery struct {
 	WasPrimary bool
 	// DropTail has those transactions undone, since a successor has been recorded. The
 	// engine does that in its own way, as by truncating its log or by rewinding. If it
-	// cannot, the member shows as diverged, and the provider has it cloned.
+	// cannot, the member shows as diverged, and the provider has it cloned. If the attempt
+	// ruins the data, the driver removes the data directory, which also leads to a clone.
 	DropTail bool
 }
 

@@ -59,6 +59,9 @@ func (s *Shell[F, O]) Serve(p *Process, self wire.Identity, server Server[O]) er
 		if run.mayStop() {
 			return server.ShutDown()
 		}
+		if run.mustStepDown() {
+			return run.stepDown()
+		}
 		select {
 		case <-p.Life.Done():
 			return context.Cause(p.Life)
@@ -182,6 +185,27 @@ func (s *session[F, O]) clientsWait(plan *wire.Plan, f ServerFacts) bool {
 		return true
 	}
 	return plan.IsSyncReplica(s.self) && !f.Replica.Connected
+}
+
+// mustStepDown reports whether a primary that can be demoted only by a restart has closed for a switchover.
+func (s *session[F, O]) mustStepDown() bool {
+	o, _ := s.Current()
+	if !s.config.Traits.DemotionRestarts || o.Plan == nil {
+		return false
+	}
+	return o.Plan.Phase == wire.SwitchingOver && o.Plan.IsPrimary(s.self) && s.appliedSerial == o.Plan.Serial
+}
+
+// stepDown shuts the server down, and reports that as no crash. It restarts as any other member.
+func (s *session[F, O]) stepDown() error {
+	if err := s.server.ShutDown(); err != nil {
+		return err
+	}
+	if err := s.Volume.Change(func(m *State) { m.WasPrimary = 0 }); err != nil {
+		return err
+	}
+	s.Update(func(st *wire.Status) { st.StoppedCleanly = true })
+	return nil
 }
 
 // mayStop reports whether a stopping pod has been relieved, or has waited in vain.

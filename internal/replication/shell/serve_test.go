@@ -65,3 +65,21 @@ func TestATurnGivesTheServerItsRole(t *testing.T) {
 		}
 	}
 }
+
+func TestAPrimaryThatIsDemotedByARestartShutsDownOnceItHasClosed(t *testing.T) {
+	t.Parallel()
+	self, server := wire.Identity{Name: "m-0", Process: 7}, &standInServer{}
+	s, err := open(self.Name, t.TempDir())
+	must(t, err)
+	s.config.Traits.DemotionRestarts = true
+	s.orders.Plan = &wire.Plan{Primary: self, Phase: wire.SwitchingOver, Serial: 5}
+	err = s.Serve(&Process{Life: t.Context()}, self, server)
+
+	_, st := s.Current()
+	if got := strings.Join(server.calls, " "); got != "Observe Lead Observe ShutDown" || !stopped(st.Facts, err).StoppedCleanly {
+		t.Errorf("got %q, %v and %+v", got, err, st.Facts)
+	}
+	if _, err := recovery(s.Volume.State(), self.Name, s.orders.Plan); err != nil {
+		t.Errorf("it does not start again: %v", err)
+	}
+}

@@ -85,6 +85,24 @@ func TestAnOlderServerNeverOpensNewerData(t *testing.T) {
 	}
 }
 
+func TestAnotherSeriesOpensNoDataUnlessTheEngineRolls(t *testing.T) {
+	t.Parallel()
+	s, err := open("m-0", t.TempDir())
+	must(t, err)
+	must(t, os.Mkdir(s.Volume.Data(), 0o750))
+	must(t, s.Volume.Change(func(m *State) { m.Version = "17.1" }))
+	s.config.Traits.RollsAcrossSeries, s.config.Series = false, func(v string) string { return v[:2] }
+	for _, c := range []struct {
+		version string
+		opens   bool
+	}{{"18.0", false}, {"17.2", true}} {
+		s.status.Version = c.version
+		if err := s.prepareData(t.Context()); (err == nil) != c.opens {
+			t.Errorf("%s: got %v", c.version, err)
+		}
+	}
+}
+
 func TestARestoreRunsOnceAndNeverOverData(t *testing.T) {
 	t.Parallel()
 	order := wire.Restore{ID: "r", Member: "m-0"}
@@ -139,7 +157,7 @@ const memberName = "holdfast-member"
 type testShell = Shell[struct{}, struct{}]
 
 func configIn(dir string) Config {
-	return Config{Engine: "TestDB", Traits: wire.Traits{Acks: 1}, VolumeDir: dir, ForeignData: "foreign", MemberName: memberName}
+	return Config{Engine: "TestDB", Traits: wire.Traits{Acks: 1, RollsAcrossSeries: true}, VolumeDir: dir, ForeignData: "foreign", MemberName: memberName}
 }
 
 // open returns a shell with no driver, which can do all but touch a server.

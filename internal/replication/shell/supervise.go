@@ -14,8 +14,10 @@ import (
 // errAwaitingRole holds a crashed primary until a plan says how to recover it.
 var errAwaitingRole = errors.New("waiting to learn whether this member is still the primary")
 
-// ErrNotStarted marks an error of Driver.RunServer from before the server had seen its data.
-var ErrNotStarted = errors.New("the server was not started")
+// A NotStartedError is one of Driver.RunServer from before the server had seen its data.
+type NotStartedError struct{ Cause error }
+
+func (e NotStartedError) Error() string { return e.Cause.Error() }
 
 // errDataMissing keeps an empty server from passing for the member that was there.
 var errDataMissing = errors.New("the volume has lost its data directory")
@@ -29,12 +31,8 @@ func (s *Shell[F, O]) supervise(ctx context.Context) {
 		began := time.Now()
 		err := s.attempt(ctx)
 		s.Update(func(st *wire.Status) {
-			stored, wasRunning := s.Volume.State(), st.State == wire.Running
 			*st = wire.Status{Run: st.Run, Tick: st.Tick, Plan: st.Plan, Facts: stopped(st.Facts, err)}
-			st.Unacked = stored.unacked()
-			if shutDown := wasRunning && err == nil && stored.WasPrimary == 0; shutDown && s.config.Traits.DemotionRestarts {
-				st.StoppedCleanly = true
-			}
+			st.Unacked = s.Volume.State().unacked()
 		})
 		if _, st := s.Current(); st.Terminating {
 			return
@@ -98,7 +96,7 @@ func (s *Shell[F, O]) attempt(ctx context.Context) error {
 		return err
 	}
 	answered, err := s.driver.RunServer(ctx, how)
-	if how.DropTail && !answered && !errors.Is(err, ErrNotStarted) {
+	if how.DropTail && !answered && !errors.As(err, &NotStartedError{}) {
 		// The engine cannot undo every transaction. With its tail, the member shows as
 		// diverged, and what it holds is kept.
 		err = errors.Join(err, s.Volume.Change(func(m *State) { m.WasPrimary = 0 }))
@@ -134,12 +132,19 @@ func (s *Shell[F, O]) prepareData(ctx context.Context) error {
 		return errDataMissing
 	case !Exists(s.Volume.Data()):
 		return s.initialise(ctx, version)
-	case semver.Compare("v"+version, "v"+m.Version) < 0:
+	case !s.mayOpen(m.Version, version):
 		return fmt.Errorf("the data has been opened by %s %s, so %s may not start on it", s.config.Engine, m.Version, version)
 	case version != m.Version:
 		return s.Volume.Change(func(m *State) { m.Version = version })
 	}
 	return nil
+}
+
+func (s *Shell[F, O]) mayOpen(dataVersion, serverVersion string) bool {
+	if semver.Compare("v"+serverVersion, "v"+dataVersion) < 0 {
+		return false
+	}
+	return s.config.Traits.RollsAcrossSeries || s.config.Series(dataVersion) == s.config.Series(serverVersion)
 }
 
 // initialise builds an empty server's data aside, so that an interrupted one

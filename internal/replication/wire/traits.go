@@ -5,10 +5,14 @@ package wire
 type Traits struct {
 	// Acks is how many synchronous replicas must have a commit before it is acknowledged.
 	// The primary needs a lease from as many. It is at least 1.
+	// It must never change for a cluster that exists.
 	Acks int
 	// WitnessSurvivesRestart says that a replica has a commit on disk before it
 	// acknowledges, and keeps it through a restart. Otherwise only the very process
 	// that acknowledged can say what it had received.
+	//
+	// The driver must then not call Serve until it can report, as Received, all that is on
+	// the disk. The proof also assumes that no replica's volume is put back from a snapshot.
 	WitnessSurvivesRestart bool
 	// DemotionRestarts says that a primary must shut down to become a replica. In a
 	// switchover, its clean exit is then no failure.

@@ -119,7 +119,7 @@ func TestStaleVolumeWaitsForAPerson(t *testing.T) {
 	update(r, replicas(2))
 	r.Settle(waitingFor("StaleVolume"))
 	expectPods(r, "db-0 db:1")
-	r.Must(disruption.Vouch(r.Context(), r.Plane.Client, crashsweep.Get[corev1.PersistentVolumeClaim](r, "data-db-1")))
+	r.Must(disruption.ClearStale(r.Context(), r.Plane.Client, crashsweep.Get[corev1.PersistentVolumeClaim](r, "data-db-1")))
 	r.Settle(settled)
 	expectPods(r, "db-0 db:1", "db-1 db:1")
 }

@@ -24,7 +24,7 @@ func (p *pass) act(ctx context.Context, s Snapshot, a Action) error {
 	case stepDeletePod:
 		return p.DeletePod(ctx, s.member().Name)
 	case stepCallCA:
-		return p.callCA(ctx, s)
+		return p.startCall(s)
 	case stepPublish:
 		return p.write(ctx, p.unpublished(s)[0])
 	case stepTakeTurn:

@@ -34,6 +34,7 @@ type engine struct {
 	// dialer returns the way to a namespace's CAs.
 	dialer func(c *topology.Cluster) dialFunc
 	agents listeners
+	calls  *caCalls
 	settle time.Duration
 }
 
@@ -43,7 +44,11 @@ func Setup(mgr ctrl.Manager, o adapter.Options) error {
 	if err != nil {
 		return err
 	}
-	e := engine{agents: hub, settle: settle, dialer: func(c *topology.Cluster) dialFunc {
+	calls := newCACalls(caPatience, hub.Waker.Wake)
+	if err := mgr.Add(calls); err != nil {
+		return err
+	}
+	e := engine{agents: hub, calls: calls, settle: settle, dialer: func(c *topology.Cluster) dialFunc {
 		return egress.Dialer{Live: c.Live, Namespace: c.Key.Namespace, Platform: o.Namespace}.DialContext
 	}}
 	kind := e.controller(mgr.GetCache(), &hub.Waker)
@@ -72,9 +77,16 @@ func (e engine) controller(cache client.Reader, waker *topology.Waker) adapter.K
 	return kind
 }
 
-func (e engine) Forget(key client.ObjectKey) { e.agents.Forget(key) }
+func (e engine) Forget(key client.ObjectKey) {
+	e.agents.Forget(key)
+	e.calls.late.Delete(key)
+}
 
 func (e engine) Assess(ctx context.Context, mg *v1alpha1.FabricPeerTopology, c *topology.Cluster) (topology.Verdict, error) {
+	// The identity is about to change, so nothing is decided on the old one.
+	if underWay, err := e.calls.check(c.Key); underWay || err != nil {
+		return topology.Verdict{Unsure: true}, err
+	}
 	p := &pass{engine: e, Cluster: c, mg: mg, listener: e.agents.Of(c.Key)}
 	s, err := p.snapshot(ctx)
 	if err != nil {

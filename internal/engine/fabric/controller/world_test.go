@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -68,7 +69,9 @@ func (w *world) engine() engine {
 	agents := &standInListeners{listen: func(key client.ObjectKey) *listener {
 		return &listener{own: instantStreams{w, key.Namespace}, others: instantStreams{w, key.Namespace}}
 	}}
-	return engine{agents: agents, dialer: func(*topology.Cluster) dialFunc {
+	// Each call ends within its pass, which keeps the passes of a sweep in step.
+	calls := newCACalls(time.Hour, nil)
+	return engine{agents: agents, calls: calls, dialer: func(*topology.Cluster) dialFunc {
 		return func(ctx context.Context, network, _ string) (net.Conn, error) {
 			if w.hang != nil {
 				return nil, w.hang()

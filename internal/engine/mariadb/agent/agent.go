@@ -52,7 +52,7 @@ func open(log *slog.Logger, name, volumeDir, certificateDir string) (*Agent, err
 	a := &Agent{}
 	var err error
 	a.Shell, err = shell.Open[protocol.Facts, protocol.OwnOrders](log, shell.Config{
-		Member: name, Engine: "MariaDB", Traits: protocol.Traits,
+		Member: name, Engine: "MariaDB", Traits: protocol.Traits, Series: protocol.Series,
 		VolumeDir: volumeDir, ForeignData: "mysql", LogDir: binlogarchive.LogDir,
 		Port: mariadbpod.AgentPort, MemberName: mariadbpod.MemberName, MemberTLSDir: certificateDir,
 	}, a)

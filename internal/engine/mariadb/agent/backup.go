@@ -92,8 +92,8 @@ func (a *Agent) Backup(ctx context.Context, w io.Writer) error {
 		"--log-copy-interval=20")
 }
 
-// land tells a server that has just been cloned where it stands.
-func (s *session) land(stated wire.Position) error {
+// setStartPosition tells a server that has just been cloned where it stands.
+func (s *session) setStartPosition(stated wire.Position) error {
 	v, err := s.look(false)
 	if err != nil {
 		return err

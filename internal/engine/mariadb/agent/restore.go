@@ -78,9 +78,9 @@ func (a *Agent) blameDisk(err error) error {
 	return err
 }
 
-// disown locks the accounts that Holdfast kept for the service that was backed
+// lockSourceAccounts locks the accounts that Holdfast kept for the service that was backed
 // up. Those that this one has too are unlocked with its own passwords.
-func (s *session) disown() error {
+func (s *session) lockSourceAccounts() error {
 	users, err := s.rows("SELECT User FROM mysql.roles_mapping WHERE Role = ? AND Host = '%'", managedRole)
 	for _, u := range users {
 		err = errors.Join(err, s.exec("ALTER USER ?@'%' ACCOUNT LOCK", u["User"]))

@@ -23,10 +23,10 @@ type session struct {
 	// seen is what Observe last read.
 	seen view
 
-	primary primaryState
-	replica replicaState
-	chores  chores
-	upkeep  upkeep
+	primary      primaryState
+	replica      replicaState
+	housekeeping housekeeping
+	upkeep       upkeep
 }
 
 func (s *session) Observe(asPrimary bool) (err error) {

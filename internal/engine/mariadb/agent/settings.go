@@ -32,11 +32,11 @@ func settingsFor(o protocol.Orders, name, startingMode string) map[string]string
 // given a role and whenever they change.
 func (s *session) applySettings(o protocol.Orders) {
 	settings := settingsFor(o, s.self.Name, s.upkeep.sqlMode)
-	if maps.Equal(s.chores.settings, settings) {
+	if maps.Equal(s.housekeeping.settings, settings) {
 		return
 	}
 	errs := []error{checkPlugins(s.conn)}
-	for name := range s.chores.settings {
+	for name := range s.housekeeping.settings {
 		if _, wanted := settings[name]; !wanted && mariadbpod.IsLive(name) {
 			errs = append(errs, about("setting", name, s.exec("SET GLOBAL "+identifier(name)+" = DEFAULT")))
 		}
@@ -48,7 +48,7 @@ func (s *session) applySettings(o protocol.Orders) {
 		}
 		errs = append(errs, about("setting", name, s.exec("SET GLOBAL "+identifier(name)+" = ?", sqlValue(settings[name]))))
 	}
-	s.chores.settings = settings
+	s.housekeeping.settings = settings
 	s.Update(func(status *wire.Status) {
 		if status.SettingsError = ""; errors.Join(errs...) != nil {
 			status.SettingsError = errors.Join(errs...).Error()

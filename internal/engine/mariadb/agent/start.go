@@ -43,7 +43,7 @@ func (a *Agent) Initialise(ctx context.Context) error {
 func (a *Agent) RunServer(ctx context.Context, how shell.Recovery) (answered bool, err error) {
 	p, err := startServer(ctx, a.Volume.Data(), how)
 	if err != nil {
-		return false, fmt.Errorf("%w: %w", shell.ErrNotStarted, err)
+		return false, shell.NotStartedError{Cause: err}
 	}
 	release := a.Adopt(p.Process)
 	defer release()
@@ -124,12 +124,12 @@ func (s *session) awaitServer() error {
 func (s *session) settleData(version string) error {
 	m := s.Volume.State()
 	if m.StartAt != nil {
-		if err := s.land(*m.StartAt); err != nil {
+		if err := s.setStartPosition(*m.StartAt); err != nil {
 			return err
 		}
 	}
 	if m.StartAt != nil && m.Plan == nil {
-		if err := s.disown(); err != nil {
+		if err := s.lockSourceAccounts(); err != nil {
 			return err
 		}
 	}

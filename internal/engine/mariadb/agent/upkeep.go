@@ -43,7 +43,7 @@ type upkeep struct {
 
 	scheduling bool
 	writable   shell.Streak
-	steward    steward
+	ownWriter  ownWriter
 }
 
 // startUpkeep prepares a server that has no role yet, and starts what looks
@@ -63,7 +63,7 @@ func (s *session) startUpkeep() error {
 	if err != nil {
 		return err
 	}
-	s.upkeep.steward.start(s, logged)
+	s.upkeep.ownWriter.start(s, logged)
 	go s.watch(local)
 	return nil
 }
@@ -109,7 +109,7 @@ func (s *session) fitForRole(o protocol.Orders, v view) {
 
 	open := leads && o.Plan.Phase == wire.Serving && !v.readOnly
 	if open && u.fitted {
-		u.steward.resume()
+		u.ownWriter.resume()
 	}
 	// The last primary may have run an event in the second in which this one opened.
 	settled := u.writable.Lasts(open && u.fitted) > time.Second
@@ -126,7 +126,7 @@ func (s *session) fitOnce(o protocol.Orders) error {
 }
 
 // endOwnWrites stops the writers that read_only does not: running events, which
-// drop themselves with a privilege of their own, and the steward.
+// drop themselves with a privilege of their own, and the ownWriter.
 func (s *session) endOwnWrites() error {
 	if err := s.schedule(false); err != nil {
 		return err
@@ -134,7 +134,7 @@ func (s *session) endOwnWrites() error {
 	if err := endRunningEvents(s.conn); err != nil {
 		return err
 	}
-	return s.upkeep.steward.finish()
+	return s.upkeep.ownWriter.finish()
 }
 
 // lostItsLog ends a primary whose position has gone back, which RESET MASTER

@@ -11,6 +11,7 @@ import (
 )
 
 // ErrPurged says that a member's logs begin after the transactions wanted.
+// Its text is part of the protocol: agents of every release refuse a loan with it.
 var ErrPurged = errors.New("the binary logs do not go back that far")
 
 // Start returns the last transaction before the log in a file.

@@ -15,12 +15,6 @@ func (s snapshot) dataRisks() condition.Findings {
 		return nil
 	}
 	var out condition.Findings
-	for _, m := range s.AllMembers() {
-		if m.AckingReader != "" {
-			out.Addf("ReaderAcknowledges", "A client that reads the binary log acknowledges commits, and a failover could lose those. "+
-				"The newest reader, of the user %q, was disconnected. Turn rpl_semi_sync_slave_enabled off in every reader.", m.AckingReader)
-		}
-	}
 	if _, tables := s.firstReport(func(f protocol.Facts) string { return f.OtherEngines }); tables != "" {
 		out.Addf("TablesNotInnoDB", "A crash or a failover can lose writes to tables that are not InnoDB: %s. "+
 			"Convert each with ALTER TABLE ... ENGINE=InnoDB, but leave MEMORY tables to Holdfast.", tables)

@@ -25,7 +25,8 @@ var driver = control.Driver{
 	Traits: protocol.Traits,
 	Words: control.Words{
 		Engine: "MariaDB", Server: "mariadbd", Log: "binary log", LogReader: "mariadb-binlog",
-		Unlogged: "tables that are not InnoDB", ReasonUnarchived: "BinlogsUnarchived",
+		ReaderAdvice: "Turn rpl_semi_sync_slave_enabled off in every reader.",
+		Unlogged:     "tables that are not InnoDB", ReasonUnarchived: "BinlogsUnarchived",
 	},
 	Series:   protocol.Series,
 	Describe: func(p wire.Position) string { return "GTID " + protocol.GTID(p) },

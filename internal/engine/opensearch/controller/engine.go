@@ -133,7 +133,7 @@ func (e engine) act(ctx context.Context, c *topology.Cluster, s Snapshot, a Acti
 		e.hub.Of(c.Key).send(*a.Command)
 		return nil
 	case a.ClearStale != "":
-		return c.Vouch(ctx, a.ClearStale)
+		return c.ClearStale(ctx, a.ClearStale)
 	case a.Reload != "":
 		return c.Annotate(ctx, a.Reload, opensearchpod.ReloadAnnotation, s.Pods[a.Reload].Reload)
 	case a.Delete != "":

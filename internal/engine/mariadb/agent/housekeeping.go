@@ -24,8 +24,8 @@ const (
 	generalLog = "general.log"
 )
 
-// chores are what a running server needs whatever its role.
-type chores struct {
+// housekeeping is what a running server needs whatever its role.
+type housekeeping struct {
 	pace         shell.Pace
 	certificates [sha256.Size]byte
 	settings     map[string]string
@@ -35,7 +35,7 @@ func (s *session) Maintain(o protocol.Orders) {
 	if o.Plan != nil && o.Plan.Phase != wire.Serving {
 		return
 	}
-	if !s.chores.pace.Due(2 * time.Second) {
+	if !s.housekeeping.pace.Due(2 * time.Second) {
 		return
 	}
 	if err := s.reloadCertificates(); err != nil {
@@ -76,11 +76,11 @@ func (s *session) reloadCertificates() error {
 		all = append(all, b...)
 	}
 	// The first time too: they may have changed while the server started.
-	if sum := sha256.Sum256(all); sum != s.chores.certificates {
+	if sum := sha256.Sum256(all); sum != s.housekeeping.certificates {
 		if err := s.exec("FLUSH LOCAL SSL"); err != nil {
 			return err
 		}
-		s.chores.certificates = sum
+		s.housekeeping.certificates = sum
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"holdfast.dev/holdfast/internal/replication/shell"
 )
 
-// A steward's duties.
+// An ownWriter's duties.
 const (
 	resting int32 = iota
 	working
@@ -17,12 +17,12 @@ const (
 	finishing
 )
 
-// finishWait is how long a primary that closes waits for the steward's last pass.
+// finishWait is how long a primary that closes waits for the ownWriter's last pass.
 const finishWait = 500 * time.Millisecond
 
-// A steward makes the primary's own replicated changes, other than to accounts.
+// An ownWriter makes the primary's own replicated changes, other than to accounts.
 // It has a goroutine of its own, because they wait for a replica.
-type steward struct {
+type ownWriter struct {
 	duty atomic.Int32
 	wake chan struct{}
 
@@ -34,7 +34,7 @@ type steward struct {
 	lastFailure error
 }
 
-func (k *steward) start(s *session, c conn) {
+func (k *ownWriter) start(s *session, c conn) {
 	k.wake = make(chan struct{}, 1)
 	go func() {
 		for {
@@ -56,7 +56,7 @@ func (k *steward) start(s *session, c conn) {
 	}()
 }
 
-func (k *steward) pass(s *session, c conn, last bool) {
+func (k *ownWriter) pass(s *session, c conn, last bool) {
 	held, err := k.events.record(c, last)
 	if !last && k.retry.Due(upkeepRetry) {
 		k.lastFailure = errors.Join(k.converter.convert(s, c), k.shareZones(s, c))
@@ -68,7 +68,7 @@ func (k *steward) pass(s *session, c conn, last bool) {
 	}
 }
 
-func (k *steward) shareZones(s *session, c conn) error {
+func (k *ownWriter) shareZones(s *session, c conn) error {
 	if o, status := s.Current(); k.shared || !o.Engine.OlderAgents || status.Engine.ZonesError != "" {
 		return nil
 	}
@@ -77,11 +77,11 @@ func (k *steward) shareZones(s *session, c conn) error {
 	return err
 }
 
-func (k *steward) resume() { k.duty.Store(working) }
+func (k *ownWriter) resume() { k.duty.Store(working) }
 
-// finish returns nil once the steward has recorded all that clients have done,
+// finish returns nil once the ownWriter has recorded all that clients have done,
 // and will write no more.
-func (k *steward) finish() error {
+func (k *ownWriter) finish() error {
 	if k.duty.CompareAndSwap(working, finishing) {
 		select {
 		case k.wake <- struct{}{}:
