@@ -49,17 +49,7 @@ func (p *pass) observeJob(ctx context.Context, s *Snapshot) error {
 			continue
 		}
 		s.Job.Exists = true
-		for _, c := range job.Status.Conditions {
-			if c.Status != corev1.ConditionTrue {
-				continue
-			}
-			if c.Type == batchv1.JobFailed {
-				s.Job.Failure = cmp.Or(c.Message, c.Reason, "it gives no reason")
-			}
-			if c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed {
-				s.Job.Ended = true
-			}
-		}
+		s.Job.Ended, s.Job.Failure = outcomeOf(job)
 	}
 
 	pods := &corev1.PodList{}
@@ -79,6 +69,21 @@ func (p *pass) observeJob(ctx context.Context, s *Snapshot) error {
 		}
 	}
 	return nil
+}
+
+func outcomeOf(job batchv1.Job) (ended bool, failure string) {
+	for _, c := range job.Status.Conditions {
+		if c.Status != corev1.ConditionTrue {
+			continue
+		}
+		if c.Type == batchv1.JobFailed {
+			failure = cmp.Or(c.Message, c.Reason, "it gives no reason")
+		}
+		if c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed {
+			ended = true
+		}
+	}
+	return ended, failure
 }
 
 // launch runs the peer's own pod with another command, so that the Job has its

@@ -40,7 +40,7 @@ func Run(ctx context.Context, log *slog.Logger, name string) error {
 	if err != nil {
 		return err
 	}
-	return a.Shell.Run(ctx, a.ownAPI(),
+	return a.Run(ctx, a.ownAPI(),
 		func(ctx context.Context) error {
 			return podhttp.Run(ctx, podhttp.NewServer(mariadbpod.MetricsPort, a.probes(), nil))
 		},
