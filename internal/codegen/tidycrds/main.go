@@ -56,6 +56,7 @@ func tidyFile(path string) error {
 			keepDecodable(s)
 			stripPodSpec(s)
 			takeWhatPodsTake(s)
+			takeEmptyDataSource(s)
 		})
 		walk(v.Schema.OpenAPIV3Schema, takeNulls)
 	}

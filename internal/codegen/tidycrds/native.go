@@ -60,3 +60,12 @@ func takeNulls(spec *extv1.JSONSchemaProps) {
 		}
 	})
 }
+
+// takeEmptyDataSource leaves the judgement to the API server. Kubernetes 1.31 takes a claim
+// template with `dataSource: {}`.
+func takeEmptyDataSource(s *extv1.JSONSchemaProps) {
+	if source, ok := s.Properties["dataSource"]; ok {
+		source.Required = nil
+		s.Properties["dataSource"] = source
+	}
+}

@@ -108,9 +108,6 @@ spec:
                       name:
                         description: Name is the name of resource being referenced
                         type: string
-                    required:
-                    - kind
-                    - name
                     type: object
                     x-kubernetes-map-type: atomic
                   dataSourceRef:

@@ -4491,12 +4491,11 @@ spec:
                                                   nullable: true
                                                   type: string
                                                 kind:
+                                                  nullable: true
                                                   type: string
                                                 name:
+                                                  nullable: true
                                                   type: string
-                                              required:
-                                              - kind
-                                              - name
                                               type: object
                                               x-kubernetes-map-type: atomic
                                             dataSourceRef:
@@ -5412,14 +5411,13 @@ spec:
                                 kind:
                                   description: Kind is the type of resource being
                                     referenced
+                                  nullable: true
                                   type: string
                                 name:
                                   description: Name is the name of resource being
                                     referenced
+                                  nullable: true
                                   type: string
-                              required:
-                              - kind
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             dataSourceRef:

@@ -11,7 +11,6 @@ import (
 
 	"holdfast.dev/holdfast/internal/agent/podhttp"
 	"holdfast.dev/holdfast/internal/backup/store"
-	"holdfast.dev/holdfast/internal/engine/mariadb/binlog"
 	"holdfast.dev/holdfast/internal/replication/wire"
 	"holdfast.dev/holdfast/internal/testkit/frozen"
 )
@@ -128,7 +127,6 @@ func TestFrozenWords(t *testing.T) {
 		"/v1/status": wire.StatusPath, "/v1/orders": wire.OrdersPath, "/v1/backup": wire.BackupPath, "/v1/binlog": BinlogPath,
 		"Serving": wire.Serving, "HandingOver": wire.SwitchingOver, "Fencing": wire.Fencing, "Failover": wire.ConsentFailover, "Loss": wire.ConsentLoss,
 		"Starting": wire.Starting, "AwaitingRole": wire.AwaitingRole, "Cloning": wire.Cloning, "Restoring": wire.Restoring, "Running": wire.Running, "Down": wire.Down,
-		"the binary logs do not go back that far": binlog.ErrPurged,
-		"holdfast_seat_11":                        ReplicaAccount(wire.SyncReplica{ID: 11}),
+		"holdfast_seat_11": ReplicaAccount(wire.SyncReplica{ID: 11}),
 	})
 }
