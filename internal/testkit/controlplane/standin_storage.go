@@ -67,8 +67,7 @@ func (d driver) sync(ctx context.Context, claim *corev1.PersistentVolumeClaim) e
 }
 
 func (d driver) report(ctx context.Context, claim *corev1.PersistentVolumeClaim, s corev1.ClaimResourceStatus, t corev1.PersistentVolumeClaimConditionType, message string) error {
-	if claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage] == s &&
-		equality.Semantic.DeepEqual(claim.Status.AllocatedResources, claim.Spec.Resources.Requests) {
+	if hasReported(claim, t) {
 		return nil
 	}
 	claim.Status.AllocatedResources = claim.Spec.Resources.Requests
@@ -79,9 +78,17 @@ func (d driver) report(ctx context.Context, claim *corev1.PersistentVolumeClaim,
 	return d.Status().Update(ctx, claim)
 }
 
+// hasReported is about the present request. Kubernetes 1.31 stores only the condition.
+func hasReported(claim *corev1.PersistentVolumeClaim, t corev1.PersistentVolumeClaimConditionType) bool {
+	allocated := claim.Status.AllocatedResources
+	if len(allocated) > 0 && !equality.Semantic.DeepEqual(allocated, claim.Spec.Resources.Requests) {
+		return false
+	}
+	return slices.ContainsFunc(claim.Status.Conditions, func(c corev1.PersistentVolumeClaimCondition) bool { return c.Type == t })
+}
+
 func awaitsNode(claim *corev1.PersistentVolumeClaim) bool {
-	return claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage] == corev1.PersistentVolumeClaimNodeResizePending &&
-		equality.Semantic.DeepEqual(claim.Status.AllocatedResources, claim.Spec.Resources.Requests)
+	return hasReported(claim, corev1.PersistentVolumeClaimFileSystemResizePending)
 }
 
 func (s standIn) finishGrowth(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/discovery"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -128,4 +129,15 @@ func start(mgr ctrl.Manager) (stop func() error) {
 		cancel()
 		return <-done
 	}
+}
+
+// LowersRequests reports whether the API server lets a PVC ask for less after a growth has
+// failed. Kubernetes does from 1.32.
+func (p *Plane) LowersRequests(t T) bool {
+	t.Helper()
+	v, err := discovery.NewDiscoveryClientForConfigOrDie(p.Config).ServerVersion()
+	if err != nil {
+		t.Fatalf("cannot read the API server's version: %v", err)
+	}
+	return v.Minor >= "32"
 }

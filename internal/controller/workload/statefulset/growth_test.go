@@ -85,6 +85,10 @@ func TestFailedGrowthCanBeLowered(t *testing.T) {
 	update(r, size("1Gi"))
 	r.Settle(refusedFor(volume.ReasonCannotShrink))
 	update(r, size("2Gi"))
+	if !r.Plane.LowersRequests(t) {
+		r.Settle(refusedFor(kube.ReasonRejected))
+		return
+	}
 	r.Settle(crashsweep.All(settled, refusedFor("Accepted"), degradedBy("Healthy")))
 	expectClaims(r, "data-db-0 2Gi/2Gi", "data-db-1 2Gi/2Gi")
 	expect(r, "the template's size", "2Gi", templateSize(r))

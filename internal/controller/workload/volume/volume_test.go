@@ -263,10 +263,14 @@ func TestRetainedClaimIsResumedOnWatches(t *testing.T) {
 
 	submit(r, "2Ti", "")
 	await(shows(wellknown.ConditionDegraded, "GrowthFailed"))
+	expect(r, "its UID", uid, claimOf(r).UID)
 	submit(r, "2Gi", "")
+	if !r.Plane.LowersRequests(t) {
+		await(shows(wellknown.ConditionAccepted, kube.ReasonRejected))
+		return
+	}
 	await(ready)
 	expect(r, "the claim", "growable 2Gi/2Gi", summary(r))
-	expect(r, "its UID", uid, claimOf(r).UID)
 }
 
 func TestBadSizesAreRefusedAtApply(t *testing.T) {
