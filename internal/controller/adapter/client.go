@@ -67,7 +67,12 @@ func (c resourceClient) Update(ctx context.Context, o client.Object, opts ...cli
 		return nil
 	}
 	p.stored.SetResourceVersion(o.GetResourceVersion())
-	return p.remember(o, c.Patch(ctx, o, client.MergeFromWithOptions(p.stored, client.MergeFromWithOptimisticLock{})))
+	// The answer has the old status. Decoded into o, it would undo what Observe has found.
+	answer, _ := o.DeepCopyObject().(client.Object)
+	err := p.remember(answer, c.Patch(ctx, answer, client.MergeFromWithOptions(p.stored, client.MergeFromWithOptimisticLock{})))
+	o.SetResourceVersion(answer.GetResourceVersion())
+	o.SetManagedFields(answer.GetManagedFields())
+	return err
 }
 
 func (c resourceClient) Status() client.SubResourceWriter {

@@ -18,6 +18,7 @@ import (
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/internal/controller/adapter"
+	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/testkit/controlplane"
 )
 
@@ -115,5 +116,28 @@ func TestFailoverMetricsGoWithTheResource(t *testing.T) {
 		"holdfast_last_failover_timestamp_seconds": {1000},
 	}, got); diff != "" {
 		t.Errorf("-want, +got:\n%s", diff)
+	}
+}
+
+// The first pass also adds the finalizer, and no event brings a second.
+func TestWhatTheFirstPassFindsIsShown(t *testing.T) {
+	type mr = *v1alpha1.Credentials
+	p := controlplane.Get(t)
+	key, external := credentials(t, p), managed.TypedExternalClientFns[mr]{
+		ObserveFn: func(_ context.Context, mg mr) (managed.ExternalObservation, error) {
+			condition.Set(mg, condition.Refused("Rejected", "No."))
+			return managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}, nil
+		},
+		DisconnectFn: func(context.Context) error { return nil },
+	}
+	r, err := adapter.NewReconciler(adapter.Clients{Client: p.Client, Live: p.Client}, adapter.Options{}, adapter.Kind[mr]{
+		Object: &v1alpha1.Credentials{}, External: func(adapter.Clients) managed.TypedExternalClient[mr] { return external },
+	})
+	if err == nil {
+		_, err = r.Reconcile(t.Context(), ctrl.Request{NamespacedName: key})
+	}
+	var got v1alpha1.Credentials
+	if err := errors.Join(err, p.Client.Get(t.Context(), key, &got)); err != nil || !condition.IsRefused(&got) || len(got.Finalizers) != 1 {
+		t.Errorf("got %+v, with the finalizers %q: %v", got.Status.Conditions, got.Finalizers, err)
 	}
 }
