@@ -176,6 +176,10 @@ func CheckSource(want corev1.PersistentVolumeClaimSpec) *condition.Finding {
 	if src == nil || want.DataSourceRef != nil {
 		return nil
 	}
+	if src.Kind == "" && src.Name == "" {
+		// An empty source asks for no copy.
+		return nil
+	}
 	switch ptr.Deref(src.APIGroup, "") + "/" + src.Kind {
 	case "/PersistentVolumeClaim", "snapshot.storage.k8s.io/VolumeSnapshot":
 		return nil
