@@ -49,6 +49,10 @@ func (c *loadCmd) Run(ctx context.Context, l *lab) error {
 				return err
 			}
 		}
+		// An uninstall needs it too.
+		if err := writeFile(l.state(packages.ManifestFile), string(r.Manifest)); err != nil {
+			return err
+		}
 		if c.CLI != "" {
 			if err := c.installWithCLI(ctx, l, r); err != nil {
 				return err
@@ -65,9 +69,6 @@ func (c *loadCmd) Run(ctx context.Context, l *lab) error {
 // installWithCLI leaves it to Crossplane to install the dependencies.
 func (c *loadCmd) installWithCLI(ctx context.Context, l *lab, r *packages.Release) error {
 	manifest := l.state(packages.ManifestFile)
-	if err := writeFile(manifest, string(r.Manifest)); err != nil {
-		return err
-	}
 	if err := run(ctx, "kubectl", "apply", "--filename", manifest); err != nil {
 		return err
 	}
