@@ -24,7 +24,8 @@ var (
 func readMyCnf(file, series string) (out []setting, unread []string) {
 	groups := []string{"mysqld", "server", "mariadb", "mariadbd", "client-server", "galera", "mysqld-" + series, "mariadb-" + series, "mariadbd-" + series}
 	forServer := true
-	for i, line := range strings.Split(strings.TrimPrefix(file, "\ufeff"), "\n") {
+	file = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(file, "\ufeff"))
+	for i, line := range strings.Split(file, "\n") {
 		at := fmt.Sprintf("%s, line %d", service.SpecPath.Child("myCnf"), i+1)
 		line = strings.TrimSpace(line)
 		switch {
