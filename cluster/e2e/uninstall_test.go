@@ -132,7 +132,7 @@ func uninstall(t *testing.T, b *Bed) {
 			return err
 		}))
 	}
-	Got(b.Kubectl(ctx, "", "delete", "--filename", filepath.Join(filepath.Dir(os.Getenv("KUBECONFIG")), packages.ManifestFile)))(t)
+	Got(b.Kubectl(ctx, "", "delete", "--namespace", "crossplane-system", "--filename", filepath.Join(filepath.Dir(os.Getenv("KUBECONFIG")), packages.ManifestFile)))(t)
 	Must(t, Eventually(ctx, func() error {
 		left, err := b.Kubectl(ctx, "", "get", "crds,pods,clusterroles", "--all-namespaces", "-o", "name")
 		if err == nil && strings.Contains(left, "holdfast") {
