@@ -58,7 +58,9 @@ func (k *accountKeeper) want(o protocol.Orders, allowed bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.orders, k.allowed = o, allowed
-	if allowed && !k.busy && o.Engine.Accounts != nil && (k.tried != o.AccountsDigest || time.Now().After(k.again)) {
+	mayStart := allowed && !k.busy && o.Engine.Accounts != nil
+	due := k.tried != o.AccountsDigest || time.Now().After(k.again)
+	if mayStart && due {
 		k.busy, k.tried = true, o.AccountsDigest
 		k.wake <- struct{}{}
 	}
