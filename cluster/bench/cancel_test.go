@@ -38,8 +38,8 @@ func TestTheWindowsLeftToACancellation(t *testing.T) {
 	fmt.Printf("FIGURE Connector/J cancels %v after logging in at the median, and %v at worst, of %d\n", delays[len(delays)/2], slices.Max(delays), len(delays))
 
 	var windows []time.Duration
-	for range 2 * trials {
-		Must(t, m.AwaitUndamped(ctx))
+	for range 2 * *trials {
+		Must(t, m.Undamp(ctx))
 		windows = append(windows, windowForOpenConnections(t, m, load.Table()))
 	}
 	report("success after a cut, cancelled on an open connection", windows)

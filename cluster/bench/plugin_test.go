@@ -17,7 +17,7 @@ func TestRender(t *testing.T) {
 	path := InstallPlugin(t, Root())
 	measure := func(file string, code int) {
 		var took []time.Duration
-		for range trials {
+		for range *trials {
 			cmd, began := exec.CommandContext(t.Context(), path, "render", file), time.Now()
 			if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code {
 				t.Fatalf("%s: %s", file, out)

@@ -19,7 +19,7 @@ import (
 
 func TestVolumeGrowth(t *testing.T) {
 	var plain, killed []time.Duration
-	for i := range trials {
+	for i := range *trials {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			ctx, set := t.Context(), StartStatefulSet(t)
 			plain = append(plain, Got(set.Grow(ctx, "2Gi", nil))(t))

@@ -29,7 +29,7 @@ func TestCancellingClientsLoseNothing(t *testing.T) {
 		if i == 0 {
 			hold = 40 * time.Second
 		}
-		Must(t, m.AwaitUndamped(ctx))
+		Must(t, m.Undamp(ctx))
 		reads := Got(load.CutOff(ctx, f, mix, hold))(t)
 		all = Reads{Answered: all.Answered + reads.Answered, Stale: all.Stale + reads.Stale, Margin: min(all.Margin, reads.Margin)}
 		t.Logf("%d: %s under %d quick and %d slow writers: reads %+v; so far %d of %d rows lost",

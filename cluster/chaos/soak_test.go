@@ -199,7 +199,7 @@ func (s *soak) appliersBehind() {
 func (s *soak) providerDies(before string) func() {
 	return func() {
 		ctx := s.Context()
-		Must(s.T, s.m.AwaitUndamped(ctx))
+		Must(s.T, s.m.Undamp(ctx))
 		primary := s.members()[0]
 		setStop(s.T, s.m, before)
 		s.do(Kill, primary)

@@ -1,10 +1,13 @@
 package testbed
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sort"
 	"time"
+
+	"github.com/go-sql-driver/mysql"
 )
 
 // An Ack is a write that a client was told had succeeded.
@@ -53,6 +56,25 @@ func (acks Acks) OneLine() error {
 		}
 	}
 	return nil
+}
+
+// A Failure is an error that a writer saw.
+type Failure struct {
+	Err        error
+	Connecting bool
+}
+
+// Failures are in the order in which they were seen.
+type Failures []Failure
+
+// ReadOnly counts those by which a server said that it is read-only.
+func (fs Failures) ReadOnly() (n int) {
+	for _, f := range fs {
+		if e, ok := errors.AsType[*mysql.MySQLError](f.Err); ok && e.Number == 1290 {
+			n++
+		}
+	}
+	return n
 }
 
 // Median returns the median and the worst of some measurements.

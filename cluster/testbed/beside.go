@@ -2,8 +2,10 @@ package testbed
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"net"
+	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -25,4 +27,15 @@ func Beside(pod *corev1.Pod) Dialer {
 // DialFrom connects to an IP address from a process's network.
 func DialFrom(ctx context.Context, pid int, address string) (net.Conn, error) {
 	return inNetwork(pid, func() (net.Conn, error) { return (&net.Dialer{}).DialContext(ctx, "tcp", address) })
+}
+
+// StartReader leaves a transaction open on a member, with the locks of a query, until the
+// test ends.
+func StartReader(t *testing.T, login Login, pod *corev1.Pod, query string) *sql.Tx {
+	t.Helper()
+	db := Got(login.Open(Beside(pod)))(t)
+	t.Cleanup(func() { _ = db.Close() })
+	tx := Got(db.BeginTx(t.Context(), nil))(t)
+	Got(tx.ExecContext(t.Context(), query))(t)
+	return tx
 }

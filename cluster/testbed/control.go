@@ -15,16 +15,20 @@ import (
 )
 
 // Plan returns the plan in the cluster's record.
-func (m *MariaDB) Plan(ctx context.Context) (plan wire.Plan, err error) {
-	cm := &corev1.ConfigMap{}
-	if err := m.Get(ctx, m.Key(record.Name(m.Base())), cm); err != nil {
-		return plan, err
+func (m *MariaDB) Plan(ctx context.Context) (wire.Plan, error) {
+	_, _, plan, err := m.record(ctx)
+	return plan, err
+}
+
+func (m *MariaDB) record(ctx context.Context) (cm *corev1.ConfigMap, r record.Record, plan wire.Plan, err error) {
+	cm = &corev1.ConfigMap{}
+	if err = m.Get(ctx, m.Key(record.Name(m.Base())), cm); err == nil {
+		r, err = record.Decode(cm.Data)
 	}
-	r, err := record.Decode(cm.Data)
-	if err != nil {
-		return plan, err
+	if err == nil {
+		err = json.Unmarshal(r.Engine, &plan)
 	}
-	return plan, json.Unmarshal(r.Engine, &plan)
+	return cm, r, plan, err
 }
 
 // AwaitSuccessor waits until the record has another primary than old.
@@ -38,13 +42,24 @@ func (m *MariaDB) AwaitSuccessor(ctx context.Context, old string) (plan wire.Pla
 	return plan, err
 }
 
-// AwaitUndamped waits until recent failovers would not hold back another.
-func (m *MariaDB) AwaitUndamped(ctx context.Context) error {
-	plan, err := m.Plan(ctx)
-	if len(plan.Failovers) >= 3 {
-		Pause(ctx, time.Until(plan.Failovers[0].Add(time.Minute)))
-	}
-	return err
+// Undamp takes the recent failovers out of the record, so that they hold back no other.
+// It spares a test the minute that it would have to wait.
+func (m *MariaDB) Undamp(ctx context.Context) error {
+	return Eventually(ctx, func() error {
+		cm, r, plan, err := m.record(ctx)
+		if err != nil || len(plan.Failovers) < 3 || time.Since(plan.Failovers[0]) > time.Minute {
+			return err
+		}
+		next := plan.Next()
+		next.Failovers = next.Failovers[2:]
+		if r.Engine, err = json.Marshal(next); err != nil {
+			return err
+		}
+		if cm.Data, err = r.Encode(); err != nil {
+			return err
+		}
+		return m.Update(ctx, cm)
+	})
 }
 
 // MovePrimary switches over to a pod, unless it is the primary.

@@ -39,18 +39,24 @@ type Load struct {
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
-	mu   sync.Mutex
-	acks []Ack
+	mu       sync.Mutex
+	acks     []Ack
+	failures Failures
 }
 
 // Load starts the writers, and returns once a write has been acknowledged.
 func (m *MariaDB) Load(ctx context.Context, pause time.Duration) (*Load, error) {
+	return m.LoadOf(ctx, writers, pause)
+}
+
+// LoadOf is Load with another number of writers.
+func (m *MariaDB) LoadOf(ctx context.Context, n int, pause time.Duration) (*Load, error) {
 	l, err := m.IdleLoad(ctx)
 	if err != nil {
 		return nil, err
 	}
 	l.pause = pause
-	for range writers {
+	for range n {
 		l.running.Go(func() { l.write(l.ctx, nil) })
 	}
 	return l, l.AwaitWrite(ctx)
@@ -112,11 +118,13 @@ func (l *Load) write(ctx context.Context, dial Dialer) {
 	for ; ctx.Err() == nil; Pause(ctx, Paced) {
 		db, err := l.connect(ctx, dial)
 		if err != nil {
+			l.noteFailure(ctx, Failure{Err: err, Connecting: true})
 			continue
 		}
-		for l.insert(ctx, db) == nil {
+		for err = l.insert(ctx, db); err == nil; err = l.insert(ctx, db) {
 			Pause(ctx, l.pause)
 		}
+		l.noteFailure(ctx, Failure{Err: err})
 		_ = db.Close()
 	}
 }
@@ -139,6 +147,22 @@ func (l *Load) note(a Ack) {
 	defer l.mu.Unlock()
 	a.At = time.Now()
 	l.acks = append(l.acks, a)
+}
+
+func (l *Load) noteFailure(ctx context.Context, f Failure) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if ctx.Err() == nil {
+		l.failures = append(l.failures, f)
+	}
+}
+
+// TakeFailures returns the errors that the writers have seen since its last call.
+func (l *Load) TakeFailures() (seen Failures) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	seen, l.failures = l.failures, nil
+	return seen
 }
 
 // Table is the name of the table that it writes, with its database.

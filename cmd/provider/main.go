@@ -36,9 +36,9 @@ import (
 
 type cli struct {
 	Debug          bool          `help:"Log every reconcile."`
-	LeaderElection bool          `default:"true"  help:"Let one replica act at a time."                          negatable:""`
+	LeaderElection bool          `default:"true"  help:"Let one replica act at a time, but for failovers."                          negatable:""`
 	Namespace      string        `default:"crossplane-system" env:"POD_NAMESPACE" help:"Namespace of the leader's Lease and of the ConfigMap holdfast-egress."`
-	LeaseDuration  time.Duration `default:"8s"    help:"How long a leader that has died delays its successor, and so a failover."`
+	LeaseDuration  time.Duration `default:"8s"    help:"How long a leader that has died delays its successor. A failover does not wait for that."`
 	Poll           time.Duration `default:"1m"    help:"How often a settled resource is looked at, besides its watches."`
 	StatusDelay    time.Duration `default:"5s"    help:"How long a status that only reports progress is held back, to spare Crossplane."`
 	Workers        int           `default:"16"    help:"How many resources of one kind are reconciled at once."`

@@ -108,6 +108,8 @@ type Kind[T resource.Managed] struct {
 	// Watches and Sources wake resources between polls.
 	Watches []Watch
 	Sources []source.Source
+	// Standby, if set, runs the kind's controller in a provider that does not lead too.
+	Standby Standby
 	// Options are applied to the managed reconciler last.
 	Options []managed.ReconcilerOption
 }
@@ -123,12 +125,13 @@ func Setup[T resource.Managed](mgr ctrl.Manager, o Options, k Kind[T]) error {
 	o.Logger = o.Logger.WithValues("controller", name)
 
 	paced := &pacer[T]{Client: mgr.GetClient(), delay: o.StatusDelay, minor: k.Minor}
-	r, err := NewReconciler(Clients{
+	c := Clients{
 		Client:  paced,
 		Live:    limitLists(mgr.GetAPIReader()),
 		Events:  event.NewAPIRecorder(mgr.GetEventRecorderFor(name)), // Crossplane grants providers core Events only.
 		Metrics: o.Metrics,
-	}, o, k)
+	}
+	r, err := NewReconciler(c, o, k)
 	if err != nil {
 		return err
 	}
@@ -144,6 +147,7 @@ func Setup[T resource.Managed](mgr ctrl.Manager, o Options, k Kind[T]) error {
 		Named(name).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: o.Workers,
+			NeedLeaderElection:      new(k.Standby == nil),
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](firstRetry, lastRetry),
 		}).
 		For(k.Object, builder.WithPredicates(resource.DesiredStateChanged()))
@@ -156,5 +160,9 @@ func Setup[T resource.Managed](mgr ctrl.Manager, o Options, k Kind[T]) error {
 	if o.SpreadPolls {
 		r = spreadPolls(o.PollInterval, r)
 	}
-	return b.Complete(paced.around(pollLast(r)))
+	r = paced.around(pollLast(r))
+	if k.Standby != nil {
+		b, r = b.WatchesRawSource(onElection(mgr, k.List)), k.Standby.untilElected(mgr.Elected(), c, o, r)
+	}
+	return b.Complete(r)
 }

@@ -24,7 +24,7 @@ import (
 const listTimeout = 5 * time.Second
 
 // Setup returns a function that registers the metrics with r while a manager is the
-// leader. A standby has no cache to read, and would duplicate every series.
+// leader. A standby would duplicate every series.
 func Setup(r prometheus.Registerer, engines []engine.Descriptor) func(ctrl.Manager, adapter.Options) error {
 	return func(mgr ctrl.Manager, o adapter.Options) error {
 		log := o.Logger

@@ -42,8 +42,8 @@ type Verdict struct {
 	Step *Step
 	// Recheck is when time alone could change the verdict.
 	Recheck time.Duration
-	// Unsure leaves the conditions as they are. It is for the short time in which the
-	// provider waits for a member's first answer, as when it has just started.
+	// Unsure leaves the conditions as they are. It is for a short time, as while the
+	// provider waits for a member's first answer.
 	Unsure bool
 
 	// Unready says why a client cannot do its job, if it cannot.
@@ -115,6 +115,11 @@ func (e *external[T]) Create(context.Context, T) (managed.ExternalCreation, erro
 }
 
 func (e *external[T]) Update(ctx context.Context, mg T) (managed.ExternalUpdate, error) {
+	return managed.ExternalUpdate{}, showRefusal(mg, e.takeSteps(ctx, mg, e.assess))
+}
+
+// takeSteps takes the next step, and each that assess finds after it.
+func (e *external[T]) takeSteps(ctx context.Context, mg T, assess func(context.Context, T) error) error {
 	for n := 0; e.next != nil; n++ {
 		step := e.next
 		err := step.Do(ctx)
@@ -124,7 +129,7 @@ func (e *external[T]) Update(ctx context.Context, mg T) (managed.ExternalUpdate,
 		}
 		e.Metrics.CountStep(e.kind, step.Name, err)
 		if err != nil {
-			return managed.ExternalUpdate{}, err
+			return err
 		}
 		if step.Event != "" {
 			ev := event.Normal(event.Reason(step.Name), step.Event)
@@ -136,11 +141,11 @@ func (e *external[T]) Update(ctx context.Context, mg T) (managed.ExternalUpdate,
 				e.announce(ctx, mg, ev)
 			}
 		}
-		if err := e.assess(ctx, mg); err != nil {
-			return managed.ExternalUpdate{}, showRefusal(mg, err)
+		if err := assess(ctx, mg); err != nil {
+			return err
 		}
 	}
-	return managed.ExternalUpdate{}, nil
+	return nil
 }
 
 func (e *external[T]) assess(ctx context.Context, mg T) error {

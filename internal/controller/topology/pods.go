@@ -81,19 +81,22 @@ func (c *Cluster) patchPod(ctx context.Context, name string, edit func(*corev1.P
 	return pod, nil
 }
 
-// SetRole sets a pod's role label, or removes it. A member with a role has
+// SetRole sets a pod's role label for an epoch, or removes it. A member with a role has
 // caught up, so its volume is no longer stale.
-func (c *Cluster) SetRole(ctx context.Context, name, role string) error {
-	if m := c.member(name); m.Role != role {
-		if _, err := c.patchPod(ctx, name, func(pod *corev1.Pod) {
-			pod.Labels[wellknown.LabelRole] = role
-			if role == "" {
-				delete(pod.Labels, wellknown.LabelRole)
-			}
-		}); err != nil {
+func (c *Cluster) SetRole(ctx context.Context, name, role string, epoch int64) error {
+	if m, before := c.member(name), c.pods[name]; m.Role != role {
+		if err := c.mayWriteFor(ctx, before, epoch); err != nil {
+			return err
+		}
+		pod := before.DeepCopy()
+		meta.AddAnnotations(pod, epochAnnotation(epoch))
+		if pod.Labels[wellknown.LabelRole] = role; role == "" {
+			delete(pod.Labels, wellknown.LabelRole)
+		}
+		if err := c.Client.Patch(ctx, pod, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 			return fmt.Errorf("cannot label pod %s: %w", name, err)
 		}
-		m.Role = role
+		c.pods[name], m.Role = pod, role
 	}
 	if role == "" {
 		return nil

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -27,9 +28,11 @@ type RefusalError condition.Finding
 func (r RefusalError) Error() string { return r.Message }
 
 // readRecord reads past the cache, because every step depends on the record.
-func (c *Cluster) readRecord(ctx context.Context) error {
+func (c *Cluster) readRecord(ctx context.Context) error { return c.readRecordFrom(ctx, c.Live) }
+
+func (c *Cluster) readRecordFrom(ctx context.Context, r client.Reader) error {
 	cm, name := &corev1.ConfigMap{}, record.Name(c.Key.Name)
-	err := c.Live.Get(ctx, c.key(name), cm)
+	err := r.Get(ctx, c.key(name), cm)
 	if kerrors.IsNotFound(err) {
 		return nil
 	}

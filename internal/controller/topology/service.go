@@ -27,6 +27,8 @@ type Route struct {
 	// IgnoreReadiness is for a selector that names one pod. The topology knows
 	// sooner than a probe, and a stopping pod must serve until it is relieved.
 	IgnoreReadiness bool
+	// Epoch, unless it is zero, is the one for which such a selector was decided.
+	Epoch int64
 }
 
 // Service returns a Service of the cluster, or nil if it does not exist.
@@ -62,6 +64,11 @@ func (c *Cluster) Routed(r Route) bool {
 
 // Route puts a route in force, in one write.
 func (c *Cluster) Route(ctx context.Context, r Route) error {
+	if before := c.services[r.Name]; before != nil {
+		if err := c.mayWriteFor(ctx, before, r.Epoch); err != nil {
+			return err
+		}
+	}
 	s := c.render(r)
 	if err := c.Put(ctx, s); err != nil {
 		return fmt.Errorf("cannot write Service %s: %w", r.Name, err)
@@ -75,7 +82,7 @@ func (c *Cluster) render(r Route) *corev1.Service {
 	if s == nil {
 		s = &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: c.Key.Namespace, Name: r.Name}}
 	}
-	c.owner.ApplyMetadata(s, c.Spec.Labels, kube.Merge(c.Spec.Annotations, r.Annotations))
+	c.owner.ApplyMetadata(s, c.Spec.Labels, kube.Merge(c.Spec.Annotations, r.Annotations, epochAnnotation(r.Epoch)))
 	port := corev1.ServicePort{Name: r.PortName, Protocol: corev1.ProtocolTCP, Port: r.Port, TargetPort: intstr.FromInt32(r.TargetPort)}
 	s.Spec.Type = cmp.Or(r.Type, corev1.ServiceTypeClusterIP)
 	if len(s.Spec.Ports) > 0 && s.Spec.Type != corev1.ServiceTypeClusterIP {

@@ -59,8 +59,12 @@ func (k Kind[T]) Controller(cache client.Reader) adapter.Kind[T] {
 		spec, _ := mg.Topology()
 		return slices.Contains(budgets(*spec), o.GetName())
 	})
+	var standbyPass adapter.Standby
+	if engine, ok := k.Engine.(Standby[T]); ok {
+		standbyPass = (&standby[T]{Kind: k, engine: engine}).pass
+	}
 	return adapter.Kind[T]{
-		Object: k.Object, List: k.List,
+		Object: k.Object, List: k.List, Standby: standbyPass,
 		External: func(c adapter.Clients) managed.TypedExternalClient[T] {
 			return &external[T]{Clients: c, kind: k.Name, engine: k.Engine, waker: k.Waker}
 		},

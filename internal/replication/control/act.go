@@ -36,7 +36,7 @@ func (s Snapshot) act(ctx context.Context, c *topology.Cluster, send Sender, a A
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Roles)) {
-		errs = append(errs, c.SetRole(ctx, name, a.Roles[name]))
+		errs = append(errs, c.SetRole(ctx, name, a.Roles[name], s.Plan.TermEpoch()))
 	}
 	return errors.Join(errs...)
 }
@@ -49,10 +49,11 @@ func (s Snapshot) services(r Routes) []topology.Route {
 		// With no primary this selects nothing, since no pod has an empty name.
 		Selector: map[string]string{wellknown.LabelStatefulSet: set, appsv1.StatefulSetPodNameLabel: r.Primary},
 	}
+	primary.Epoch = r.Epoch
 	read := primary
 	read.RoleService = s.Want.ReadService
 	if !r.ReadPrimary {
-		read.IgnoreReadiness = false
+		read.IgnoreReadiness, read.Epoch = false, 0
 		read.Selector = map[string]string{wellknown.LabelStatefulSet: set, wellknown.LabelRole: roleReplica}
 	}
 	return []topology.Route{primary, read}

@@ -16,7 +16,7 @@ const (
 	FailingOver
 	// PrimaryLost has a primary that is known to be unable to serve.
 	PrimaryLost
-	// SwitchingOver has the primary closing for writes, so that a replica can take over.
+	// SwitchingOver has the Service moving to a replica, and then the primary closing for writes.
 	SwitchingOver
 	// PrimaryUnreachable has a primary that does not answer, and may still be serving.
 	PrimaryUnreachable
@@ -35,7 +35,7 @@ func (s Snapshot) ClusterState() ClusterState {
 		return PrimaryLost
 	case !s.primaryRuns() && !s.primaryHasSteppedDown():
 		return PrimaryUnreachable
-	case s.Plan.Phase == wire.SwitchingOver:
+	case s.Plan.Switchover != nil:
 		return SwitchingOver
 	}
 	return Serving
@@ -68,7 +68,7 @@ func (s Snapshot) securePrimary() Decision {
 	case PrimaryUnreachable:
 		return s.awaitPrimary()
 	case SwitchingOver:
-		return s.completeSwitchover()
+		return s.continueSwitchover()
 	default:
 		return Decision{}
 	}

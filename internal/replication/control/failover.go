@@ -114,20 +114,46 @@ func (s Snapshot) chooseSuccessor() Decision {
 	if held != "" || s.missingProof() != "" {
 		return s.withoutSafeFailover()
 	}
-	if !s.isFenced() {
-		return s.awaitSafeFailover(fmt.Sprintf("Replacing the primary %s.", old.Name))
-	}
-	need := s.neededPosition()
-	ready := s.membersWhere(func(m Member) bool { return s.isCandidate(m) && s.hasAppliedPlan(m) && m.Applied.Seq >= need })
-	if len(ready) == 0 {
-		return s.awaitSafeFailover(fmt.Sprintf("Replacing the primary %s: waiting for a replica to apply all that it has received.", old.Name))
+	ready := s.membersWhere(func(m Member) bool { return s.hasAppliedEnough(m) && s.hasAppliedPlan(m) })
+	if !s.isFenced() || len(ready) == 0 {
+		return s.awaitSafeFailover()
 	}
 	successor := s.best(ready)
 	return recordPlan(adapter.OutcomeFailedOver, s.promote(successor, false), "%s has replaced %s as the primary. It has every acknowledged write.", successor.Name, old.Name)
 }
 
+// hasAppliedEnough reports whether a member could be promoted, by what the witnesses have reported so far.
+func (s Snapshot) hasAppliedEnough(m Member) bool {
+	return s.isCandidate(m) && m.Applied.Seq >= s.neededPosition()
+}
+
+// progress says what a safe failover waits for. stuck says that waiting may not be enough.
+func (s Snapshot) progress() (message string, stuck bool) {
+	message, need := "Replacing the primary "+s.Plan.Primary.Name, s.neededPosition()
+	cannotFence := func(m Member) bool {
+		return s.isWitness(m) && !s.hasAppliedPlan(m) && (!m.responsive() || m.Error != "")
+	}
+	if m, ok := s.FirstMember(cannotFence); ok && !s.isFenced() {
+		return fmt.Sprintf("%s: %s has not stopped receiving.", message, m.Name), true
+	}
+	if s.anyMember(s.hasAppliedEnough) {
+		// Only an exemption from the lease has no end.
+		return message + ".", s.Plan.LeaseExemption != 0 && s.oldPrimaryMayAnswer()
+	}
+	applying := s.membersWhere(func(m Member) bool {
+		return s.isCandidate(m) && m.Received.Seq >= need && !m.ApplierStopped && !m.Stalled
+	})
+	if len(applying) == 0 {
+		return message + ": no replica that has every write can apply it.", true
+	}
+	m := s.best(applying)
+	return fmt.Sprintf("%s: %s has every write, and is applying them. It is at %s of %s.",
+		message, m.Name, s.Driver.Describe(m.Applied), s.Driver.Describe(m.Received)), false
+}
+
 // awaitSafeFailover is for a failover that can be proved safe, and has no successor ready yet.
-func (s Snapshot) awaitSafeFailover(progress string) Decision {
+func (s Snapshot) awaitSafeFailover() Decision {
+	progress, stuck := s.progress()
 	elapsed := s.Now.Sub(s.Plan.Began)
 	switch {
 	case elapsed < resumeAfter:
@@ -136,8 +162,10 @@ func (s Snapshot) awaitSafeFailover(progress string) Decision {
 		return s.resume()
 	case s.Plan.Consent == wire.ConsentLoss && elapsed > acceptLossAfter:
 		return s.acceptLoss()
+	case stuck:
+		progress += s.howToAcceptLoss()
 	}
-	return wait(wellknown.ReasonFailingOver, "%s%s", progress, s.howToAcceptLoss()).After(time.Second)
+	return wait(wellknown.ReasonFailingOver, "%s", progress).After(time.Second)
 }
 
 // withoutSafeFailover is for a fenced primary that no replica may replace.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"holdfast.dev/holdfast/internal/controller/disruption"
-	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // A restart is a member that is marked to go down, in its cluster.
@@ -81,7 +80,7 @@ func aReplicaCanTakeOver(r restart) (bool, string) {
 	if !r.IsPrimary(r.it) || !r.hasRelief() {
 		return true, ""
 	}
-	return r.Plan.Phase == wire.SwitchingOver || len(r.switchoverTargets()) > 0,
+	return r.Plan.Switchover != nil || len(r.switchoverTargets()) > 0,
 		"it is the primary, and no replica is attached and close enough behind to take over."
 }
 

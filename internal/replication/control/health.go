@@ -87,7 +87,7 @@ func (s Snapshot) serving() bool {
 	}
 	p := s.Primary()
 	switch {
-	case s.Routes.Primary != p.Name:
+	case s.Routes.Primary != p.Name && !s.Plan.SwitchesOverTo(s.Routes.Primary):
 		return false
 	case !p.Answers:
 		return s.anyMember(s.isReplicating)
@@ -163,7 +163,7 @@ func (s Snapshot) risks() condition.Findings {
 			out.Addf("WritesUnreplicated", "The primary acknowledges writes without a replica. Until one has caught up, losing it would lose data.")
 		}
 	}
-	out.Add(s.backlog(), s.restoreFailure())
+	out.Add(s.slowFailover(), s.backlog(), s.restoreFailure())
 	for _, m := range s.AllMembers() {
 		switch fault := s.fault(m); {
 		case fault != "":
@@ -181,6 +181,16 @@ func (s Snapshot) risks() condition.Findings {
 		}
 	}
 	return out
+}
+
+// slowFailover warns while no replica could be promoted at once.
+func (s Snapshot) slowFailover() *condition.Finding {
+	replicas := s.membersWhere(s.isSyncReplica)
+	if !s.primaryRuns() || !all(replicas, func(m Member) bool { return m.SlowToApply }) {
+		return nil
+	}
+	return condition.Findingf("FailoverWouldBeSlow", "Every replica takes seconds to apply the primary's writes, and a failover would wait for one to catch up. "+
+		"Write in smaller transactions, give every table a primary key, or give the members more resources.")
 }
 
 // isMissingReplica leaves out the time of a planned restart or removal.

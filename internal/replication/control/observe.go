@@ -29,7 +29,6 @@ func Observe(ctx context.Context, c *topology.Cluster, d Driver, want Spec, agen
 	if from := want.Backups.RestoreFrom; from != nil && s.Plan == nil {
 		s.Places.From, s.Places.FromError = secrets.Locate(ctx, c.Live, c.Key.Namespace, from.Destination)
 	}
-	s.Orders = wire.Orders{Plan: s.Plan, Settings: want.Settings, LeaseWaived: waivesLease(s.Plan), Backup: s.backupOrders()}
 
 	primary, err1 := c.Service(ctx, want.PrimaryService.Name)
 	read, err2 := c.Service(ctx, want.ReadService.Name)
@@ -37,11 +36,27 @@ func Observe(ctx context.Context, c *topology.Cluster, d Driver, want Spec, agen
 		return s, err
 	}
 	if primary != nil {
-		s.Routes.Primary = primary.Spec.Selector[appsv1.StatefulSetPodNameLabel]
+		s.Routes.Primary, s.Routes.Epoch = primary.Spec.Selector[appsv1.StatefulSetPodNameLabel], topology.EpochOf(primary)
+		s.ServiceAddress = net.JoinHostPort(primary.Spec.ClusterIP, strconv.Itoa(int(want.PrimaryService.Port)))
 	}
 	s.Routes.ReadPrimary = read != nil && read.Spec.Selector[appsv1.StatefulSetPodNameLabel] != ""
 	s.Routes.Drifted = slices.ContainsFunc(s.services(s.Routes), func(r topology.Route) bool { return !c.Routed(r) })
+	s.Orders = s.WantedOrders()
 	return s, nil
+}
+
+// WantedOrders returns the orders for every agent, with no digests.
+func (s Snapshot) WantedOrders() wire.Orders {
+	o := wire.Orders{Plan: s.Plan, Settings: s.Want.Settings, LeaseWaived: waivesLease(s.Plan), Backup: s.backupOrders()}
+	if s.Plan == nil {
+		return o
+	}
+	if s.Plan.Switchover != nil {
+		o.Service = s.ServiceAddress
+	}
+	o.DrainFirst = s.Plan.Phase == wire.Fencing && !s.anyMember(s.hasAppliedEnough)
+	o.ReplicaServesReads = s.Primary().Role != roleReplica && s.anyMember(func(m Member) bool { return m.Role == roleReplica && s.isSyncReplica(m) })
+	return o
 }
 
 // Contacts returns an engine's contacts as this package reads them, and the engine's own

@@ -20,6 +20,8 @@ type Routes struct {
 	Primary string
 	// ReadPrimary has the read Service lead there too.
 	ReadPrimary bool
+	// Epoch is that of the term for which they were set. It is stored on the Services.
+	Epoch int64
 	// Drifted says that something else about a Service is not as it should be.
 	Drifted bool
 }
@@ -36,7 +38,7 @@ func (s Snapshot) publish() Decision {
 		}
 	}
 	if a.Routes == nil && a.Deliver == nil {
-		return Decision{}
+		return Decision{Recheck: s.hurryLeft()}
 	}
 	return Decision{Name: stepPublish, Action: a}
 }
@@ -46,7 +48,9 @@ func (s Snapshot) recipients() []Member {
 	if s.Plan == nil {
 		return s.founders()
 	}
-	return s.membersWhere(func(m Member) bool { return m.Answers && !s.isForeign(m) && !s.awaitsAdmission(m) })
+	return s.membersWhere(func(m Member) bool {
+		return m.Answers && !s.isForeign(m) && !s.awaitsAdmission(m) && !s.canWaitForPlan(m)
+	})
 }
 
 // awaitsAdmission reports whether a member is newly listed, and the primary has yet to
@@ -54,6 +58,10 @@ func (s Snapshot) recipients() []Member {
 // it would drop what it has received and not applied, which matters if the primary fails.
 func (s Snapshot) awaitsAdmission(m Member) bool {
 	if s.Plan.Phase != wire.Serving || !s.isSyncReplica(m) {
+		return false
+	}
+	if waitsByItself := m.KnowsLeases && s.Primary().KnowsLeases; waitsByItself && m.Applied == m.Received {
+		// It has nothing to drop, and gets ready while the primary does.
 		return false
 	}
 	listed, _ := s.Plan.SyncReplica(m.Name)
@@ -70,9 +78,27 @@ func (s Snapshot) awaitsAdmission(m Member) bool {
 // cannot acknowledge, and a second change would wait for kube-proxy's next sync.
 func (s Snapshot) wantedRoutes() Routes {
 	if s.Plan == nil {
-		return Routes{Primary: s.Routes.Primary, ReadPrimary: s.Routes.ReadPrimary}
+		return Routes{Primary: s.Routes.Primary, ReadPrimary: s.Routes.ReadPrimary, Epoch: s.Routes.Epoch}
 	}
-	return Routes{Primary: s.Plan.Primary.Name, ReadPrimary: s.Plan.Mode == wire.SingleMember}
+	r := Routes{Primary: s.Plan.Primary.Name, ReadPrimary: s.Plan.Mode == wire.SingleMember, Epoch: s.Plan.TermEpoch()}
+	if s.leadsToTarget() {
+		r.Primary = s.Plan.Switchover.To
+	}
+	return r
+}
+
+// leadsToTarget reports whether the Service goes ahead of a switchover. It does once the
+// target holds new clients, and has left the read Service.
+func (s Snapshot) leadsToTarget() bool {
+	if s.Plan.Switchover == nil {
+		return false
+	}
+	to, underWay := s.member(s.Plan.Switchover.To), s.ClusterState() == SwitchingOver
+	if s.Routes.Primary == to.Name {
+		return underWay || s.Primary().untried()
+	}
+	holdsClients := to.KnowsLeases && s.hasAppliedPlan(to) && to.DroppingClients
+	return underWay && holdsClients && to.Role != roleReplica
 }
 
 // role returns the label that a member should have.
@@ -100,7 +126,7 @@ func (s Snapshot) role(m Member) string {
 // label keeps the role labels, by which the read Service selects.
 func (s Snapshot) label() Decision {
 	var d Decision
-	if s.Plan == nil {
+	if s.Plan == nil || s.isOpening() {
 		return d
 	}
 	roles := map[string]string{}

@@ -20,6 +20,8 @@ type Snapshot struct {
 	Agents map[string]Contact
 	// Routes are the ones in force.
 	Routes Routes
+	// ServiceAddress is the primary's Service's, inside the cluster.
+	ServiceAddress string
 	// Places are the destinations in Want.Backups, with their Secrets read.
 	Places Places
 	// ShownUnreachable names the members that the status already shows as not answering.

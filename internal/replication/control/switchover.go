@@ -87,16 +87,51 @@ func (s Snapshot) switchoverTargets() []Member {
 	return out
 }
 
+// beginSwitchover announces one, so that the Service moves before writes stop. An agent of
+// the first release can neither hold clients nor watch the Service, so it is not waited for.
 func (s Snapshot) beginSwitchover(to Member, token string) Decision {
 	next := s.Plan.Next()
-	next.Phase, next.Began, next.Switchover = wire.SwitchingOver, stamp(s.Now), &wire.Switchover{To: to.Name, Token: token}
+	next.Began, next.Switchover = stamp(s.Now), &wire.Switchover{To: to.Name, Token: token}
+	if !to.KnowsLeases || !s.Primary().KnowsLeases {
+		return s.closePrimary(next)
+	}
+	return Decision{Name: "AnnouncedSwitchover", Action: Action{Plan: next}}
+}
+
+func (s Snapshot) closePrimary(next *wire.Plan) Decision {
+	next.Phase, next.Began = wire.SwitchingOver, stamp(s.Now)
 	return Decision{Name: "HandingOver", Action: Action{Plan: next}}
+}
+
+func (s Snapshot) continueSwitchover() Decision {
+	to := s.member(s.Plan.Switchover.To)
+	switch {
+	case !s.isSyncReplica(to) && !to.untried():
+		return s.giveUpSwitchover(to.Name + " went away")
+	case s.Plan.Phase == wire.Serving:
+		return s.awaitService(to)
+	}
+	return s.completeSwitchover(to)
+}
+
+// awaitService lets the primary serve until the clients that it disconnects would find the target.
+func (s Snapshot) awaitService(to Member) Decision {
+	elapsed := s.Now.Sub(s.Plan.Began)
+	if !s.hasAppliedPlan(to) && elapsed > switchoverDeadline {
+		return s.giveUpSwitchover(to.Name + " did not get ready in time")
+	}
+	sawMove := func(m Member) bool { return s.hasAppliedPlan(m) && m.ServiceMoved }
+	moved := s.Routes.Primary == to.Name && (sawMove(s.Primary()) || sawMove(to))
+	if moved || elapsed > wire.RoutePatience {
+		return s.closePrimary(s.Plan.Next())
+	}
+	return wait("SwitchingOver", "Moving the primary from %s to %s, once its Service has moved.", s.Plan.Primary.Name, to.Name).After(time.Second)
 }
 
 // completeSwitchover promotes the target once the primary has closed for writes and the
 // target has its last transaction. That is the whole proof, so no other replica is waited for.
-func (s Snapshot) completeSwitchover() Decision {
-	p, to, token := s.Primary(), s.member(s.Plan.Switchover.To), s.Plan.Switchover.Token
+func (s Snapshot) completeSwitchover(to Member) Decision {
+	p, token := s.Primary(), s.Plan.Switchover.Token
 	closed := s.hasAppliedPlan(p) && !p.Writable
 	if s.Driver.DemotionRestarts {
 		// Its shutdown may still write to the log.
@@ -110,16 +145,17 @@ func (s Snapshot) completeSwitchover() Decision {
 		return answering(wellknown.ActionSwitchover, token, recordPlan("SwitchedOver", next, "%s has taken over from %s as the primary.", to.Name, p.Name))
 	}
 
-	left := switchoverDeadline - s.Now.Sub(s.Plan.Began)
-	why := to.Name + " did not catch up in time"
-	switch {
-	case !s.isSyncReplica(to) && !to.untried():
-		why = to.Name + " went away"
+	switch left := switchoverDeadline - s.Now.Sub(s.Plan.Began); {
 	case left > 0:
 		return wait("SwitchingOver", "Moving the primary from %s to %s.", p.Name, to.Name).After(left)
 	case !s.hasAppliedPlan(p):
-		why = "the primary's running statements did not finish in time"
+		return s.giveUpSwitchover("the primary's running statements did not finish in time")
 	}
+	return s.giveUpSwitchover(to.Name + " did not catch up in time")
+}
+
+func (s Snapshot) giveUpSwitchover(why string) Decision {
+	p, token := s.Primary(), s.Plan.Switchover.Token
 	// A primary that has shut down for the switchover now counts as lost, and is resumed or replaced.
 	next := s.Plan.Next()
 	next.Phase, next.Began, next.Switchover, next.Retry = wire.Serving, stamp(s.Now), nil, stamp(s.Now.Add(switchoverRetry))

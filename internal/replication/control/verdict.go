@@ -30,24 +30,14 @@ func (s Snapshot) Assess(mg Resource, c *topology.Cluster, send Sender) topology
 	wasReady := mg.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue
 	newest, alike := s.versions()
 	v := topology.Verdict{
-		Recheck: d.Recheck, Newest: newest, Unsure: s.unsure(wasReady), Unready: s.Unready(wasReady),
+		Recheck: d.Recheck, Newest: newest, Unsure: s.unsure(wasReady) || s.hurryLeft() > 0, Unready: s.Unready(wasReady),
 		Risks: s.risks(), Refusals: s.refusals(), NodeRisk: s.nodeRisk, Needed: s.whyNeeded,
 		CannotStart: names(s.membersWhere(s.cannotStart)),
 	}
 	v.Waits.Add(d.Wait)
 	v.Waits = append(v.Waits, s.Waits()...)
 
-	v.Step = d.Step(c, func(ctx context.Context, a Action) error {
-		err := s.act(ctx, c, send, a)
-		if f, ok := s.failoverEndedBy(d); ok && err == nil {
-			c.Metrics.CountFailover(mg.Kind, c.Key, f)
-		}
-		return err
-	})
-	if v.Step != nil {
-		v.Step.Announce = s.returnsToServing(d)
-	}
-
+	v.Step = s.stepFor(mg.Kind, c, send, d)
 	if v.Unsure {
 		return v
 	}
@@ -63,6 +53,27 @@ func (s Snapshot) Assess(mg Resource, c *topology.Cluster, send Sender) topology
 	*mg.Backups = s.backups().Observation(*mg.Backups, s.window())
 	s.backups().Show(mg.Kind, mg.Resource, *mg.Backups, s.backupTroubles())
 	return v
+}
+
+// AssessAsStandby decides for the provider that does not lead. It reports nothing.
+func (s Snapshot) AssessAsStandby(kind string, c *topology.Cluster, send Sender) topology.Verdict {
+	c.Metrics.KnowCluster(kind, c.Key, s.lastFailover())
+	d := DecideAsStandby(s)
+	return topology.Verdict{Step: s.stepFor(kind, c, send, d), Recheck: d.Recheck}
+}
+
+func (s Snapshot) stepFor(kind string, c *topology.Cluster, send Sender, d Decision) *topology.Step {
+	step := d.Step(c, func(ctx context.Context, a Action) error {
+		err := s.act(ctx, c, send, a)
+		if f, ok := s.failoverEndedBy(d); ok && err == nil {
+			c.Metrics.CountFailover(kind, c.Key, f)
+		}
+		return err
+	})
+	if step != nil {
+		step.Announce = s.returnsToServing(d)
+	}
+	return step
 }
 
 func (s Snapshot) shownMembers() (o v1alpha1.TopologyObservation) {

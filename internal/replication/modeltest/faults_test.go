@@ -24,6 +24,8 @@ func (w *world) fault() {
 		{"cut from its peers", 1, func() { n.isolated = true }},
 		{"cut from the providers", 1, func() { n.hidden = true }},
 		{"slow applier", 2, func() { n.slow = true }},
+		{"a provider pauses", 2, func() { w.leaders[w.rand.IntN(len(w.leaders))].paused = true }},
+		{"late proxies", 1, func() { w.lateProxies = true }},
 		{"heal", 8, w.heal},
 		{"switchover", 3, func() { w.tokens[wellknown.ActionSwitchover] = v1alpha1.Token{Value: fmt.Sprint(w.next())} }},
 		{"roll", 2, func() {
@@ -55,6 +57,10 @@ func (w *world) fault() {
 }
 
 func (w *world) heal() {
+	w.lateProxies = false
+	for i := range w.leaders {
+		w.leaders[i].paused = false
+	}
 	for _, n := range w.nodes {
 		n.isolated, n.hidden, n.slow = false, false, false
 	}

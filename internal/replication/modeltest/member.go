@@ -27,10 +27,11 @@ type node struct {
 	name string
 	disk *disk
 	// uid is empty while there is no pod.
-	uid      string
-	role     string
-	mark     disruption.Mark
-	outdated bool
+	uid       string
+	role      string
+	roleEpoch int64
+	mark      disruption.Mark
+	outdated  bool
 	// isolated cuts it off from the other members, and hidden from the providers.
 	isolated, hidden bool
 	// slow keeps the applier from running.
@@ -84,7 +85,7 @@ func (w *world) crash(n *node) {
 func (w *world) replacePod(n *node) {
 	w.crash(n)
 	n.uid, n.run, n.orders = fmt.Sprint("uid", w.next()), fmt.Sprint("run", w.next()), wire.Orders{}
-	n.role, n.mark, n.outdated = "", disruption.Mark{}, false
+	n.role, n.roleEpoch, n.mark, n.outdated = "", 0, disruption.Mark{}, false
 	n.leaseState = leaseState{granted: map[string]time.Time{}}
 	if w.traits.WitnessSurvivesRestart {
 		n.promised = w.now.Add(wire.LeasePromise)
@@ -146,6 +147,8 @@ func (w *world) work(n *node) {
 			d.seeded, n.listing, n.source, n.backlog, n.received, n.receiving = true, listing.ID, plan.Primary.Name, nil, last(d.log), true
 		}
 		n.obeyed = plan.Serial
+	case plan.Phase == wire.Fencing && n.orders.DrainFirst && len(n.backlog) > 0:
+		// It goes on receiving, and so acknowledging.
 	default:
 		n.waitsForAcks, n.receiving, d.led, n.obeyed = false, false, 0, plan.Serial
 	}
@@ -281,9 +284,11 @@ func (w *world) report(n *node) *wire.Status {
 	case plan.IsPrimary(n.identity()):
 		s.Writable, s.HasReplica, s.Accounts = n.writable, w.followed(n), n.orders.AccountsDigest
 		s.CommitsBlocked = n.waiting() && !s.HasReplica
+		s.ServiceMoved = plan.SwitchesOverTo(w.proxied)
 	case plan.IsSyncReplica(n.identity()):
 		s.Connected = w.attached(n) && w.node(n.source).process == plan.Primary.Process
 		s.NoHeartbeat, s.Detached, s.Lagging = !s.Connected, !s.Connected && w.rand.IntN(4) == 0, n.slow
+		s.DroppingClients = plan.SwitchesOverTo(n.name) && n.obeyed == plan.Serial
 	}
 	if n.broken {
 		s.Broken = "diverged"

@@ -57,6 +57,9 @@ func (m *Members) Give(name string, o wire.Orders) {
 	m.w.take(m.w.node(name), o)
 }
 
+// Route has the primary's Service lead to a member.
+func (m *Members) Route(name string) { m.w.proxied = name }
+
 // Crash kills a member's server.
 func (m *Members) Crash(name string) { m.w.crash(m.w.node(name)) }
 

@@ -65,7 +65,7 @@ func (w *world) checkRecovered() {
 	before := len(w.acknowledged)
 	w.write(primary)
 	st := w.settle()
-	s := w.snapshot(&w.leaders[0])
+	s := w.leaders[0].seen
 	switch {
 	case len(w.acknowledged) <= before:
 		w.violate("a write is not acknowledged at the end: %+v", st.Wait)
@@ -114,7 +114,10 @@ func TestNoHistoryLosesAnAcknowledgedWrite(t *testing.T) {
 				}
 			}
 			t.Log(seen)
-			for _, name := range []string{"FailedOver", "Resumed", "SwitchedOver", "SwitchoverFailed", "AcceptedDataLoss", "ReleaseMember", "clone", "refusal", "exemption"} {
+			for _, name := range []string{
+				"FailedOver", "Resumed", "SwitchedOver", "SwitchoverFailed", "AcceptedDataLoss", "ReleaseMember", "clone", "refusal", "exemption",
+				"standby Fencing", "standby FailedOver", "standby SwitchedOver", "standby Publish",
+			} {
 				if seen[name] < int(c.seeds/100) {
 					t.Errorf("the histories reach %s only %d times", name, seen[name])
 				}
@@ -160,9 +163,7 @@ func TestAnOldOrMissingRecordIsRebuilt(t *testing.T) {
 
 		// The provider starts afresh, and so may the members, in any order.
 		w.plan, w.version = old, w.version+1
-		for i := range w.leaders {
-			w.leaders[i] = leader{contacts: map[string]control.Contact{}}
-		}
+		w.restartProviders()
 		for _, n := range w.nodes[:3] {
 			n.isolated = w.rand.IntN(3) == 0
 			n.hidden = n.isolated
@@ -187,5 +188,46 @@ func TestTheModelCatchesAPromotionWithinALease(t *testing.T) {
 	t.Parallel()
 	if !someHistoryShows("answers clients", 500, func(w *world) { w.brokenPromises = true }) {
 		t.Error("no history had a stale primary, though no replica kept its promise")
+	}
+}
+
+func TestTheModelCatchesARouteWithNoEpoch(t *testing.T) {
+	t.Parallel()
+	if !someHistoryShows("pointed back", 2000, func(w *world) { w.unstamped = true }) {
+		t.Error("no slow provider pointed the Service back, though nothing stopped it")
+	}
+}
+
+// The leader dies at every point of a failover and of a switchover, and never has a successor.
+func TestTheStandbyFinishesWhatTheLeaderLeaves(t *testing.T) {
+	t.Parallel()
+	for name, begin := range map[string]func(w *world, primary *node){
+		"a crash":     func(w *world, primary *node) { w.crash(primary) },
+		"a lost node": func(_ *world, primary *node) { primary.isolated, primary.hidden = true, true },
+		"a switchover": func(w *world, _ *node) {
+			w.tokens[wellknown.ActionSwitchover] = v1alpha1.Token{Value: "now"}
+			w.decide(&w.leaders[0])
+			w.act(&w.leaders[0])
+		},
+	} {
+		for seed := range uint64(200) {
+			w := newWorld(volatile, seed)
+			w.wanted, w.bestEffort, w.leaders[1].paused, w.leaders[2].paused = 3, false, true, true
+			w.settle()
+			old := w.node(w.plan.Primary.Name)
+			begin(w, old)
+			for range 4 * seed {
+				w.turn()
+			}
+			w.settleBy(&w.leaders[2])
+
+			primary, before := w.node(w.routes.Primary), len(w.acknowledged)
+			w.write(primary)
+			w.settleBy(&w.leaders[2])
+			if len(w.acknowledged) == before || !w.plan.IsSettled() || w.plan.Epoch == 1 && w.plan.Notice == nil || primary.role == "replica" {
+				w.violate("after %s, %s (%q) acknowledges no write under %+v", name, primary.name, primary.role, w.plan)
+			}
+			w.mustHold(t, seed)
+		}
 	}
 }

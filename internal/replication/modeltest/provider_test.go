@@ -27,17 +27,13 @@ func (w *world) hear(l *leader, n *node) {
 func (w *world) snapshot(l *leader) control.Snapshot {
 	s := control.Snapshot{
 		State: topology.State{
-			Now: w.now, Record: w.record, BudgetHeld: w.budget, BudgetClosed: w.budget,
+			Now: w.now, Record: l.read.record, BudgetHeld: w.budget, BudgetClosed: w.budget,
 			Spec: v1alpha1.TopologyParameters{Tokens: w.tokens, StatefulSets: []v1alpha1.MemberSet{{Name: "m", Replicas: int32(w.wanted)}}},
 		},
 		Driver: control.Driver{
 			Traits: w.traits, Series: func(string) string { return "v1" }, Describe: func(p wire.Position) string { return fmt.Sprint(p) },
 		},
-		Want: control.Spec{BestEffort: w.bestEffort}, Plan: w.plan, Routes: w.routes, Agents: map[string]control.Contact{},
-		Orders: wire.Orders{Plan: w.plan},
-	}
-	if w.plan != nil {
-		s.Orders.Digest = fmt.Sprint(w.version, "/", w.plan.Serial)
+		Want: control.Spec{BestEffort: w.bestEffort}, Plan: l.read.plan, Routes: w.routes, Agents: map[string]control.Contact{},
 	}
 	for i, n := range w.nodes[:max(w.size, w.wanted)] {
 		s.Members = append(s.Members, topology.Member{
@@ -45,12 +41,48 @@ func (w *world) snapshot(l *leader) control.Snapshot {
 		})
 		s.Agents[n.name] = l.contacts[n.name]
 	}
+	if s.Orders = s.WantedOrders(); s.Plan != nil {
+		s.Orders.Digest = fmt.Sprint(l.read.version, "/", s.Plan.Serial, s.Orders.DrainFirst)
+	}
 	return s
 }
 
+func (w *world) readRecord(l *leader) { l.read = storedRecord{w.record, w.plan, w.version} }
+
+// decide reads the Services and the pods afresh. The standby may keep an old record, as after
+// a pause between two reads. That is the worst case: its compare-and-swap on them succeeds.
 func (w *world) decide(l *leader) {
-	l.seen, l.version = w.snapshot(l), w.version
-	l.pending = control.Decide(l.seen)
+	if !l.standby || l.read.plan == nil || w.rand.IntN(3) > 0 {
+		w.readRecord(l)
+	}
+	l.seen = w.snapshot(l)
+	if l.standby {
+		l.pending = control.DecideAsStandby(l.seen)
+	} else {
+		l.pending = control.Decide(l.seen)
+	}
+}
+
+// mayWriteFor is topology's check of the epoch on a Service or a pod.
+func (w *world) mayWriteFor(l *leader, stored, epoch int64) bool {
+	return stored <= epoch || l.read.version == w.version || w.unstamped
+}
+
+func (w *world) route(l *leader, r control.Routes) {
+	if w.routes != l.seen.Routes || !w.mayWriteFor(l, w.routes.Epoch, r.Epoch) {
+		return
+	}
+	if r.Epoch < w.routes.Epoch && r.Epoch < w.plan.TermEpoch() {
+		w.violate("the Service is pointed back, from %+v to %+v", w.routes, r)
+	}
+	w.routes = r
+}
+
+func (w *world) label(l *leader, name, role string) {
+	n, epoch := w.node(name), l.seen.Plan.TermEpoch()
+	if seen, _ := l.seen.Member(name); seen.UID == n.uid && seen.Role == n.role && w.mayWriteFor(l, n.roleEpoch, epoch) {
+		n.role, n.roleEpoch = role, epoch
+	}
 }
 
 func (w *world) act(l *leader) {
@@ -58,10 +90,13 @@ func (w *world) act(l *leader) {
 	l.pending = control.Decision{}
 	recordsMove := st.Move != nil && slices.Contains([]topology.MoveKind{topology.Begin, topology.Finish}, st.Move.Kind)
 	swaps := st.Action.Plan != nil || recordsMove
-	if conflicts := swaps && l.version != w.version; conflicts || !st.Acts() {
+	if conflicts := swaps && l.read.version != w.version; conflicts || !st.Acts() {
 		return
 	}
 	w.count[st.Name]++
+	if l.standby {
+		w.count["standby "+st.Name]++
+	}
 	if swaps {
 		w.version++
 	}
@@ -79,10 +114,10 @@ func (w *world) act(l *leader) {
 		}
 	}
 	if st.Action.Routes != nil {
-		w.routes = *st.Action.Routes
+		w.route(l, *st.Action.Routes)
 	}
 	for name, role := range st.Action.Roles {
-		w.node(name).role = role
+		w.label(l, name, role)
 	}
 }
 
@@ -121,8 +156,9 @@ func (w *world) move(m topology.Move) {
 func (w *world) turn() {
 	w.now = w.now.Add(10 * time.Millisecond)
 	w.renewLeases()
+	w.followService()
 	n := w.nodes[w.rand.IntN(max(w.size, 1))]
-	l := &w.leaders[w.rand.IntN(5)/4]
+	l := &w.leaders[[]int{0, 0, 0, 0, 1, 2, 2}[w.rand.IntN(7)]]
 	switch x := w.rand.IntN(100); {
 	case x < 8:
 		w.write(n)
@@ -136,6 +172,7 @@ func (w *world) turn() {
 		w.hear(l, n)
 	case x < 81:
 		w.kubernetes()
+	case l.paused:
 	case l.pending.Acts():
 		w.act(l)
 	default:
@@ -145,9 +182,13 @@ func (w *world) turn() {
 
 // settle runs with no fault and no writes until nothing is left to do, and
 // returns what the provider then waits for.
-func (w *world) settle() control.Decision {
-	l := &w.leaders[0]
-	w.leaders[1].pending = control.Decision{}
+func (w *world) settle() control.Decision { return w.settleBy(&w.leaders[0]) }
+
+// settleBy is settle with only one provider at work.
+func (w *world) settleBy(l *leader) control.Decision {
+	for i := range w.leaders {
+		w.leaders[i].pending = control.Decision{}
+	}
 	for idle, round := 0, 0; idle < 25; round++ {
 		if round > 2000 {
 			w.violate("the cluster never settles")
@@ -156,6 +197,7 @@ func (w *world) settle() control.Decision {
 		w.now = w.now.Add(time.Duration(1+idle*idle) * 20 * time.Millisecond)
 		w.kubernetes()
 		w.renewLeases()
+		w.followService()
 		for _, n := range w.nodes {
 			w.work(n)
 			for range len(w.acknowledged) + 8 {
@@ -166,6 +208,7 @@ func (w *world) settle() control.Decision {
 			}
 			w.hear(l, n)
 		}
+		l.read.plan = nil
 		if w.decide(l); l.pending.Acts() {
 			w.act(l)
 			idle = 0

@@ -20,8 +20,8 @@ import (
 // version is that of every stand-in server.
 const version = "1.2.3"
 
-// A world is a model of a cluster, its control plane and two providers that
-// both think they lead. Only Decide and the wire package are the real thing.
+// A world is a model of a cluster, its control plane, two providers that both think they
+// lead, and a standby. Only Decide and the wire package are the real thing.
 type world struct {
 	rand    *rand.Rand
 	now     time.Time
@@ -32,7 +32,7 @@ type world struct {
 	bestEffort bool
 	tokens     map[wellknown.Action]v1alpha1.Token
 	// These break the protocol, to show that the checks can fail.
-	asynchronous, brokenPromises bool
+	asynchronous, brokenPromises, unstamped bool
 
 	// nodes are every ordinal that there can be. The first size have pods.
 	nodes []*node
@@ -43,8 +43,11 @@ type world struct {
 	version int
 	routes  control.Routes
 	budget  bool
+	// proxied is the member that the nodes' proxies lead to. It follows routes, unless lateProxies.
+	proxied     string
+	lateProxies bool
 
-	leaders [2]leader
+	leaders [3]leader
 
 	// acknowledged is every write that a client was told had succeeded.
 	acknowledged []wire.Position
@@ -56,10 +59,29 @@ type world struct {
 
 // A leader has its own stale view, and acts some time after it has decided.
 type leader struct {
-	contacts map[string]control.Contact
-	seen     control.Snapshot
-	version  int
-	pending  control.Decision
+	contacts        map[string]control.Contact
+	read            storedRecord
+	seen            control.Snapshot
+	pending         control.Decision
+	standby, paused bool
+}
+
+type storedRecord struct {
+	record  record.Record
+	plan    *wire.Plan
+	version int
+}
+
+func (w *world) restartProviders() {
+	for i := range w.leaders {
+		w.leaders[i] = leader{contacts: map[string]control.Contact{}, standby: i == 2}
+	}
+}
+
+func (w *world) followService() {
+	if !w.lateProxies {
+		w.proxied = w.routes.Primary
+	}
 }
 
 func newWorld(traits wire.Traits, seed uint64) *world {
@@ -72,9 +94,7 @@ func newWorld(traits wire.Traits, seed uint64) *world {
 	for i := range 5 {
 		w.nodes = append(w.nodes, &node{name: fmt.Sprint("m-", i), disk: w.newDisk()})
 	}
-	for i := range w.leaders {
-		w.leaders[i].contacts = map[string]control.Contact{}
-	}
+	w.restartProviders()
 	return w
 }
 

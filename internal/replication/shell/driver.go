@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"io"
+	"net"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -50,6 +51,8 @@ type Driver interface {
 	// LoggedPosition returns the last transaction that is whole and synced in the running
 	// server's log.
 	LoggedPosition(ctx context.Context) (wire.Position, error)
+	// Answers reports whether the running server is at the other end of a new connection.
+	Answers(ctx context.Context, c net.Conn) (bool, error)
 	// BackupSettings returns the running server's archive.Manifest.Settings.
 	BackupSettings(ctx context.Context) (map[string]string, error)
 	// Backup writes the running server's data to w.
@@ -81,19 +84,26 @@ type Recovery struct {
 // goroutine, so no two changes to replication race. Each method but Observe acts on
 // what Observe last saw, does only what is still missing, and is called again and again.
 type Server[O any] interface {
+	Clients
+
 	// Observe reads the server's state. asPrimary adds what only a primary has.
 	Observe(asPrimary bool) error
 	// Configure applies what does not depend on the role. An error holds up the role.
 	Configure(o wire.EngineOrders[O]) error
 
 	// Lead makes the server the primary, with exactly the plan's synchronous replicas. In
-	// the phase SwitchingOver it closes the server to writes, and returns nil only once no
-	// commit is waiting. changed says that the server must be observed again.
+	// the phase SwitchingOver it has writes wait, disconnects the clients, and only then closes
+	// the server to writes, so that no client is told that it is read-only. It returns nil only
+	// once no commit is waiting. changed says that the server must be observed again.
 	Lead(o wire.EngineOrders[O]) (changed bool, err error)
 	// Demote undoes Lead. No commit can be waiting.
 	Demote() error
 	// Follow has the server replicate from the plan's primary, and acknowledge.
-	Follow(plan *wire.Plan) error
+	// Until the primary has admitted it, it only gets ready to connect.
+	Follow(plan *wire.Plan, admitted bool) error
+	// FreeApplier removes what holds the applier up, such as a reader's locks. It gives
+	// readers the time in patience to finish.
+	FreeApplier(patience time.Duration) error
 	// Fence stops the server from receiving, and so from acknowledging. It goes on
 	// applying what it has received.
 	Fence() error
@@ -106,12 +116,29 @@ type Server[O any] interface {
 	ShutDown() error
 }
 
+// Clients is what a server does about its clients when roles change. Replicas are no clients.
+type Clients interface {
+	// HoldClients has new clients wait before their first statement, or lets them in.
+	HoldClients(hold bool) error
+	// HeldClients returns how long the oldest of those has waited, or zero if none waits.
+	HeldClients() (time.Duration, error)
+	// DropHeldClients disconnects them.
+	DropHeldClients() error
+	// DropEarlierClients disconnects the clients that came before the last hold.
+	DropEarlierClients() error
+	// DropWriters disconnects the clients that have tried to write since its last call.
+	// Without watch, it stops looking for them.
+	DropWriters(watch bool) error
+}
+
 // ServerFacts are the server's part of the status.
 type ServerFacts struct {
 	Applied, Received wire.Position
 	Idle              bool
 	Primary           wire.PrimaryFacts
 	Replica           wire.ReplicaFacts
+	// Changing says that a fact may change within CalmPoll, as when a heartbeat is late.
+	Changing bool
 }
 
 // A Process is the operating system's side of one run of the server.
@@ -125,6 +152,8 @@ type Process struct {
 	// last commit is known to be done. A server that is deposed meanwhile is killed.
 	MayCommit atomic.Bool
 
+	// wasPrimary says that the last run ended as the primary.
+	wasPrimary bool
 	// leading is when it took the primary's role, or nil.
 	leading atomic.Pointer[time.Time]
 }

@@ -2,8 +2,10 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"holdfast.dev/holdfast/internal/agent/podhttp"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
@@ -45,10 +47,16 @@ func (s *Shell[F, O]) grantTo(ctx context.Context, self, address string) {
 	for began := time.Now(); ; {
 		// A new client each time: a connection that has fallen silent is no use.
 		c := s.Peer(address)
-		_ = c.GrantLeases(ctx, self, func(r wire.LeaseRequest) (wire.LeaseGrant, bool) {
+		err := c.GrantLeases(ctx, self, func(r wire.LeaseRequest) (wire.LeaseGrant, bool) {
 			began = time.Now()
+			s.noteAdmission(r.AppliedSerial)
 			return s.grant(r)
-		}) // The primary reports a lease that is not renewed.
+		})
+		// The primary reports a lease that is not renewed. One that refuses the stream is of the
+		// first release, and its replicas are given a plan only once it has admitted them.
+		if _, status := s.Current(); errors.As(err, new(podhttp.RefusalError)) {
+			s.noteAdmission(status.Plan.Serial)
+		}
 		c.Close()
 		select {
 		case <-ctx.Done():
@@ -89,4 +97,19 @@ func (s *Shell[F, O]) endPromise() {
 			time.AfterFunc(left, s.endPromise)
 		}
 	})
+}
+
+// admissionPatience is how long a replica waits for the primary's word before it tries to connect.
+const admissionPatience = time.Second
+
+func (s *Shell[F, O]) noteAdmission(serial int64) {
+	if s.admitted.Swap(serial) != serial {
+		s.Wake()
+	}
+}
+
+// isAdmitted reports whether the primary has carried out the plan. A replica that came
+// sooner would be refused, and its server would pause before it tried again.
+func (s *session[F, O]) isAdmitted(plan *wire.Plan) bool {
+	return s.serial.Lasts(plan.Serial) > admissionPatience || s.admitted.Load() >= plan.Serial
 }

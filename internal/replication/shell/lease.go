@@ -70,10 +70,7 @@ func (l *lease) newest(plan *wire.Plan) (newest grant, renewed <-chan struct{}) 
 // is made now.
 func (l *lease) confirm(plan *wire.Plan) bool {
 	asked, timeout := time.Now(), time.After(RenewEvery)
-	l.mu.Lock()
-	close(l.hurry)
-	l.hurry = make(chan struct{})
-	l.mu.Unlock()
+	l.askNow()
 	for {
 		g, renewed := l.newest(plan)
 		if !g.receiving.Before(asked) {
@@ -85,6 +82,13 @@ func (l *lease) confirm(plan *wire.Plan) bool {
 			return false
 		}
 	}
+}
+
+func (l *lease) askNow() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	close(l.hurry)
+	l.hurry = make(chan struct{})
 }
 
 func (l *lease) hurried() <-chan struct{} {
@@ -126,7 +130,8 @@ func (s *Shell[F, O]) askForLeases(w http.ResponseWriter, r *http.Request) {
 	for enc, rc := json.NewEncoder(w), http.NewResponseController(w); ; {
 		hurried := s.lease.hurried()
 		_, status := s.Current()
-		if enc.Encode(wire.LeaseRequest{Process: status.Process, Asked: time.Since(s.lease.origin)}) != nil || rc.Flush() != nil {
+		request := wire.LeaseRequest{Process: status.Process, Asked: time.Since(s.lease.origin), AppliedSerial: status.AppliedSerial}
+		if enc.Encode(request) != nil || rc.Flush() != nil {
 			return
 		}
 		select {

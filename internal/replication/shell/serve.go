@@ -14,6 +14,8 @@ const (
 	// eagerPoll applies for eagerFor after a new plan, while clients wait.
 	eagerPoll = 5 * time.Millisecond
 	eagerFor  = 3 * time.Second
+	// alertPoll applies while a fact may change soon, and through a slow change of primary.
+	alertPoll = 40 * time.Millisecond
 
 	// primaryHold and replicaHold are how long a stopping pod waits to be
 	// relieved of its role.
@@ -25,7 +27,7 @@ const (
 // the process has ended.
 func (s *Shell[F, O]) Adopt(p *Process) (release func()) {
 	s.Update(func(st *wire.Status) {
-		s.process, st.Restored = p, s.Volume.State().Restored
+		s.process, st.Restored, p.wasPrimary = p, s.Volume.State().Restored, s.Volume.State().WasPrimary != 0
 		if st.State == wire.AwaitingRole {
 			st.State = wire.Starting
 		}
@@ -43,13 +45,22 @@ type session[F comparable, O any] struct {
 	appliedSerial int64
 	serial        Steady[int64]
 	stopping      Streak
+	warnings      Pace
+
+	door    door
+	route   routeWatch
+	backlog backlog
+}
+
+func (s *Shell[F, O]) newSession(p *Process, self wire.Identity, server Server[O]) *session[F, O] {
+	return &session[F, O]{Shell: s, server: server, proc: p, self: self, door: door{clients: server, routed: p.wasPrimary}}
 }
 
 // Serve keeps a server that answers in the role of the newest plan. It returns when the
 // server has ended, or must be killed because its data is to be replaced.
 func (s *Shell[F, O]) Serve(p *Process, self wire.Identity, server Server[O]) error {
 	go s.enforceLease(p, self)
-	run := &session[F, O]{Shell: s, server: server, proc: p, self: self}
+	run := s.newSession(p, self, server)
 	for {
 		_, cloning := s.cloneOrdered()
 		_, restoring := s.restoreOrdered()
@@ -94,11 +105,23 @@ func (s *session[F, O]) turn() time.Duration {
 		}
 	}
 	facts := s.server.Facts(plan)
-	s.publish(plan, facts, failure)
+	if plan != nil && plan.IsPrimary(s.self) {
+		// Clients wait for this, so it is not left to the next turn.
+		s.warn("Cannot let clients in", s.door.tend(orders.Orders, s.self, facts.Primary.Writable))
+	}
+	s.publish(orders.Orders, facts, failure)
 	s.server.Maintain(orders)
+	return s.nextLook(plan, facts)
+}
 
-	if s.clientsWait(plan, facts) {
+func (s *session[F, O]) nextLook(plan *wire.Plan, f ServerFacts) time.Duration {
+	switch {
+	case plan == nil:
+		return CalmPoll
+	case s.clientsWait(plan, f):
 		return eagerPoll
+	case f.Changing, !plan.IsSettled() && f.Applied != f.Received, s.door.targeted.Holds():
+		return alertPoll
 	}
 	return CalmPoll
 }
@@ -113,6 +136,8 @@ func (s *session[F, O]) observe(plan *wire.Plan) (ok bool) {
 }
 
 func (s *session[F, O]) obey(o wire.EngineOrders[O]) (changed bool, err error) {
+	_, status := s.Current()
+	s.warn("Cannot hold or disconnect clients", s.door.tend(o.Orders, s.self, status.Writable))
 	if err := s.server.Configure(o); err != nil {
 		return false, err
 	}
@@ -130,10 +155,21 @@ func (s *session[F, O]) obey(o wire.EngineOrders[O]) (changed bool, err error) {
 	if err := s.demote(); err != nil {
 		return false, err
 	}
-	if o.Plan.Phase != wire.Fencing && o.Plan.IsSyncReplica(s.self) {
-		return false, s.server.Follow(o.Plan)
+	s.warn("Cannot free the applier", s.server.FreeApplier(patienceWithReaders(o.Plan, s.self.Name)))
+	switch {
+	case o.Plan.Phase != wire.Fencing && o.Plan.IsSyncReplica(s.self):
+		return false, s.server.Follow(o.Plan, s.isAdmitted(o.Plan))
+	case s.mustDrain(o.Orders):
+		return false, errDraining
 	}
 	return false, s.server.Fence()
+}
+
+// warn is for a failure that must not keep the server from its role.
+func (s *session[F, O]) warn(message string, err error) {
+	if err != nil && s.proc.Life.Err() == nil && s.warnings.Due(10*time.Second) {
+		s.Log.Warn(message, "error", err)
+	}
 }
 
 // markPrimary notes on the volume, before the first write, that a crash from now on may
@@ -162,11 +198,22 @@ func (s *session[F, O]) demote() error {
 	return nil
 }
 
-func (s *session[F, O]) publish(plan *wire.Plan, f ServerFacts, failure error) {
+func (s *session[F, O]) publish(o wire.Orders, f ServerFacts, failure error) {
+	plan, moved := o.Plan, s.serviceHasMoved(o)
+	if plan != nil && !plan.IsPrimary(s.self) {
+		f.Replica.DroppingClients, f.Replica.SlowToApply = s.door.shut, s.backlog.isSlow(f.Applied, f.Received)
+	}
+	if errors.Is(failure, errDraining) {
+		failure = nil
+	}
+	if _, was := s.Current(); was.AppliedSerial != s.appliedSerial {
+		// Replicas wait to hear that they are admitted.
+		defer s.lease.askNow()
+	}
 	s.Update(func(st *wire.Status) {
 		st.Process, st.State, st.AppliedSerial, st.Seeded = s.self.Process, wire.Running, s.appliedSerial, s.Volume.State().Seeded
 		st.Applied, st.Received, st.Idle = f.Applied, f.Received, f.Idle
-		st.PrimaryFacts, st.ReplicaFacts = f.Primary, f.Replica
+		st.PrimaryFacts, st.ReplicaFacts, st.ServiceMoved = f.Primary, f.Replica, moved
 		if plan != nil {
 			st.Databases = ""
 		}
@@ -177,10 +224,10 @@ func (s *session[F, O]) publish(plan *wire.Plan, f ServerFacts, failure error) {
 // clientsWait reports whether a new plan has yet to bring writes back.
 func (s *session[F, O]) clientsWait(plan *wire.Plan, f ServerFacts) bool {
 	switch {
-	case plan == nil, s.serial.Lasts(plan.Serial) > eagerFor:
+	case s.serial.Lasts(plan.Serial) > eagerFor:
 		return false
 	case plan.IsPrimary(s.self):
-		return !f.Primary.Writable
+		return !f.Primary.Writable && plan.Phase == wire.Serving
 	case plan.Phase != wire.Serving:
 		return true
 	}

@@ -5,12 +5,15 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 // A standInServer notes what it is asked to do.
 type standInServer struct {
+	standInClients
+
 	calls   []string
 	refusal error
 }
@@ -21,8 +24,9 @@ func (s *standInServer) Observe(bool) error                             { s.call
 func (*standInServer) Configure(wire.EngineOrders[struct{}]) error      { return nil }
 func (s *standInServer) Lead(wire.EngineOrders[struct{}]) (bool, error) { return false, s.note("Lead") }
 func (s *standInServer) Demote() error                                  { return s.note("Demote") }
-func (s *standInServer) Follow(*wire.Plan) error                        { return s.note("Follow") }
+func (s *standInServer) Follow(*wire.Plan, bool) error                  { return s.note("Follow") }
 func (s *standInServer) Fence() error                                   { return s.note("Fence") }
+func (*standInServer) FreeApplier(time.Duration) error                  { return nil }
 func (*standInServer) Facts(*wire.Plan) ServerFacts                     { return ServerFacts{} }
 func (*standInServer) Maintain(wire.EngineOrders[struct{}])             {}
 func (s *standInServer) ShutDown() error                                { return s.note("ShutDown") }
@@ -54,7 +58,7 @@ func TestATurnGivesTheServerItsRole(t *testing.T) {
 		p.MayCommit.Store(c.mayCommit)
 		c.plan.Serial = 5
 		s.orders.Plan = &c.plan
-		(&session[struct{}, struct{}]{Shell: s, server: server, proc: p, self: self}).turn()
+		s.newSession(p, self, server).turn()
 
 		_, st := s.Current()
 		if got := strings.Join(server.calls, " "); got != c.want || (st.AppliedSerial == 5) != c.applied {

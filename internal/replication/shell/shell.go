@@ -41,6 +41,8 @@ type Shell[F comparable, O any] struct {
 	failedRestore    failedRestore
 
 	lease *lease
+	// admitted is the serial of the last plan that the primary is known to have carried out.
+	admitted atomic.Int64
 
 	mu      sync.Mutex
 	status  wire.EngineStatus[F]

@@ -9,9 +9,11 @@ import (
 )
 
 const (
-	// unresponsiveAfter is how long a ping may take. That starts a failover only if the
-	// replicas hear nothing either.
-	unresponsiveAfter = 1200 * time.Millisecond
+	// primaryLateAfter is how long a primary's ping may take. That starts a failover only
+	// if the replicas hear nothing either.
+	primaryLateAfter = 500 * time.Millisecond
+	// replicaLateAfter is the same for a replica, which is then taken off the list.
+	replicaLateAfter = 1200 * time.Millisecond
 	// busyAfter is the same for carrying out a plan, which may wait on locks.
 	busyAfter = 4 * time.Second
 	// stalledAfter starts a failover whatever the replicas hear.
@@ -52,7 +54,11 @@ func (s *Shell[F, O]) Current() (wire.EngineOrders[O], wire.EngineStatus[F]) {
 // also ends a server that hangs, since the probes call it whatever else is stuck.
 func (s *Shell[F, O]) Report() (wire.EngineStatus[F], <-chan struct{}) {
 	s.Update(func(st *wire.Status) {
-		late := s.ping.overdue(unresponsiveAfter) || s.work.overdue(busyAfter)
+		lateAfter := replicaLateAfter
+		if st.Writable {
+			lateAfter = primaryLateAfter
+		}
+		late := s.ping.overdue(lateAfter) || s.work.overdue(busyAfter)
 		diskHangs := !st.DiskFull && s.disk.overdue(stalledAfter)
 		st.Unresponsive = late && !st.Suspended
 		st.Stalled = diskHangs || s.serverHangs(st, stalledAfter)
@@ -82,8 +88,11 @@ func (s *Shell[F, O]) serverHangs(st *wire.Status, after time.Duration) bool {
 func (s *Shell[F, O]) TimePings(ctx context.Context, ping func()) {
 	for ctx.Err() == nil {
 		end := s.ping.begin()
+		late := time.AfterFunc(primaryLateAfter+time.Millisecond, func() { s.Report() })
 		ping()
-		end()
+		if end(); !late.Stop() {
+			s.Report()
+		}
 		time.Sleep(CalmPoll)
 	}
 }

@@ -57,7 +57,7 @@ func (s *Shell[F, O]) supervise(ctx context.Context) {
 func stopped(f wire.Facts, err error) wire.Facts {
 	f.Process, f.AppliedSerial, f.State, f.Error, f.SettingsError = 0, 0, wire.Starting, "", ""
 	f.PrimaryFacts, f.ReplicaFacts = wire.PrimaryFacts{}, wire.ReplicaFacts{}
-	f.LeaseNotRenewed, f.Suspended, f.CommitsHeld = false, false, false
+	f.LeaseNotRenewed, f.Suspended, f.CommitsHeld, f.ServiceMoved = false, false, false, false
 	f.StoppedCleanly = f.StoppedCleanly && err == nil
 	f.DataMissing = errors.Is(err, errDataMissing)
 	if errors.Is(err, errAwaitingRole) {

@@ -84,7 +84,7 @@ func (s *Shell[F, O]) reportStanding(p *Process, self wire.Identity) {
 			if now == leased {
 				st.RenouncedExemption = max(st.RenouncedExemption, o.Plan.LeaseExemption)
 			}
-			// A new primary gets one LeaseTerm of grace, since its replicas hear of it only after
+			// A new primary gets one LeaseTerm of grace, since its replicas may hear of it only after
 			// it has taken its role. The grace ends early if it opens for writes.
 			needsOne := p.MayCommit.Load() || time.Since(*since) > wire.LeaseTerm
 			suspend = now == lapsed && needsOne

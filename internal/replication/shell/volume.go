@@ -212,6 +212,15 @@ func (v *Volume) NearlyFull() bool {
 	return syscall.Statfs(v.Dir, &fs) == nil && fs.Bavail*uint64(fs.Bsize) < least
 }
 
+// Free returns the bytes that the volume has room for, or zero if it cannot tell.
+func (v *Volume) Free() uint64 {
+	var fs syscall.Statfs_t
+	if syscall.Statfs(v.Dir, &fs) != nil {
+		return 0
+	}
+	return fs.Bavail * uint64(fs.Bsize)
+}
+
 // Overwrite writes in place, so that it needs no free block.
 func Overwrite(path string, b []byte) error {
 	f, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)

@@ -22,7 +22,8 @@ const (
 	BackupPath = "/v1/backup"
 )
 
-// silence is how long a stream may say nothing before it counts as broken.
+// silence is how long a stream may say nothing before it counts as broken. It also
+// has room for the first release's agents, whose heartbeat is 400 ms.
 const silence = 3 * Heartbeat
 
 // A Client calls one agent. F and O are its engine's own facts and orders.

@@ -17,8 +17,8 @@ import (
 // promoted in that time. So the old primary has stopped answering, with the
 // difference to spare, before a new one takes a write.
 const (
-	LeaseTerm    = time.Second
-	LeasePromise = LeaseTerm + 500*time.Millisecond
+	LeaseTerm    = 750 * time.Millisecond
+	LeasePromise = LeaseTerm + 350*time.Millisecond
 )
 
 // LeasePath streams LeaseRequests to a replica, and takes its LeaseGrants.
@@ -29,6 +29,8 @@ type LeaseRequest struct {
 	Process Process `json:"process"`
 	// Asked is a reading of the primary's clock, which no one else compares.
 	Asked time.Duration `json:"asked"`
+	// AppliedSerial is the primary's. It admits the replicas that this plan lists.
+	AppliedSerial int64 `json:"obeyed,omitempty"`
 }
 
 // A LeaseGrant answers a LeaseRequest.
@@ -66,7 +68,7 @@ func (c *Client[F, O]) GrantLeases(ctx context.Context, member string, grant fun
 		return c.Call(ctx, http.MethodPost, LeasePath+"?member="+url.QueryEscape(member), r)
 	}
 	enc := json.NewEncoder(w)
-	return podhttp.Follow(ctx, LeaseTerm/2, open, func(request LeaseRequest) {
+	return podhttp.Follow(ctx, LeaseTerm*2/3, open, func(request LeaseRequest) {
 		if g, ok := grant(request); ok {
 			_ = enc.Encode(g) // A broken stream ends the reading too.
 		}

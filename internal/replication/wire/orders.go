@@ -14,6 +14,13 @@ type Orders struct {
 	// LeaseWaived lets the primary answer without a lease, while a replica's agent
 	// is too old to grant one.
 	LeaseWaived bool `json:"leaseWaived,omitempty"`
+	// Service is the address of the primary's Service, during a switchover.
+	Service string `json:"service,omitempty"`
+	// DrainFirst, in the phase Fencing, says that no replica has applied enough to be promoted.
+	// Each then applies what it has before it stops receiving, which keeps it free to restart its applier.
+	DrainFirst bool `json:"drainFirst,omitempty"`
+	// ReplicaServesReads says that the read Service leads to a replica, and not to the primary.
+	ReplicaServesReads bool `json:"replicaServesReads,omitempty"`
 	// Backup alone may come before the first plan.
 	Backup BackupOrders `json:"backup,omitzero"`
 

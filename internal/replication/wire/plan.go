@@ -60,7 +60,8 @@ type Plan struct {
 
 	// Began is when the phase did.
 	Began time.Time `json:"began,omitzero"`
-	// Switchover is set in the phase SwitchingOver.
+	// Switchover is set in the phase SwitchingOver. In the phase Serving it announces one:
+	// the Service moves to the target, which holds new clients, while the primary serves on.
 	Switchover *Switchover `json:"handover,omitempty"`
 	// Resume, in the phase Fencing, has the old primary start with the whole
 	// of its log, to be the primary again.
@@ -113,6 +114,9 @@ type SyncReplica struct {
 	GrantsLeases bool `json:"grants,omitempty"`
 }
 
+// RoutePatience is how long an announced switchover waits for the Service to move.
+const RoutePatience = 15 * time.Second
+
 // A Switchover is a switchover under way.
 type Switchover struct {
 	To string `json:"to"`
@@ -151,8 +155,24 @@ func find[T any](in []T, match func(T) bool) (T, bool) {
 	return none, false
 }
 
+// TermEpoch returns the epoch in which the primary's term began.
+func (p *Plan) TermEpoch() int64 {
+	if len(p.Terms) == 0 {
+		return 0
+	}
+	return p.Terms[len(p.Terms)-1].Epoch
+}
+
 // IsPrimary reports whether id is to be the primary.
 func (p *Plan) IsPrimary(id Identity) bool { return p.Phase != Fencing && p.Primary == id }
+
+// SwitchesOverTo reports whether a switchover to a member is announced or under way.
+func (p *Plan) SwitchesOverTo(name string) bool {
+	return p.Switchover != nil && p.Switchover.To == name
+}
+
+// IsSettled reports whether no change of primary is announced or under way.
+func (p *Plan) IsSettled() bool { return p.Phase == Serving && p.Switchover == nil }
 
 // IsSyncReplica reports whether id is a synchronous replica that is not leaving.
 func (p *Plan) IsSyncReplica(id Identity) bool {

@@ -7,7 +7,7 @@ import (
 )
 
 // Heartbeat is the longest that an agent's stream is silent.
-const Heartbeat = 400 * time.Millisecond
+const Heartbeat = 250 * time.Millisecond
 
 // A State is what an agent is doing with its server.
 type State string
@@ -86,6 +86,9 @@ type Facts struct {
 	Unresponsive bool `json:"unresponsive,omitempty"`
 	// Stalled says that the server, or its disk, has hung for so long that it is given up.
 	Stalled bool `json:"stalled,omitempty"`
+	// ServiceMoved, in an announced switchover, says that the primary's Service has been seen
+	// to lead to the target, or that the primary cannot tell where it leads.
+	ServiceMoved bool `json:"serviceMoved,omitempty"`
 	// SettingsError is the server's answer to a setting that it refused.
 	SettingsError string `json:"settingsError,omitempty"`
 
@@ -129,13 +132,15 @@ type ReplicaFacts struct {
 	NoHeartbeat bool `json:"silent,omitempty"`
 	// Detached says that it has not been attached for some seconds.
 	Detached bool `json:"cut,omitempty"`
-	// ApplierStopped says that the applier is stopped.
+	// ApplierStopped says that the applier is stopped, and is not about to start again.
 	ApplierStopped bool `json:"unapplying,omitempty"`
 	// Lagging says that a switchover to it would keep clients waiting.
 	Lagging bool `json:"lagging,omitempty"`
 	// FarBehind says that reads here would be far out of date.
 	FarBehind bool `json:"behind,omitempty"`
-	// DroppingClients says that a former primary is still sending its clients away.
+	// SlowToApply says that it has lately taken seconds to apply what it had received.
+	SlowToApply bool `json:"slowToApply,omitempty"`
+	// DroppingClients says that it lets no new client in, since the primary's Service may lead to it.
 	DroppingClients bool `json:"shedding,omitempty"`
 	// Irreplaceable says that it has diverged further back than its
 	// logs go, so that keeping them would not keep all that only it has.

@@ -128,7 +128,7 @@ func (s *session) enforceInnoDB(o protocol.Orders, v view) error {
 		err = s.disconnectClients()
 	case v.receiving() && v.applying():
 		// With the IO thread running, the relay log outlives the applier's restart.
-		err = s.run("STOP SLAVE SQL_THREAD", "START SLAVE SQL_THREAD")
+		err = errors.Join(s.stopReplication(stopApplier), s.exec("START SLAVE SQL_THREAD"))
 	}
 	if err == nil {
 		s.upkeep.unenforced = o.Engine.OlderAgents

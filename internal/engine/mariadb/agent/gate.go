@@ -38,16 +38,21 @@ const (
 
 // greetClients sets what the server runs for each new client.
 func (s *session) greetClients(o protocol.Orders) error {
-	var statements []string
-	switch plan := o.Plan; {
-	case plan.Phase == wire.Fencing:
+	plan := o.Plan
+	if plan.Phase == wire.Fencing {
 		return nil
-	case plan.IsPrimary(s.self) && !plan.Mode.Async():
+	}
+	var statements []string
+	if plan.IsPrimary(s.self) && !plan.Mode.Async() && !s.clients.held {
 		statements = []string{passGate}
 		if o.Settings["slow_query_log"] != "" {
 			// It uses no index, and would be logged for every connection.
 			statements = []string{"SET slow_query_log = OFF", passGate, "SET slow_query_log = DEFAULT"}
 		}
+	}
+	if s.clients.held {
+		// No commit can wait for a replica meanwhile, so the gate would only delay them.
+		statements = []string{passDoor}
 	}
 	want := strings.Join(append(statements, forClientsOnly(o.Settings[mariadbpod.SettingInitConnect])...), "; ")
 	if want == s.proc.initConnect {

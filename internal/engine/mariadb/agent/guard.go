@@ -92,7 +92,7 @@ func (g *guard) step() error {
 
 	safe, err := g.commitsAreAcknowledged(o)
 	switch {
-	case err != nil:
+	case err != nil, !g.proc.MayCommit.Load():
 		return err
 	case safe:
 		g.disengage()

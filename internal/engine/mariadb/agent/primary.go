@@ -25,6 +25,8 @@ type primaryState struct {
 	readers  logReaders
 	// toggled says that this turn has changed what the server takes, so it is read again.
 	toggled bool
+	// closed says that closeForWrites has done its work.
+	closed bool
 
 	waiting   shell.Streak
 	commits   shell.Steady[uint64]
@@ -42,11 +44,14 @@ func (s *session) lead(o protocol.Orders, v view) error {
 	plan := o.Plan
 	if v.source != nil {
 		s.Log.Info("Becoming the primary", "epoch", plan.Epoch)
-		if err := s.run("STOP SLAVE", "RESET SLAVE ALL"); err != nil {
+		if err := s.stopReplication(stopBoth); err != nil {
+			return err
+		}
+		if err := s.exec("RESET SLAVE ALL"); err != nil {
 			return err
 		}
 	}
-	s.replica = replicaState{hadClients: true}
+	s.replica = replicaState{}
 	if at := v.applied(); v.source == nil && at != v.replicated && at.Origin != s.self.Process {
 		// A backup states gtid_current_pos, which ignores what an earlier run of
 		// this server, with another id, has logged.
@@ -74,6 +79,7 @@ func (s *session) lead(o protocol.Orders, v view) error {
 	if plan.Phase == wire.SwitchingOver {
 		return s.closeForWrites()
 	}
+	s.primary.closed = false
 
 	// An account statement that waits for an acknowledgement keeps replicas from
 	// logging in, so nothing is written before one is attached.
@@ -101,29 +107,40 @@ func (s *session) execPastHold(query string, args ...any) error {
 // closeForWrites returns nil once the binary log has its last transaction and
 // no commit is waiting.
 func (s *session) closeForWrites() error {
+	if s.primary.closed {
+		return nil
+	}
 	if !s.primary.accounts.pause() {
 		return errors.New("accounts are still being changed")
 	}
-	s.primary.toggled = s.proc.MayCommit.Load()
+	s.primary.toggled = true
 	done := s.hold.yield()
 	defer done()
-	// This waits for running statements and commits, and holds back new ones.
-	err := s.exec("SET GLOBAL read_only = ON")
-	if isError(err, errLockWaitTimeout) {
-		// Where a commit waits for a replica, clients are not what holds it up.
-		if s.awaitNoWaiter() {
-			s.Log.Warn("Disconnecting clients: a long statement or a lock holds up the switchover")
-			err = errors.Join(s.disconnectClients(), s.exec("SET GLOBAL read_only = ON"))
-		}
-	}
-	if err != nil {
+	if err := s.sendClientsAway(); err != nil {
 		return err
 	}
 	if err := s.endOwnWrites(); err != nil {
 		return err
 	}
 	s.proc.MayCommit.Store(false)
+	s.primary.closed = true
 	return nil
+}
+
+// sendClientsAway makes the server read-only with no client there to be told so.
+func (s *session) sendClientsAway() error {
+	// This lets running statements and commits finish, and has new ones wait.
+	err := s.exec("SET STATEMENT max_statement_time = 0.5 FOR FLUSH TABLES WITH READ LOCK")
+	timedOut := isError(err, errStatementTimeout) || isError(err, errLockWaitTimeout)
+	// Where a commit waits for a replica, clients are not what holds it up.
+	if timedOut && s.awaitNoWaiter() {
+		s.Log.Warn("Disconnecting clients at once: a long statement or a lock holds up the switchover")
+		err = nil
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.disconnectClients(), s.exec("SET GLOBAL read_only = ON"), s.exec("UNLOCK TABLES"))
 }
 
 // awaitNoWaiter looks for a moment at which no commit waits for a replica.

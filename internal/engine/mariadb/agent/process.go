@@ -70,6 +70,8 @@ func serverFlags(data string, id wire.Process) []string {
 		"--relay-log=relay",
 		"--relay-log-recovery=OFF",
 		"--slave-net-timeout=3",
+		// It shows which readers hold up the applier.
+		"--plugin-load-add=metadata_lock_info",
 		// From 11.4 a server that has no replica would purge nothing.
 		"--loose-slave-connections-needed-for-purge=0",
 

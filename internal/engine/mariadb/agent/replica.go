@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	heartbeat = 250 * time.Millisecond
-	// silentAfter is well short of slave_net_timeout, so that a fence finds the
-	// IO thread reading, which can be interrupted, and not connecting.
+	heartbeat = 100 * time.Millisecond
+	// silentAfter starts no failover while the primary's agent hears its server.
 	silentAfter = 5 * heartbeat
 	// A replica is behind from behindAfter until it is back within caughtUpAt.
 	behindAfter = shell.FarBehindAfter
@@ -22,11 +21,6 @@ const (
 	// brokenAfter is how long an error must survive restarts of its thread.
 	brokenAfter = 5 * time.Second
 )
-
-// shedAt are the times after a demotion at which clients are disconnected. The
-// Service takes a moment to move, and whoever connects in it would otherwise
-// stay on a read-only server for good.
-var shedAt = []time.Duration{0, 300 * time.Millisecond, time.Second, 3 * time.Second}
 
 type replicaState struct {
 	// listing is the ID of the wire.SyncReplica that replication was last set up for.
@@ -45,9 +39,11 @@ type replicaState struct {
 	broken string
 	behind bool
 
-	hadClients bool
-	demoted    time.Time
-	sheds      int
+	// connects says that replication has been started under this listing.
+	connects bool
+	applied  shell.Steady[wire.Position]
+	waiting  shell.Streak
+	look     shell.Pace
 }
 
 func (s *session) Demote() error {
@@ -67,22 +63,41 @@ func (s *session) Demote() error {
 	return nil
 }
 
-func (s *session) Follow(plan *wire.Plan) error {
+func (s *session) Follow(plan *wire.Plan, admitted bool) error {
 	r, v := &s.replica, s.seen
 	listing, _ := plan.SyncReplica(s.self.Name)
+	if r.listing != listing.ID || v.source["Master_Host"] != plan.Address || v.source["Master_User"] != protocol.ReplicaAccount(listing) {
+		if err := s.attach(plan, listing); err != nil {
+			return err
+		}
+	}
 	switch {
-	case r.listing != listing.ID, v.source["Master_Host"] != plan.Address, v.source["Master_User"] != protocol.ReplicaAccount(listing):
-		return s.attach(plan, listing)
-	case v.receiving() && v.applying(), !r.restart.Due(time.Second):
+	case !r.connects && !admitted:
+		return nil
+	case !r.connects:
+		r.connects = true
+		return s.exec("START SLAVE")
+	case v.receiving() && (v.applying() || s.indexer.isBusy()), !r.restart.Due(time.Second):
 		return nil
 	}
 	return s.exec("START SLAVE")
 }
 
+// restartApplier does so only while the IO thread runs. With both stopped, it would drop the relay log.
+func (s *session) restartApplier(v view) error {
+	if !v.receiving() || v.applying() {
+		return nil
+	}
+	if err := s.exec("START SLAVE SQL_THREAD"); err != nil {
+		return err
+	}
+	return s.Observe(false)
+}
+
 // attach drops the relay log. That loses nothing under a new listing: the plan's
 // MinPromotable covers whatever was acknowledged under the last.
 func (s *session) attach(plan *wire.Plan, listing wire.SyncReplica) error {
-	if err := s.exec("STOP SLAVE"); err != nil {
+	if err := s.stopReplication(stopBoth); err != nil {
 		return err
 	}
 	v, err := s.look(false)
@@ -110,10 +125,11 @@ func (s *session) attach(plan *wire.Plan, listing wire.SyncReplica) error {
 		return err
 	}
 	if r := &s.replica; r.listing != listing.ID {
-		*r = replicaState{listing: listing.ID, hadClients: r.hadClients, demoted: r.demoted, sheds: r.sheds, behind: r.behind}
+		*r = replicaState{listing: listing.ID, behind: r.behind}
 	}
+	s.replica.connects = false
 	s.Log.Info("Following the primary", "primary", plan.Primary.Name, "epoch", plan.Epoch, "from", protocol.GTID(v.applied()))
-	return s.run("SET GLOBAL rpl_semi_sync_slave_enabled = ON", "START SLAVE")
+	return s.exec("SET GLOBAL rpl_semi_sync_slave_enabled = ON")
 }
 
 // Fence stops the IO thread. The applier runs on, and is started first if it
@@ -123,30 +139,10 @@ func (s *session) Fence() error {
 	if !v.receiving() {
 		return nil
 	}
-	if !v.applying() {
-		if err := s.exec("START SLAVE SQL_THREAD"); err != nil {
-			s.Log.Warn("Cannot start the applier", "error", err)
-		}
+	if err := s.restartApplier(v); err != nil {
+		s.Log.Warn("Cannot start the applier", "error", err)
 	}
-	return s.exec("STOP SLAVE IO_THREAD")
-}
-
-// shedClients sends a former primary's clients away, so that they reconnect.
-func (s *session) shedClients(plan *wire.Plan) (shedding bool) {
-	r := &s.replica
-	if r.hadClients && plan != nil && plan.Primary.Name != s.self.Name {
-		r.hadClients, r.demoted, r.sheds = false, time.Now(), 0
-	}
-	if r.demoted.IsZero() || r.sheds == len(shedAt) {
-		return false
-	}
-	if time.Since(r.demoted) >= shedAt[r.sheds] {
-		if err := s.disconnectClients(); err != nil {
-			s.Log.Warn("Cannot disconnect clients", "error", err)
-		}
-		r.sheds++
-	}
-	return true
+	return s.stopReplication(stopReceiver)
 }
 
 // progress returns how far the member has received, and whether that is at rest.
@@ -172,14 +168,14 @@ func (s *session) logsReachBackTo(h wire.Terms) bool {
 	return err == nil && h.Contains(p)
 }
 
-func (s *session) replicaFacts(plan *wire.Plan, v view, received wire.Position) wire.ReplicaFacts {
+func (s *session) replicaFacts(plan *wire.Plan, v view, received wire.Position) (_ wire.ReplicaFacts, changing bool) {
 	r := &s.replica
-	f := wire.ReplicaFacts{DroppingClients: s.shedClients(plan), ApplierStopped: !v.applying(), Broken: r.broken}
+	f := wire.ReplicaFacts{ApplierStopped: !v.applying() && !s.indexer.isBusy(), Broken: r.broken}
 	if plan != nil && !plan.Terms.Contains(v.applied()) {
 		f.Irreplaceable = !s.logsReachBackTo(plan.Terms)
 	}
 	if plan == nil || !plan.IsSyncReplica(s.self) {
-		return f
+		return f, false
 	}
 	f.Connected = v.source["Slave_IO_Running"] == "Yes" && v.source.number("Master_Server_Id") == uint64(plan.Primary.Process)
 	unheard := r.heard.Lasts([2]string{v.source["Slave_received_heartbeats"], v.source["Read_Master_Log_Pos"]})
@@ -204,7 +200,7 @@ func (s *session) replicaFacts(plan *wire.Plan, v view, received wire.Position) 
 	f.FarBehind = r.behind || r.cut.Lasts(f.NoHeartbeat || !v.applying()) > behindAfter
 
 	// Restarting the applier clears its error, so only progress ends the streak.
-	failed := !v.applying() && v.source.number("Last_SQL_Errno") != 0
+	failed := f.ApplierStopped && v.source.number("Last_SQL_Errno") != 0
 	stillAtFailure := r.failing.Holds() && r.failedAt == v.applied()
 	failing := r.failing.Lasts(failed || stillAtFailure)
 	if failed {
@@ -218,5 +214,6 @@ func (s *session) replicaFacts(plan *wire.Plan, v view, received wire.Position) 
 		r.broken = "its applier stops with error " + v.source["Last_SQL_Errno"]
 	}
 	f.Broken = r.broken
-	return f
+	heartbeatIsLate := unheard > heartbeat*3/2 && !f.NoHeartbeat
+	return f, heartbeatIsLate || s.indexer.isBusy()
 }

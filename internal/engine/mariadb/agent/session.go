@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -13,6 +14,10 @@ import (
 // briefPause is between looks at something that clients wait for.
 const briefPause = 5 * time.Millisecond
 
+// applierLook is how often a stalled applier is looked into. InnoDB refreshes its list of
+// locks only when nobody has read it for 100 ms.
+const applierLook = 110 * time.Millisecond
+
 // A session is one run of mariadbd, as a shell.Server.
 type session struct {
 	*Agent
@@ -23,6 +28,12 @@ type session struct {
 	// seen is what Observe last read.
 	seen view
 
+	// aside is for what helps a statement that the session's own connection waits in.
+	aside conn
+
+	clients      clientState
+	readers      readerState
+	indexer      rowIndexer
 	primary      primaryState
 	replica      replicaState
 	housekeeping housekeeping
@@ -46,9 +57,28 @@ func (s *session) Facts(plan *wire.Plan) shell.ServerFacts {
 	if plan != nil && plan.IsPrimary(s.self) {
 		f.Primary = s.primaryFacts(s.seen)
 	} else {
-		f.Replica = s.replicaFacts(plan, s.seen, f.Received)
+		f.Replica, f.Changing = s.replicaFacts(plan, s.seen, f.Received)
 	}
 	return f
+}
+
+func (s *session) FreeApplier(patience time.Duration) error {
+	r, v := &s.replica, s.seen
+	received, _ := r.progress(v)
+	waiting := received != v.applied()
+	stalled := min(r.applied.Lasts(v.applied()), r.waiting.Lasts(waiting)) > applierLook
+	behind := waiting && v.source.number("Seconds_Behind_Master") > 1
+	if s.indexer.hasFinished() {
+		return s.restartApplier(v)
+	}
+	if !r.look.Due(applierLook) {
+		return nil
+	}
+	if !stalled && !behind {
+		s.readers, s.indexer.suspect = readerState{}, table{}
+		return nil
+	}
+	return errors.Join(s.readers.dropBlockers(s.Log, s.conn, patience), s.mendScans(v))
 }
 
 // markSeeded notes, before the first transaction, that the data is the cluster's.

@@ -119,6 +119,14 @@ func (c conn) rows(query string, args ...any) ([]row, error) {
 	return out, rs.Err()
 }
 
+// counter reads one of the server's status variables.
+func (c conn) counter(name string) (n uint64, err error) {
+	if err := c.db.QueryRowContext(c.ctx, "SHOW GLOBAL STATUS LIKE ?", name).Scan(&name, &n); err != nil {
+		return 0, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	return n, nil
+}
+
 // verb is the start of a statement: enough to name it, and never a password.
 func verb(query string) string {
 	words := strings.Fields(query)
@@ -129,13 +137,14 @@ func identifier(name string) string { return "`" + strings.ReplaceAll(name, "`",
 
 // Server errors.
 const (
-	errNoSuchColumn    = 1054
-	errNoSuchThread    = 1094
-	errNoSuchUser      = 1133
-	errNoSuchTable     = 1146
-	errLockWaitTimeout = 1205
-	errSourceLacksLog  = 1236
-	errWeakPassword    = 1819
+	errNoSuchColumn     = 1054
+	errNoSuchThread     = 1094
+	errNoSuchUser       = 1133
+	errNoSuchTable      = 1146
+	errLockWaitTimeout  = 1205
+	errSourceLacksLog   = 1236
+	errWeakPassword     = 1819
+	errStatementTimeout = 1969
 )
 
 func isError(err error, number uint16) bool {
@@ -223,12 +232,4 @@ func (c conn) disconnect(where string, args ...any) (int, error) {
 		}
 	}
 	return len(sessions), nil
-}
-
-// disconnectClients ends every session that came over the network and is not
-// a replica's, unless its commit is waiting for one.
-func (c conn) disconnectClients() error {
-	_, err := c.disconnect("HOST NOT IN ('', 'localhost') AND USER NOT IN ('system user', 'unauthenticated user') "+
-		"AND LOCATE(?, USER) <> 1 AND COALESCE(STATE, '') NOT LIKE '%semi-sync%'", protocol.ReplicaAccountPrefix)
-	return err
 }

@@ -90,9 +90,11 @@ func (a *Agent) serve(p *process) (answered bool, err error) {
 	// Now, before clients can take every connection.
 	guarding, err1 := connectNow(p.Life)
 	scraping, err2 := connectNow(p.Life)
-	if err := cmp.Or(err1, err2); err != nil {
+	aside, err3 := connectNow(p.Life)
+	if err := cmp.Or(err1, err2, err3); err != nil {
 		return true, err
 	}
+	s.aside = aside
 	a.scraping.Store(&scraping)
 	// A refusal is an answer too.
 	go a.TimePings(p.Life, func() { _ = pinger.db.PingContext(p.Life) })
@@ -144,7 +146,6 @@ func (s *session) settleData(version string) error {
 			return err
 		}
 	}
-	s.replica.hadClients = m.WasPrimary != 0
 	if m.StartAt == nil && m.Upgraded == version && m.WasPrimary == 0 {
 		return nil
 	}

@@ -73,9 +73,10 @@ func (s *session) startUpkeep() error {
 func (s *session) watch(c conn) {
 	rights := revocations{recent: map[string]revocation{}}
 	var survey surveyor
+	var tidying shell.Pace
 	var was string
 	for ; c.ctx.Err() == nil; shell.Pause(c.ctx, watchEvery) {
-		err := errors.Join(endLockedSessions(c), rights.endSessions(c), survey.repeat(s, c), s.renewLineage(c))
+		err := errors.Join(endLockedSessions(c), rights.endSessions(c), survey.repeat(s, c), s.renewLineage(c), s.tidyRowIndexes(c, &tidying))
 		if o, _ := s.Current(); o.Plan != nil && o.Plan.Primary.Name != s.self.Name {
 			err = errors.Join(err, revokeReload(c))
 		}

@@ -95,25 +95,31 @@ type snapshot struct {
 	accounts *protocol.Accounts
 	// facts are by member name.
 	facts map[string]protocol.Facts
+	send  control.Sender
 }
 
 func (e engine) Assess(ctx context.Context, mg resource, c *topology.Cluster) (topology.Verdict, error) {
-	p, status := mg.Spec.ForProvider, &mg.Status.AtProvider
-	s, err := e.observe(ctx, p, c)
+	status := &mg.Status.AtProvider
+	s, err := e.observe(ctx, mg.Spec.ForProvider, c)
 	if err != nil {
 		return topology.Verdict{}, err
 	}
-	s.Orders.AccountsDigest = wire.Digest(s.accounts)
-	orders := protocol.Orders{Orders: s.Orders, Engine: protocol.OwnOrders{Accounts: s.accounts, BinlogBytes: p.BinlogBytes, OlderAgents: s.olderAgents()}}.Sealed()
-	s.Orders = orders.Orders
-
 	v := s.Assess(
 		control.Resource{Resource: mg, Kind: v1alpha1.MariaDBTopologyKind, Backups: &status.BackupObservation, Replication: &status.ReplicationObservation},
-		c, func(names []string) func() { return e.agents.send(c.Key, names, orders) },
+		c, s.send,
 	)
 	v.Risks, v.Refusals = append(v.Risks, s.dataRisks()...), append(v.Refusals, s.unappliedRights()...)
 	v.Note, v.SafetyFixes = s.awaitedTables(), s.safetyFixes()
 	return v, nil
+}
+
+// AssessAsStandby implements topology.Standby.
+func (e engine) AssessAsStandby(ctx context.Context, mg resource, c *topology.Cluster) (topology.Verdict, error) {
+	s, err := e.observe(ctx, mg.Spec.ForProvider, c)
+	if err != nil {
+		return topology.Verdict{}, err
+	}
+	return s.AssessAsStandby(v1alpha1.MariaDBTopologyKind, c, s.send), nil
 }
 
 func (e engine) observe(ctx context.Context, p v1alpha1.MariaDBTopologyParameters, c *topology.Cluster) (snapshot, error) {
@@ -127,7 +133,15 @@ func (e engine) observe(ctx context.Context, p v1alpha1.MariaDBTopologyParameter
 		return snapshot{}, err
 	}
 	accounts, err := wantedAccounts(ctx, p, c)
-	return snapshot{Snapshot: shared, accounts: accounts, facts: facts}, err
+	if err != nil {
+		return snapshot{}, err
+	}
+	s := snapshot{Snapshot: shared, accounts: accounts, facts: facts}
+	s.Orders.AccountsDigest = wire.Digest(accounts)
+	orders := protocol.Orders{Orders: s.Orders, Engine: protocol.OwnOrders{Accounts: accounts, BinlogBytes: p.BinlogBytes, OlderAgents: s.olderAgents()}}.Sealed()
+	s.Orders = orders.Orders
+	s.send = func(names []string) func() { return e.agents.send(c.Key, names, orders) }
+	return s, nil
 }
 
 func spec(p v1alpha1.MariaDBTopologyParameters) control.Spec {

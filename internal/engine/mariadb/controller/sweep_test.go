@@ -85,13 +85,26 @@ func storedPlan(r *run) (stored *wire.Plan) {
 
 // inModelTime runs the engine on the model's clock, so that a slow machine misses no deadline.
 type inModelTime struct {
-	topology.Engine[resource]
-	agents standInAgents
+	engine
+
+	members standInAgents
 }
 
 func (e inModelTime) Assess(ctx context.Context, mg resource, c *topology.Cluster) (topology.Verdict, error) {
-	c.Now = e.agents.Turn()
-	return e.Engine.Assess(ctx, mg, c)
+	e.turn(c)
+	return e.engine.Assess(ctx, mg, c)
+}
+
+func (e inModelTime) AssessAsStandby(ctx context.Context, mg resource, c *topology.Cluster) (topology.Verdict, error) {
+	e.turn(c)
+	return e.engine.AssessAsStandby(ctx, mg, c)
+}
+
+func (e inModelTime) turn(c *topology.Cluster) {
+	if service := crashsweep.Get[corev1.Service](e.members.r, "m-primary"); service != nil {
+		e.members.Route(service.Spec.Selector[appsv1.StatefulSetPodNameLabel])
+	}
+	c.Now = e.members.Turn()
 }
 
 var underTest = crashsweep.Controller{Name: "m", New: func(r *run, c adapter.Clients) (crreconcile.Reconciler, error) {
