@@ -52,6 +52,14 @@ func TestNoOneOperationOpensTheCircuitBreaker(t *testing.T) {
 		spend(t, m.Bed, "a rolling restart", func() { restart(t, m.Bed, m.Ref()) })
 		spend(t, m.Bed, "from 3 members to 5", func() { Must(t, m.Change(ctx, `{"replicas": 5}`)) })
 	})
+	t.Run("ChangedAtOnce", func(t *testing.T) {
+		ctx, m := t.Context(), For(t).MariaDB("MariaDBClaim", "orders")
+		spend(t, m.Bed, "creating and restarting", func() {
+			Must(t, m.Apply(ctx, Got(Example("mariadb-claim.yaml"))(t)))
+			Must(t, m.AwaitApplied(ctx))
+			Must(t, m.Change(ctx, `{"resources": {"requests": {"memory": "700Mi"}}}`))
+		})
+	})
 	t.Run("OpenSearch", func(t *testing.T) {
 		o := NewOpenSearch(t, Got(Example("opensearch-claim.yaml"))(t))
 		spend(t, o.Bed, "creating an OpenSearch", func() {

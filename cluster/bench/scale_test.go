@@ -4,11 +4,13 @@ package bench
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -64,6 +66,44 @@ func TestAThousandStatefulSets(t *testing.T) {
 	})
 }
 
+func TestTenThousandStatefulSetsWithNoPods(t *testing.T) {
+	empty := func(format string) string { return strings.Replace(format, "replicas: 1", "replicas: 0", 1) }
+	t.Run("plain", func(t *testing.T) {
+		b := For(t)
+		t.Cleanup(func() { sweep(t, b, &appsv1.StatefulSet{}, &appsv1.ControllerRevision{}) })
+		await := awaitAll(t, b, *emptySets, &appsv1.StatefulSetList{}, func(s *appsv1.StatefulSet) bool { return s.Status.ObservedGeneration > 0 })
+		began := time.Now()
+		createAll(t, b, *emptySets, empty(plainSet))
+		await()
+		fmt.Printf("FIGURE %s: %d in %.1f s\n", t.Name(), *emptySets, time.Since(began).Seconds())
+	})
+	t.Run("managed", func(t *testing.T) {
+		b, neighbour := For(t), For(t)
+		provider := newProvider(t, b)
+		t.Cleanup(func() { sweep(t, b, &managed.StatefulSet{}, &appsv1.ControllerRevision{}) })
+		await := awaitAll(t, b, *emptySets, &managed.StatefulSetList{}, isSettled)
+		began := time.Now()
+		createAll(t, b, *emptySets, empty(managedSet))
+
+		awaitOne, asked := awaitAll(t, neighbour, 1, &managed.StatefulSetList{}, isSettled), time.Now()
+		createAll(t, neighbour, 1, empty(managedSet))
+		awaitOne()
+		fmt.Printf("FIGURE %s: one in another namespace meanwhile in %.1f s\n", t.Name(), time.Since(asked).Seconds())
+		await()
+		took := time.Since(began)
+		own := Got(b.ScrapePod(t.Context(), provider, 8080))(t)
+		Pause(t.Context(), quiet)
+		fmt.Printf("FIGURE %s: %d in %.1f s, after %.1f s of the provider's CPU and %.0f requests; its peak memory is %d MiB\n", t.Name(), *emptySets, took.Seconds(),
+			own.Sum("process_cpu_seconds_total", nil), own.Sum("rest_client_requests_total", nil), peakMemory(t, provider, "provider"))
+	})
+}
+
+var emptySets = flag.Int("empty-sets", 10000, "how many StatefulSets with no pods are measured")
+
+func isSettled(s *managed.StatefulSet) bool {
+	return s.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue && s.GetCondition(wellknown.ConditionProgressing).Status == corev1.ConditionFalse
+}
+
 func convergePlain(t *testing.T, b *Bed) {
 	t.Helper()
 	t.Cleanup(func() { sweep(t, b, &appsv1.StatefulSet{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{}) })
@@ -83,9 +123,7 @@ func convergeManaged(t *testing.T, b *Bed) {
 		fmt.Printf("FIGURE %s: deleted in %.0f s, with a peak of %d MiB\n", t.Name(), time.Since(began).Seconds(), peakMemory(t, provider, "provider"))
 		sweep(t, b, &corev1.PersistentVolumeClaim{})
 	})
-	await := awaitAll(t, b, sets, &managed.StatefulSetList{}, func(s *managed.StatefulSet) bool {
-		return s.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue && s.GetCondition(wellknown.ConditionProgressing).Status == corev1.ConditionFalse
-	})
+	await := awaitAll(t, b, sets, &managed.StatefulSetList{}, isSettled)
 	began := time.Now()
 	createAll(t, b, sets, managedSet)
 	await()

@@ -147,7 +147,7 @@ func TestThePluginBacksUpRestartsAndRollsAFleet(t *testing.T) {
 	Got(m.Query(ctx, "CREATE TABLE t (n INT PRIMARY KEY)"))(t)
 	reads(t, Got(m.Login(ctx, ""))(t), "read-host", "SELECT COUNT(*) FROM t", "0")
 	held := make(chan error)
-	go func() { held <- failure(m.AsRoot(ctx, replicas[0].Name, "LOCK TABLES orders.t READ; DO SLEEP(10)")) }()
+	go func() { held <- failure(m.AsRoot(ctx, replicas[0].Name, "FLUSH TABLES WITH READ LOCK; DO SLEEP(10)")) }()
 	Must(t, Eventually(ctx, func() error {
 		Got(m.Query(ctx, "INSERT INTO t SELECT COUNT(*) FROM t"))(t)
 		var r status.Report

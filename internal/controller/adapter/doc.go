@@ -16,6 +16,8 @@
 //   - Every status gets the conditions that kstatus reads (kstatus.go).
 //   - Polls are spread out, and queue behind events (poll.go). A poll is recognised by
 //     the delay that the runtime asks for.
+//   - A namespace with a crowd of changes queues behind the others (fair.go).
+//   - A kind may have a pass for the provider that does not lead (standby.go).
 //   - The runtime's events for each Update and Delete are dropped, by their reasons
 //     (reconciler.go). External clients say what they did themselves.
 //   - The runtime gets a manager that has only a client and a scheme (reconciler.go),

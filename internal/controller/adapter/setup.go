@@ -147,6 +147,7 @@ func Setup[T resource.Managed](mgr ctrl.Manager, o Options, k Kind[T]) error {
 		Named(name).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: o.Workers,
+			NewQueue:                newFairQueue(o.Workers),
 			NeedLeaderElection:      new(k.Standby == nil),
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](firstRetry, lastRetry),
 		}).

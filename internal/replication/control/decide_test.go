@@ -56,7 +56,7 @@ func TestDecide(t *testing.T) {
 		"It cannot be given ahead.": {func(s *scene) { s.token(wellknown.ActionAcceptDataLoss, "1", "") }, "IgnoredToken"},
 
 		"Who has most is promoted.": {func(s *scene) { s.fenced(); s.status("m-2").Applied.Seq++; s.status("m-2").Received.Seq++ }, "FailedOver m-2"},
-		"It must have applied it.":  {func(s *scene) { s.fenced(); s.status("m-2").Received.Seq++ }, "FailingOver apply"},
+		"It must have applied it.":  {func(s *scene) { s.fenced(); s.status("m-2").Received.Seq++ }, "FailingOver m-2 applying #1 #2"},
 		"All must be fenced first.": {func(s *scene) { s.fenced(); s.status("m-2").AppliedSerial-- }, "FailingOver"},
 
 		"A witness on disk may have restarted.": {func(s *scene) {
@@ -84,7 +84,7 @@ func TestDecide(t *testing.T) {
 			s.status("m-1").ReplicaFacts, s.status("m-2").ReplicaFacts = wire.ReplicaFacts{Detached: true}, wire.ReplicaFacts{Detached: true}
 		}, "Fencing replicas"},
 
-		"The primary moves to the member that is alone.": {func(s *scene) { s.onNodes("a", "a", "b") }, "HandingOver"},
+		"The primary moves to the member that is alone.": {func(s *scene) { s.onNodes("a", "a", "b") }, "AnnouncedSwitchover"},
 		"There it stays.":                   {func(s *scene) { s.onNodes("b", "a", "a") }, ""},
 		"On one node it has nowhere to go.": {func(s *scene) { s.onNodes("a", "a", "a") }, ""},
 
@@ -96,11 +96,19 @@ func TestDecide(t *testing.T) {
 		"The last ones may yet be working.":                         {func(s *scene) { s.unreachable("m-1"); s.unreachable("m-2") }, ""},
 		"A killed commit raises the least position.":                {func(s *scene) { s.status("m-0").Unacked = 1 }, "ChangedAckSet"},
 
-		"A cordon moves the primary.":     {func(s *scene) { s.Members[0].Cordoned = true }, "HandingOver"},
+		"A cordon moves the primary.":     {func(s *scene) { s.Members[0].Cordoned = true }, "AnnouncedSwitchover"},
 		"Not onto another cordoned node.": {func(s *scene) { s.Members[0].Cordoned, s.Members[1].Cordoned, s.Members[2].Cordoned = true, true, true }, ""},
-		"So does its pod's deletion.":     {func(s *scene) { s.Members[0].Terminating = true }, "HandingOver"},
+		"So does its pod's deletion.":     {func(s *scene) { s.Members[0].Terminating = true }, "AnnouncedSwitchover"},
 		"A target must be a member.":      {func(s *scene) { s.token(wellknown.ActionSwitchover, "x", "m-7") }, "SwitchoverRefused m-7"},
 		"And must not lag.":               {func(s *scene) { s.token(wellknown.ActionSwitchover, "x", "m-1"); s.status("m-1").Lagging = true }, "SwitchoverRefused m-1"},
+
+		"The primary serves while the Service moves.": {(*scene).routed, "SwitchingOver Service"},
+		"It closes once it has seen the move.":        {func(s *scene) { s.routed(); s.status("m-0").ServiceMoved = true }, "HandingOver"},
+		"Or once clients wait at the target.":         {func(s *scene) { s.routed(); s.status("m-1").ServiceMoved = true }, "HandingOver"},
+		"Or when it has waited long enough.":          {func(s *scene) { s.routed(); s.Now = s.Now.Add(time.Minute) }, "HandingOver"},
+		"A reader at the target is no move.":          {func(s *scene) { s.announced(); s.status("m-1").ServiceMoved = true }, "SwitchingOver"},
+		"A target that goes ends it.":                 {func(s *scene) { s.routed(); s.unreachable("m-1") }, "SwitchoverFailed m-1"},
+		"The first release's agent closes at once.":   {func(s *scene) { s.Members[0].Cordoned, s.status("m-0").KnowsLeases = true, false }, "HandingOver"},
 
 		"A missing record waits for every member.":   {func(s *scene) { s.Plan = nil; s.unreachable("m-2") }, "RebuildingRecord m-2"},
 		"So does a restored one, to make a primary.": {func(s *scene) { s.Restored = true; s.status("m-0").Process = 0; s.unreachable("m-2") }, "RebuildingRecord m-2 accept-data-loss"},

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,9 +17,10 @@ import (
 type scene struct{ Snapshot }
 
 var testDriver = Driver{
-	Traits: wire.Traits{Acks: 1, ReplicasStartEmpty: true, RollsAcrossSeries: true},
-	Words:  Words{Engine: "TestDB", Server: "server", Log: "log"},
-	Series: func(version string) string { return semver.MajorMinor("v" + version) },
+	Traits:   wire.Traits{Acks: 1, ReplicasStartEmpty: true, RollsAcrossSeries: true},
+	Words:    Words{Engine: "TestDB", Server: "server", Log: "log"},
+	Series:   func(version string) string { return semver.MajorMinor("v" + version) },
+	Describe: func(p wire.Position) string { return fmt.Sprint("#", p.Seq) },
 }
 
 // started returns three members that run, and have never been in a cluster.
@@ -40,7 +42,7 @@ func started() *scene {
 func healthy() *scene {
 	s := started()
 	s.Plan = s.bootstrap().Action.Plan
-	s.Orders.Plan, s.Routes.Primary = s.Plan, "m-0"
+	s.Orders.Plan, s.Routes = s.Plan, Routes{Primary: "m-0", Epoch: 1}
 	s.Now = s.Now.Add(time.Minute)
 	written := wire.Position{Origin: s.Plan.Primary.Process, Seq: 1}
 	for i, m := range s.Members {
@@ -117,7 +119,30 @@ func (s *scene) emptied(names ...string) {
 
 // shutDownToHandOver has the primary back from a clean exit, in a switchover to m-1.
 func (s *scene) shutDownToHandOver() {
-	s.Plan = s.beginSwitchover(s.member("m-1"), "").Action.Plan
+	s.announced()
+	s.Plan = s.closePrimary(s.Plan.Next()).Action.Plan
 	p := s.status("m-0")
 	p.Process, p.StoppedCleanly, p.Writable, p.Plan, p.AppliedSerial = p.Process+1, true, false, s.Plan, s.Plan.Serial
+}
+
+// announced has every member ready for a switchover to m-1, and the Service not yet moved.
+func (s *scene) announced() {
+	s.Plan = s.beginSwitchover(s.member("m-1"), "").Action.Plan
+	for _, c := range s.Agents {
+		c.Status.Plan, c.Status.AppliedSerial = s.Plan, s.Plan.Serial
+	}
+	s.status("m-1").DroppingClients = true
+}
+
+// routed has the Service set to lead to m-1.
+func (s *scene) routed() {
+	s.announced()
+	s.Members[1].Role, s.Routes.Primary = "", "m-1"
+}
+
+// applying is a failover that has waited ten seconds for m-2 to apply a write.
+func (s *scene) applying() {
+	s.fenced()
+	s.status("m-2").Received.Seq++
+	s.Now = s.Now.Add(10 * time.Second)
 }

@@ -121,7 +121,7 @@ func TestAFormerPrimaryLetsNoClientInWhileTheServiceIsLate(t *testing.T) {
 			if d.entered != 0 || !d.holding || d.turnedAway > 6+int(late/longestHold) {
 				t.Errorf("%v late: %+v", late, d.standInClients)
 			}
-			d.stay(asReplica, false, min(late+time.Second, mostQuiet), false)
+			d.stay(asReplica, false, min(late+longestHold+time.Second, mostQuiet), false)
 			if d.holding || !d.watching || d.entered != 0 {
 				t.Errorf("%v late, it is not back to serving reads: %+v", late, d.standInClients)
 			}

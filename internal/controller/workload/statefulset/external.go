@@ -95,7 +95,7 @@ func (e *external) lookInCache(ctx context.Context) (enough bool, err error) {
 		err := e.look(ctx, e.Client)
 		return e.next.settled(), err
 	}
-	if err := e.look(ctx, nearby{cache: e.Client, live: e.Live, asked: &snapshot{resource: e.resource}}); err != nil {
+	if err := e.look(ctx, e.nearby()); err != nil {
 		return false, err
 	}
 	if deleting {
@@ -112,7 +112,14 @@ func (e *external) lookAgain(ctx context.Context, cacheMayDo bool) error {
 			return err
 		}
 	}
+	if e.resource.DeletionTimestamp != nil && isOrdinary(e.resource) {
+		return e.look(ctx, byName{e.nearby()})
+	}
 	return e.look(ctx, e.Live)
+}
+
+func (e *external) nearby() nearby {
+	return nearby{cache: e.Client, live: e.Live, asked: &snapshot{resource: e.resource}}
 }
 
 func (e *external) Observe(ctx context.Context, mr *v1alpha1.StatefulSet) (managed.ExternalObservation, error) {

@@ -49,10 +49,18 @@ func (n nearby) Get(ctx context.Context, key client.ObjectKey, o client.Object, 
 	return n.live.Get(ctx, key, o, opts...)
 }
 
-func (n nearby) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) (err error) {
-	if err := n.cache.List(ctx, list, append(opts, client.MatchingLabels{wellknown.LabelStatefulSet: n.asked.name()})...); err != nil {
+func (n nearby) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	if err := n.listCached(ctx, list, opts); err != nil {
 		return err
 	}
+	return n.addWanted(ctx, list, opts)
+}
+
+func (n nearby) listCached(ctx context.Context, list client.ObjectList, opts []client.ListOption) error {
+	return n.cache.List(ctx, list, append(opts, client.MatchingLabels{wellknown.LabelStatefulSet: n.asked.name()})...)
+}
+
+func (n nearby) addWanted(ctx context.Context, list client.ObjectList, opts []client.ListOption) (err error) {
 	selector := new(client.ListOptions).ApplyOptions(opts).LabelSelector
 	for want, ordinal := n.asked.wanted(), n.asked.wanted().start; ordinal < want.end && err == nil; ordinal++ {
 		switch pod := n.asked.podName(ordinal); list := list.(type) {
@@ -67,6 +75,46 @@ func (n nearby) List(ctx context.Context, list client.ObjectList, opts ...client
 		}
 	}
 	return err
+}
+
+// byName reads from the API server all that nearby would find, each by its name. It is for a
+// deletion, in which an old copy could cost a claim, and lists would cost a thousand sets a
+// million reads.
+type byName struct{ nearby }
+
+func (n byName) Get(ctx context.Context, key client.ObjectKey, o client.Object, opts ...client.GetOption) error {
+	return n.live.Get(ctx, key, o, opts...)
+}
+
+func (n byName) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	err := n.listCached(ctx, list, opts)
+	if err != nil {
+		return err
+	}
+	switch list := list.(type) {
+	case *corev1.PodList:
+		err = refresh(ctx, n.nearby, &list.Items)
+	case *corev1.PersistentVolumeClaimList:
+		err = refresh(ctx, n.nearby, &list.Items)
+	}
+	if err != nil {
+		return err
+	}
+	return n.addWanted(ctx, list, opts)
+}
+
+func refresh[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, n nearby, items *[]T) error {
+	cached := *items
+	*items = nil
+	for i := range cached {
+		if err := addMissing[T, P](ctx, n, items, P(&cached[i]).GetName(), nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addMissing adds the object of a name to items, if it exists and is not there.

@@ -203,7 +203,9 @@ func (s *snapshot) readRevisions(ctx context.Context, r client.Reader) error {
 }
 
 func (s *snapshot) readOrphanRevisions(ctx context.Context, r client.Reader) error {
-	if s.record == nil && len(s.pods) == 0 {
+	// Revisions are orphaned together with pods. Those that still name their set go with it.
+	isOrphan := func(m member) bool { return metav1.GetControllerOf(m) == nil }
+	if s.record == nil && !slices.ContainsFunc(s.pods, isOrphan) {
 		return nil
 	}
 	list := &appsv1.ControllerRevisionList{}

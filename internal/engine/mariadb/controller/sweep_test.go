@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -101,17 +102,42 @@ func (e inModelTime) AssessAsStandby(ctx context.Context, mg resource, c *topolo
 }
 
 func (e inModelTime) turn(c *topology.Cluster) {
-	if service := crashsweep.Get[corev1.Service](e.members.r, "m-primary"); service != nil {
-		e.members.Route(service.Spec.Selector[appsv1.StatefulSetPodNameLabel])
-	}
+	e.members.Route(routedTo(e.members.r))
 	c.Now = e.members.Turn()
 }
 
-var underTest = crashsweep.Controller{Name: "m", New: func(r *run, c adapter.Clients) (crreconcile.Reconciler, error) {
+func kindIn(r *run, c adapter.Clients) adapter.Kind[resource] {
 	a := agentsOf(r)
-	e := engine{a, &backup.Secrets{}}
-	return adapter.NewReconciler(c, adapter.Options{}, kind(inModelTime{e, a}, &topology.Waker{}).Controller(c.Client))
+	return kind(inModelTime{engine{a, &backup.Secrets{}}, a}, &topology.Waker{}).Controller(c.Client)
+}
+
+var underTest = crashsweep.Controller{Name: "m", New: func(r *run, c adapter.Clients) (crreconcile.Reconciler, error) {
+	return adapter.NewReconciler(c, adapter.Options{}, kindIn(r, c))
 }}
+
+// withStandby has the standby follow a leader that dies. It is elected only once it has brought writes back.
+var withStandby = crashsweep.Controller{Name: "m", New: func(r *run, c adapter.Clients) (crreconcile.Reconciler, error) {
+	c.Events = event.NewNopRecorder()
+	k := kindIn(r, c)
+	leader, err := adapter.NewReconciler(c, adapter.Options{}, k)
+	elected := storedPlan(r) == nil
+	return crreconcile.Func(func(ctx context.Context, req crreconcile.Request) (crreconcile.Result, error) {
+		if elected {
+			return leader.Reconcile(ctx, req)
+		}
+		err := k.Standby(ctx, c, req.NamespacedName)
+		plan := storedPlan(r)
+		elected = plan.IsSettled() && routedTo(r) == plan.Primary.Name && agentsOf(r).Acknowledges(plan.Primary.Name)
+		return crreconcile.Result{}, errors.Join(err, errors.New("it is not elected yet"))
+	}), err
+}}
+
+func routedTo(r *run) string {
+	if service := crashsweep.Get[corev1.Service](r, "m-primary"); service != nil {
+		return service.Spec.Selector[appsv1.StatefulSetPodNameLabel]
+	}
+	return ""
+}
 
 // createPods plays the StatefulSet resource.
 func createPods(r *run) {
@@ -155,8 +181,7 @@ func serves(primary string, replicas ...string) func(*run) error {
 		if a.Violation() != "" {
 			r.Fatalf("%s", a.Violation())
 		}
-		service := crashsweep.Get[corev1.Service](r, "m-primary")
-		if service == nil || service.Spec.Selector[appsv1.StatefulSetPodNameLabel] != primary {
+		if routedTo(r) != primary {
 			return fmt.Errorf("the Service does not lead to %s, under the plan %+v", primary, stored)
 		}
 		if len(stored.SyncReplicas) != len(replicas) || len(stored.Clones) > 0 {
@@ -194,16 +219,16 @@ func TestEveryOperationSurvivesACrashAtEveryWrite(t *testing.T) {
 	for name, c := range map[string]struct {
 		arrange, begin func(*run)
 		done           func(*run) error
-		short          bool
+		short, standby bool
 	}{
 		"Bootstrap": {arrange: createPods, begin: createTopology, done: serves("m-0", "m-1", "m-2")},
 		"ThePrimaryCrashes": {
 			arrange: formed, begin: func(r *run) { agentsOf(r).Crash("m-0") },
-			done: serves("m-1", "m-0", "m-2"),
+			done: serves("m-1", "m-0", "m-2"), standby: true,
 		},
 		"ThePrimarysNodeIsLost": {
 			arrange: formed, begin: func(r *run) { agentsOf(r).Isolate("m-0") },
-			done: serves("m-1", "m-2"), short: true,
+			done: serves("m-1", "m-2"), short: true, standby: true,
 		},
 		"Switchover": {
 			arrange: formed,
@@ -214,7 +239,7 @@ func TestEveryOperationSurvivesACrashAtEveryWrite(t *testing.T) {
 					}
 				})
 			},
-			done: serves("m-2", "m-0", "m-1"), short: true,
+			done: serves("m-2", "m-0", "m-1"), short: true, standby: true,
 		},
 		"AReplicaLosesItsVolume": {
 			arrange: formed, begin: func(r *run) { agentsOf(r).ReplaceVolume("m-2") },
@@ -228,16 +253,65 @@ func TestEveryOperationSurvivesACrashAtEveryWrite(t *testing.T) {
 			done: crashsweep.All(released("m-0"), serves("m-1", "m-2")),
 		},
 	} {
+		controllers := map[string]crashsweep.Controller{}
 		if testing.Short() && !c.short {
 			continue
 		}
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			if err := crashsweep.Sweep(p, crashsweep.Operation{
-				Controller: underTest, Arrange: c.arrange, Begin: c.begin, Done: c.done, EndState: endState, Brief: testing.Short(),
-			}); err != nil {
-				t.Error(err)
-			}
-		})
+		if !testing.Short() {
+			controllers[name] = underTest
+		}
+		if c.standby {
+			controllers[name+"WithAStandby"] = withStandby
+		}
+		for name, controller := range controllers {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				if err := crashsweep.Sweep(p, crashsweep.Operation{
+					Controller: controller, Arrange: c.arrange, Begin: c.begin, Done: c.done, EndState: endState, Brief: testing.Short(),
+				}); err != nil {
+					t.Error(err)
+				}
+			})
+		}
 	}
+}
+
+// A provider that has paused after reading the record writes what it decided then.
+func TestASlowProviderDoesNotPointTheServiceBack(t *testing.T) {
+	t.Parallel()
+	var stale *corev1.ConfigMap
+	r, stop := crashsweep.NewRun(t, controlplane.Get(t), crashsweep.Controller{Name: "m", New: func(r *run, c adapter.Clients) (crreconcile.Reconciler, error) {
+		c.Live = staleOnce{c.Live, &stale}
+		return underTest.New(r, c)
+	}})
+	defer stop()
+	formed(r)
+	before := crashsweep.Get[corev1.ConfigMap](r, record.Name("m"))
+	agentsOf(r).Crash("m-0")
+	r.Settle(serves("m-1", "m-0", "m-2"))
+
+	// The members' volumes would tell it of the later plan.
+	for _, name := range []string{"m-0", "m-1", "m-2"} {
+		agentsOf(r).Isolate(name)
+	}
+	stale = before
+	r.Must(r.Pass())
+	if stale != nil || routedTo(r) != "m-1" {
+		t.Errorf("the Service leads to %s, after %q", routedTo(r), r.Writes())
+	}
+}
+
+// staleOnce answers one read of a ConfigMap with an old copy.
+type staleOnce struct {
+	client.Reader
+
+	old **corev1.ConfigMap
+}
+
+func (s staleOnce) Get(ctx context.Context, key client.ObjectKey, o client.Object, opts ...client.GetOption) error {
+	if cm, ok := o.(*corev1.ConfigMap); ok && *s.old != nil {
+		*cm, *s.old = **s.old, nil
+		return nil
+	}
+	return s.Reader.Get(ctx, key, o, opts...)
 }

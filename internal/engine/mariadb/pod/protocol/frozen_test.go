@@ -76,6 +76,8 @@ func TestFrozenStatus(t *testing.T) {
 		},
 	}, Status{Status: wire.Status{Run: "run-3", Facts: wire.Facts{
 		State: wire.Running, StoppedCleanly: true, PrimaryFacts: wire.PrimaryFacts{AckingReader: "cdc", AwaitedTables: "app.orders"},
+	}}}, Status{Status: wire.Status{Run: "run-4", Facts: wire.Facts{
+		State: wire.Running, ServiceMoved: true, ReplicaFacts: wire.ReplicaFacts{SlowToApply: true},
 	}}})
 }
 
@@ -119,7 +121,8 @@ func TestFrozenOrders(t *testing.T) {
 			Name: "cdc", Privileges: []string{"REPLICATION SLAVE"},
 			Tables: []TableGrant{{Database: "app", Table: "orders", Access: "ReadOnly", Columns: []string{"id"}}},
 			Limits: &Limits{Connections: 1, ConnectionsPerHour: 2, QueriesPerHour: 3, UpdatesPerHour: 4, StatementSeconds: 5},
-		}}}}})
+		}}}}},
+		Orders{Orders: wire.Orders{Digest: "orders-digest", Service: "10.96.0.7:3306", DrainFirst: true, ReplicaServesReads: true}})
 }
 
 func TestFrozenWords(t *testing.T) {
