@@ -109,7 +109,8 @@ endif
 chaos: export LAB_MARIADB += 10.11.18 11.8.9
 chaos bench: export LAB_OPENSEARCH += 3.5.0
 chaos: lab-up ## Run the fault tests on the lab
-	$(LAB_TEST) -timeout 6h -tags chaos $(TESTFLAGS) ./cluster/chaos
+	@$(INSTALL) sysbench
+	$(LAB_TEST) -timeout 9h -tags chaos $(TESTFLAGS) ./cluster/chaos
 
 bench: lab-up ## Measure on the lab
 	@$(INSTALL) kwok

@@ -13,6 +13,9 @@ import (
 // Crossplane's default budget for a composite. It regains an event a second.
 const breakerBudget = 100
 
+// heldBack is longer than the provider's --status-delay.
+const heldBack = 12 * time.Second
+
 // spend prints what an operation takes of the budget, and waits until that is regained.
 func spend(t *testing.T, b *Bed, name string, operation func()) {
 	t.Helper()
@@ -21,7 +24,7 @@ func spend(t *testing.T, b *Bed, name string, operation func()) {
 	Must(t, err)
 	operation()
 	took := time.Since(began)
-	Pause(ctx, 7*time.Second) // For the statuses that are held back.
+	Pause(ctx, heldBack) // For the statuses that are held back.
 	opens, events, err := b.BreakerOpens(ctx)
 	Must(t, err)
 	events -= eventsBefore
@@ -29,7 +32,7 @@ func spend(t *testing.T, b *Bed, name string, operation func()) {
 	if opens > opensBefore {
 		t.Errorf("%s has opened the circuit breaker", name)
 	}
-	Pause(ctx, time.Duration(min(events, breakerBudget))*time.Second-7*time.Second)
+	Pause(ctx, time.Duration(min(events, breakerBudget))*time.Second-heldBack)
 }
 
 func restart(t *testing.T, b *Bed, ref string) {

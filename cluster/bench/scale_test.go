@@ -129,7 +129,7 @@ func convergeManaged(t *testing.T, b *Bed) {
 	await()
 	took := time.Since(began)
 
-	Pause(ctx, 5*time.Second) // For the events that are still queued.
+	Pause(ctx, heldBack) // For the events that are still queued.
 	before := writes(t, b)
 	Pause(ctx, quiet)
 	if n := writes(t, b) - before; n != 0 {

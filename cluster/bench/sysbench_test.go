@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -69,13 +68,7 @@ var totalEvents = regexp.MustCompile(`total number of events:\s+(\d+)`)
 
 func sysbench(t *testing.T, m *MariaDB, args ...string) string {
 	t.Helper()
-	login := Got(m.Login(t.Context(), ""))(t)
-	config := t.TempDir() + "/sysbench.conf"
-	Must(t, os.WriteFile(config, []byte("mysql-password="+login["password"]+"\n"), 0o600))
-	out, err := exec.CommandContext(t.Context(), "sysbench", append([]string{
-		"--config-file=" + config, "--mysql-host=" + login["host"], "--mysql-user=" + login["username"], "--mysql-db=" + login["database"],
-		"--threads=8", "--tables=4", "--table-size=20000",
-	}, args...)...).CombinedOutput()
+	out, err := NewSysbench(t, m).Command(t.Context(), args...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("sysbench %v: %v: %s", args, err, out)
 	}

@@ -3,14 +3,10 @@
 package chaos
 
 import (
-	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
-	"runtime"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -187,32 +183,6 @@ func TestOldBinaryLogsGoAndWhoeverNeededThemIsCloned(t *testing.T) {
 	if log := Got(m.Kubectl(ctx, "", "logs", replicas[0].Name))(t); !strings.Contains(log, "msg=Cloning") {
 		t.Errorf("it was not cloned:\n%s", log)
 	}
-}
-
-func TestFullCPULoadCausesNoFailover(t *testing.T) {
-	m := StartMariaDB(t, three)
-	load, before := StartLoad(t, m), Got(m.Plan(t.Context()))(t)
-
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
-	defer cancel()
-	var burners sync.WaitGroup
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8 * runtime.NumCPU()))
-	for range 4 * runtime.NumCPU() {
-		burners.Go(func() {
-			for sum := [sha256.Size]byte{}; ctx.Err() == nil; {
-				sum = sha256.Sum256(sum[:])
-			}
-		})
-	}
-	burners.Wait()
-
-	after := Got(m.Plan(t.Context()))(t)
-	if after.Epoch != before.Epoch {
-		t.Errorf("the epoch went from %d to %d", before.Epoch, after.Epoch)
-	}
-	fmt.Printf("FIGURE ten minutes of full CPU load: %d failovers, %d other changes of plan, longest gap %v\n",
-		after.Epoch-before.Epoch, after.Serial-before.Serial, load.Acks().LongestGap(time.Time{}))
-	Must(t, load.Verify(t.Context()))
 }
 
 // A busy replica's backup is not at rest, and states a position that its data is past.

@@ -24,25 +24,28 @@ import (
 const three = "{replicas: 3, storage: {size: 1Gi}}"
 
 var (
-	seed   = flag.Uint64("seed", 1, "seed of the soak")
-	faults = flag.Int("faults", 200, "least number of faults in the soak")
+	seed          = flag.Uint64("seed", 1, "seed of the soak")
+	faults        = flag.Int("faults", 1000, "least number of faults in the soak")
+	sysbenchEvery = flag.Int("sysbench-every", 2, "sysbench runs flat out in one of this many rounds of the soak")
 )
 
 type soak struct {
 	*testing.T
 
-	m    *MariaDB
-	load *Load
-	rand *rand.Rand
-	done map[string]int
-	n    int
+	m        *MariaDB
+	load     *Load
+	sysbench *Sysbench
+	rand     *rand.Rand
+	done     map[string]int
+	n        int
 }
 
 func TestSoak(t *testing.T) {
-	m := StartMariaDB(t, three)
+	m := StartMariaDB(t, "{replicas: 3, storage: {size: 2Gi}, tls: {required: false}}")
 	s := &soak{T: t, m: m, load: StartLoad(t, m), rand: rand.New(rand.NewPCG(*seed, 0)), done: map[string]int{}}
 	Got(s.load.AddCancellers(Cancellers{Quick: 2, Slow: 4, Pause: Paced}))(t)
 	installStops(t, m)
+	s.sysbench = StartSysbench(t, m)
 
 	// A deck, so that each kind comes up whatever the seed.
 	deck := slices.Concat(
@@ -56,8 +59,20 @@ func TestSoak(t *testing.T) {
 			if s.n >= *faults {
 				break
 			}
+			// Waiting out the damping of failovers would otherwise take most of the time.
+			if s.rand.IntN(10) > 0 {
+				Must(t, m.Undamp(t.Context()))
+			}
+			// Not in every round: it leaves this machine so little that the lab takes far longer to recover.
+			stopSysbench := func() {}
+			if s.rand.IntN(*sysbenchEvery) == 0 {
+				stopSysbench = s.sysbench.FlatOut()
+				s.done["rounds under sysbench"]++
+				s.pause(time.Second, 3*time.Second)
+			}
 			began := time.Now()
 			round()
+			stopSysbench()
 			// No fault here destroys the proof, so a refusal that lasts is a failure.
 			Must(t, s.load.AwaitWrite(t.Context()))
 			Must(t, m.AwaitWhole(t.Context()))
@@ -66,6 +81,11 @@ func TestSoak(t *testing.T) {
 		}
 	}
 	Must(t, s.load.Verify(t.Context()))
+	Must(t, m.SameEverywhere(t.Context(), s.sysbench.Tables()...))
+	s.done["sysbench's transactions"] = s.sysbench.Transactions()
+	if s.done["rounds under sysbench"] > 0 && s.sysbench.Transactions() == 0 {
+		t.Error("sysbench has committed nothing")
+	}
 	fmt.Printf("FIGURE seed %d: %d faults, %d epochs, none of %d acknowledged writes lost: %v\n",
 		*seed, s.n, Got(m.Plan(t.Context()))(t).Epoch, len(s.load.Acks()), s.done)
 }
@@ -185,13 +205,13 @@ func (s *soak) appliersBehind() {
 	var locks sync.WaitGroup
 	defer locks.Wait()
 	for _, p := range pods[1 : 2+s.rand.IntN(2)] {
-		locks.Go(func() { _, _ = s.m.AsRoot(s.Context(), p.Name, "LOCK TABLES "+s.load.Table()+" READ; DO SLEEP(34)") })
+		locks.Go(func() { _, _ = s.m.AsRoot(s.Context(), p.Name, "FLUSH TABLES WITH READ LOCK; DO SLEEP(12)") })
 	}
-	Pause(s.Context(), 30*time.Second)
-	if status := Got(s.m.AsRoot(s.Context(), pods[1].Name, "SHOW PROCESSLIST"))(s.T); !strings.Contains(status, "Waiting for table metadata lock") {
+	Pause(s.Context(), 8*time.Second)
+	if status := Got(s.m.AsRoot(s.Context(), pods[1].Name, "SHOW PROCESSLIST"))(s.T); !strings.Contains(status, "Waiting for backup lock") {
 		s.Fatalf("the applier is not held up:\n%s", status)
 	}
-	s.count("an applier 30 s behind", "")
+	s.count("an applier 8 s behind", "")
 	s.do(Kill, pods[0])
 }
 

@@ -233,11 +233,16 @@ func (l *Load) Verify(ctx context.Context) error {
 	if err := acks.OneLine(); err != nil {
 		return err
 	}
+	return l.cluster.SameEverywhere(ctx, l.Table())
+}
+
+// SameEverywhere waits until every member has the same rows in some tables.
+func (m *MariaDB) SameEverywhere(ctx context.Context, tables ...string) error {
 	return Eventually(ctx, func() error {
-		pods, err := l.cluster.Pods(ctx)
+		pods, err := m.Pods(ctx)
 		sums := map[string]bool{}
 		for _, p := range pods {
-			sum, failed := l.cluster.AsRoot(ctx, p.Name, "CHECKSUM TABLE "+l.Table())
+			sum, failed := m.AsRoot(ctx, p.Name, "CHECKSUM TABLE "+strings.Join(tables, ", "))
 			sums[sum], err = true, errors.Join(err, failed)
 		}
 		if err == nil && len(sums) != 1 {

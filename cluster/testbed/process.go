@@ -20,16 +20,24 @@ import (
 // Process returns the id of the program of the given name in a pod, or with no
 // pod anywhere in the lab. The lab's PID namespace shows nothing outside it.
 func Process(pod *corev1.Pod, program string) (int, error) {
-	dirs, _ := filepath.Glob("/proc/[0-9]*")
-	for _, dir := range dirs {
-		if comm, _ := os.ReadFile(dir + "/comm"); strings.TrimSpace(string(comm)) != program {
-			continue
-		}
-		if mounts, _ := os.ReadFile(dir + "/mountinfo"); pod == nil || bytes.Contains(mounts, []byte(pod.UID)) {
-			return strconv.Atoi(filepath.Base(dir))
+	for _, pid := range Processes(program) {
+		if mounts, _ := os.ReadFile(fmt.Sprintf("/proc/%d/mountinfo", pid)); pod == nil || bytes.Contains(mounts, []byte(pod.UID)) {
+			return pid, nil
 		}
 	}
 	return 0, fmt.Errorf("%s is not running", program)
+}
+
+// Processes returns the ids of every run of a program in the lab.
+func Processes(program string) (pids []int) {
+	dirs, _ := filepath.Glob("/proc/[0-9]*")
+	for _, dir := range dirs {
+		if comm, _ := os.ReadFile(dir + "/comm"); strings.TrimSpace(string(comm)) == program {
+			pid, _ := strconv.Atoi(filepath.Base(dir))
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }
 
 // Signal sends a signal to a program in a pod.

@@ -117,6 +117,7 @@ type observation struct {
 	Meta struct {
 		Generation        int64             `json:"generation"`
 		DeletionTimestamp *metav1.Time      `json:"deletionTimestamp"`
+		Finalizers        []string          `json:"finalizers"`
 		Annotations       map[string]string `json:"annotations"`
 	} `json:"metadata"`
 	Status xpv2.ConditionedStatus `json:"status"`
@@ -149,6 +150,10 @@ func (s summary) underWay() findings {
 	return slices.DeleteFunc(slices.Clone(s.progressing), func(f finding) bool { return f.reason == wellknown.ReasonPaused })
 }
 
+// echoes are reasons that add nothing to the topology's own. They are left out beside it,
+// since each change of a message counts four times against Crossplane's circuit breaker.
+var echoes = []xpv2.ConditionReason{wellknown.ReasonWaitingForCluster, "WaitingForGate", "WaitingForPods", "StartingPods", "Updating"}
+
 // summarize collects the findings. It compares the objects' hashes, so respond encodes them first.
 func (c *Cluster) summarize() summary {
 	s := summary{refused: slices.Clone(c.refusals), notes: c.notes}
@@ -175,9 +180,8 @@ func (c *Cluster) summarize() summary {
 		if accepted := o.observed.Status.GetCondition(wellknown.ConditionAccepted); accepted.Status == corev1.ConditionTrue && accepted.Message != "" {
 			s.notes.add(reasonAccepted, accepted.Message)
 		}
-		// Skip a resource that only waits for the topology, if something has already said why.
 		reason := o.observed.Status.GetCondition(wellknown.ConditionProgressing).Reason
-		if onlyWaits := reason == wellknown.ReasonWaitingForCluster || reason == "WaitingForGate"; len(s.progressing) == 0 || !onlyWaits {
+		if len(s.progressing) == 0 || !slices.Contains(echoes, reason) {
 			o.copyCondition(&s.progressing, wellknown.ConditionProgressing, corev1.ConditionTrue)
 		}
 		o.copyCondition(&s.degraded, wellknown.ConditionDegraded, corev1.ConditionTrue)

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -94,6 +95,9 @@ func (o *object) encode() (*fnv1.Resource, error) {
 	}
 	u := unstructured.Unstructured{Object: fields}
 	u.SetAnnotations(merge(u.GetAnnotations(), map[string]string{AnnotationRendered: o.hash}))
+	if o.startsWithFinalizer() {
+		u.SetFinalizers([]string{managedFinalizer})
+	}
 
 	r := &fnv1.Resource{Ready: fnv1.Ready_READY_TRUE}
 	if o.essential && !o.observed.ready() {
@@ -101,6 +105,16 @@ func (o *object) encode() (*fnv1.Resource, error) {
 	}
 	r.Resource, err = structpb.NewStruct(fields)
 	return r, err
+}
+
+// managedFinalizer is crossplane-runtime's.
+const managedFinalizer = "finalizer.managedresource.crossplane.io"
+
+// startsWithFinalizer is true of a managed resource. The provider would add the finalizer in a
+// write of its own, which counts against Crossplane's circuit breaker.
+func (o *object) startsWithFinalizer() bool {
+	finalized := o.observed.Meta.DeletionTimestamp != nil && !slices.Contains(o.observed.Meta.Finalizers, managedFinalizer)
+	return o.kind.Group == managed.GroupVersion.Group && !finalized
 }
 
 func hash(v any) (string, error) {

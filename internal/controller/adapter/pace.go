@@ -3,6 +3,7 @@ package adapter
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,8 +25,38 @@ type pacer[T resource.Managed] struct {
 
 	delay time.Duration
 	minor func(T)
-	// due holds, by key, since when a status has been held back.
+	// due holds a heldStatus by key.
 	due sync.Map
+}
+
+// A heldStatus is one that has not been written yet.
+type heldStatus struct {
+	since time.Time
+	// step is its message of progress, and stepSince when that last changed.
+	step      string
+	stepSince time.Time
+}
+
+const (
+	// longestHold, in delays, is for an operation that goes quickly from step to step.
+	longestHold = 3
+	// answerShare makes the delay shorter for the first answer to an edit.
+	answerShare = 3
+)
+
+// hold returns how much longer a status can wait. A step is shown once it has lasted.
+func (p *pacer[T]) hold(mg T, isAnswer bool) time.Duration {
+	key, progress := client.ObjectKeyFromObject(mg), mg.GetCondition(wellknown.ConditionProgressing)
+	stored, _ := p.due.LoadOrStore(key, heldStatus{time.Now(), progress.Message, time.Now()})
+	h, _ := stored.(heldStatus)
+	if h.step != progress.Message && progress.Reason != wellknown.ReasonFailingOver {
+		h.step, h.stepSince = progress.Message, time.Now()
+		p.due.Store(key, h)
+	}
+	if isAnswer {
+		return p.delay/answerShare - time.Since(h.since)
+	}
+	return min(p.delay-time.Since(h.stepSince), longestHold*p.delay-time.Since(h.since))
 }
 
 type heldKey struct{}
@@ -54,8 +85,7 @@ type pacedStatus[T resource.Managed] struct {
 
 func (w pacedStatus[T]) Update(ctx context.Context, o client.Object, opts ...client.SubResourceUpdateOption) error {
 	if pass, ok := passFor(ctx, o); ok && w.pacer.canWait(pass.stored, o) {
-		since, _ := w.pacer.due.LoadOrStore(client.ObjectKeyFromObject(o), time.Now())
-		if left := w.pacer.delay - time.Since(since.(time.Time)); left > 0 {
+		if left := w.pacer.hold(o.(T), isUnanswered(pass.stored.(T))); left > 0 {
 			*ctx.Value(heldKey{}).(*time.Duration) = left
 			return nil
 		}
@@ -63,7 +93,7 @@ func (w pacedStatus[T]) Update(ctx context.Context, o client.Object, opts ...cli
 	return w.SubResourceWriter.Update(ctx, o, opts...)
 }
 
-// canWait is never true of an error, a refusal, a risk or the answer to an edit.
+// canWait is never true of an error, a refusal, a risk, or the news that an edit is in force.
 func (p *pacer[T]) canWait(stored, next client.Object) bool {
 	was, isKind := stored.(T)
 	now, isSameKind := next.(T)
@@ -76,7 +106,19 @@ func (p *pacer[T]) canWait(stored, next client.Object) bool {
 		return is(xpv2.TypeSynced, corev1.ConditionTrue) && !is(xpv2.TypeReady, corev1.ConditionTrue) &&
 			!is(wellknown.ConditionAccepted, corev1.ConditionFalse) && !is(wellknown.ConditionDegraded, corev1.ConditionTrue)
 	}
+	if begins := is(wellknown.ConditionProgressing, corev1.ConditionTrue); begins && isUnanswered(was) {
+		// The status shows that the edit is not in force yet, and its first steps go by quickly.
+		return !slices.ContainsFunc([]xpv2.ConditionType{xpv2.TypeSynced, wellknown.ConditionAccepted, wellknown.ConditionDegraded}, func(t xpv2.ConditionType) bool {
+			return !was.GetCondition(t).WithObservedGeneration(0).Equal(now.GetCondition(t).WithObservedGeneration(0))
+		})
+	}
 	return sameButForTimes.DeepEqual(p.gist(was), p.gist(now))
+}
+
+// isUnanswered reports whether the status is about an earlier spec, which was in force.
+func isUnanswered(mg resource.Managed) bool {
+	progress := mg.GetCondition(wellknown.ConditionProgressing)
+	return progress.Status == corev1.ConditionFalse && progress.ObservedGeneration < mg.GetGeneration()
 }
 
 // gist returns a copy of mg without what can wait.

@@ -13,6 +13,7 @@ import (
 	crreconcile "sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/condition"
 )
 
@@ -60,6 +61,13 @@ func rolling() set {
 	return mr
 }
 
+func edited() set {
+	mr := rolling()
+	mr.Generation = 2
+	mr.SetConditions(condition.Settled().WithObservedGeneration(1))
+	return mr
+}
+
 func TestOnlyProgressIsHeldBack(t *testing.T) {
 	cases := map[string]struct {
 		stored set
@@ -74,6 +82,9 @@ func TestOnlyProgressIsHeldBack(t *testing.T) {
 		"Degraded":    {stored: rolling(), change: says(condition.Degraded("Lost", "A member is lost."))},
 		"Failed":      {stored: rolling(), change: says(xpv2.ReconcileError(errors.New("no")))},
 		"Edited":      {stored: rolling(), change: says(xpv2.ReconcileSuccess().WithObservedGeneration(2))},
+		"EditBegins":  {stored: edited(), change: says(xpv2.ReconcileSuccess().WithObservedGeneration(2), condition.Progressing("Rolling", "")), held: true},
+		"EditInForce": {stored: edited(), change: says(condition.Settled().WithObservedGeneration(2))},
+		"EditRefused": {stored: edited(), change: says(condition.Progressing("Rolling", ""), condition.Refused("Invalid", "No."))},
 		"NewStarting": {stored: &v1alpha1.StatefulSet{}, change: says(xpv2.ReconcileSuccess(), xpv2.Creating()), held: true},
 		"NewReady":    {stored: &v1alpha1.StatefulSet{}, change: says(xpv2.ReconcileSuccess(), xpv2.Available())},
 		"NewRefused":  {stored: &v1alpha1.StatefulSet{}, change: says(xpv2.ReconcileSuccess(), condition.Refused("NotOwned", "It is a stranger's."))},
@@ -98,4 +109,18 @@ func TestAStatusThatKeepsChangingIsWrittenOnceInEachDelay(t *testing.T) {
 			time.Sleep(2 * time.Second)
 		}
 	})
+}
+
+func TestAStepIsShownOnceItHasLastedOrTheStepsHaveGoneOnForLong(t *testing.T) {
+	for reason, want := range map[xpv2.ConditionReason]time.Duration{"Restarting": longestHold * testDelay, wellknown.ReasonFailingOver: testDelay} {
+		synctest.Test(t, func(t *testing.T) {
+			p, began := newPacer(), time.Now()
+			for written := false; !written; time.Sleep(time.Second) {
+				written, _ = pace(t, p, rolling(), says(condition.Progressing(string(reason), time.Now().String())))
+			}
+			if got := time.Since(began) - time.Second; got != want {
+				t.Errorf("%s is shown after %v, want %v", reason, got, want)
+			}
+		})
+	}
 }

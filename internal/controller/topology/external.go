@@ -12,9 +12,11 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/adapter"
 	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/kube"
@@ -176,6 +178,14 @@ func (e *external[T]) assess(ctx context.Context, mg T) error {
 	status.Handled, status.Recorded = c.Record.Handled, c.recorded()
 	if v.Unsure {
 		return nil
+	}
+	if was := mg.GetCondition(wellknown.ConditionProgressing); was.Status == corev1.ConditionTrue && len(v.Waits) == 0 {
+		// Between two steps, or two members' restarts, the work is not over.
+		if e.next != nil {
+			v.Waits.Addf(string(was.Reason), "%s", was.Message)
+		} else {
+			v.Waits.Add(c.awaitsMarks())
+		}
 	}
 	v.Risks.Add(c.sharedNode(v.NodeRisk), c.lacksSafetyFixes(v.SafetyFixes))
 	ready := xpv2.Available()

@@ -108,7 +108,7 @@ func isRepair(m Member, g Gate) bool { return m.Mark.Action == disruption.Restar
 // whyNotBegin returns what keeps a marked member's operation from beginning, or nil.
 func whyNotBegin(s State, g Gate, m Member) *condition.Finding {
 	if urgencyOf(m, g) == ordinaryRestart && s.Marking != "" {
-		return condition.Findingf("Restarting", "Waiting for StatefulSet %s to say which pods must restart.", s.Marking)
+		return s.awaitsMarks()
 	}
 	if isRepair(m, g) {
 		return nil
@@ -118,6 +118,13 @@ func whyNotBegin(s State, g Gate, m Member) *condition.Finding {
 		return nil
 	}
 	return condition.Findingf(b.Guard, "Waiting to %s %s: %s", m.Mark.Action, m.Name, b.Why)
+}
+
+func (s State) awaitsMarks() *condition.Finding {
+	if s.Marking == "" {
+		return nil
+	}
+	return condition.Findingf("Restarting", "Restarting the members, as StatefulSet %s marks their pods.", s.Marking)
 }
 
 func continueOperation(s State, g Gate, op record.Operation) (*Move, *condition.Finding) {

@@ -138,11 +138,12 @@ func (d *door) turnAway() error {
 	if !over {
 		return nil
 	}
-	if err := errors.Join(d.clients.DropWriters(true), d.hold(false)); err != nil {
+	watchErr := d.clients.DropWriters(true)
+	if err := d.hold(false); err != nil {
 		return err
 	}
 	d.routed = false
-	return nil
+	return watchErr
 }
 
 // dropWriters is for a client whose route is later still, or that was idle until now.

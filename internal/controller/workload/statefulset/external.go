@@ -9,10 +9,12 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/adapter"
 	"holdfast.dev/holdfast/internal/controller/kube"
 	"holdfast.dev/holdfast/internal/controller/preflight"
@@ -31,6 +33,10 @@ func kind(decide func(*snapshot) decision, now func() time.Time) adapter.Kind[*v
 		Minor: func(mr *v1alpha1.StatefulSet) {
 			at := &mr.Status.AtProvider
 			at.Replicas, at.ReadyReplicas, at.UpdatedReplicas = 0, 0, 0
+			if mr.GetCondition(wellknown.ConditionProgressing).Status == corev1.ConditionTrue {
+				// In a roll this changes with every pod.
+				mr.SetConditions(xpv2.Unavailable())
+			}
 		},
 		Finalize: func(ctx context.Context, c adapter.Clients, mr *v1alpha1.StatefulSet) error {
 			e := newExternal(c, decideOrphaning, now)

@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net"
-	"net/netip"
 	"time"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
@@ -34,7 +32,7 @@ type clientState struct {
 	held bool
 	// lastEarlier is the ID of the newest session from before the last hold.
 	lastEarlier uint64
-	writers     *writerWatch
+	writers     writerWatch
 }
 
 func (s *session) HoldClients(hold bool) error {
@@ -78,74 +76,6 @@ func (s *session) DropEarlierClients() error {
 func (c conn) disconnectClients() error {
 	_, err := c.disconnect(isClient + " AND COALESCE(STATE, '') NOT LIKE '%semi-sync%'")
 	return err
-}
-
-// A writerWatch finds the hosts whose writes a replica has refused. Only userstat counts those.
-type writerWatch struct {
-	// wasOn says that the owner has userstat on.
-	wasOn bool
-	// attempts are by host.
-	attempts map[string]uint64
-	// temporaryTables is how many had been made when the watch began.
-	temporaryTables uint64
-}
-
-func (s *session) DropWriters(watch bool) error {
-	w := s.clients.writers
-	switch {
-	case !watch && w == nil:
-		return nil
-	case !watch:
-		s.clients.writers = nil
-		return s.exec("SET GLOBAL userstat = ?", w.wasOn)
-	case w == nil:
-		return s.watchWriters()
-	}
-	before := w.attempts
-	var err error
-	if w.attempts, err = s.writeAttempts(); err != nil || maps.Equal(before, w.attempts) {
-		return err
-	}
-	// A reader may write to a temporary table, and that is counted alike.
-	if made, err := s.counter("Com_create_temporary_table"); err != nil || made > w.temporaryTables {
-		return err
-	}
-	for host, n := range w.attempts {
-		if n <= before[host] {
-			continue
-		}
-		s.Log.Warn("Disconnecting a host that writes to this former primary", "host", host)
-		if _, err := s.disconnect(isClient+" AND LOCATE(?, HOST) = 1", host+":"); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *session) watchWriters() (err error) {
-	w := &writerWatch{}
-	if err := s.db.QueryRowContext(s.ctx, "SELECT @@global.userstat").Scan(&w.wasOn); err != nil {
-		return fmt.Errorf("cannot read userstat: %w", err)
-	}
-	if w.temporaryTables, err = s.counter("Com_create_temporary_table"); err != nil {
-		return err
-	}
-	if w.attempts, err = s.writeAttempts(); err != nil {
-		return err
-	}
-	s.clients.writers = w
-	return s.exec("SET GLOBAL userstat = ON")
-}
-
-func (c conn) writeAttempts() (map[string]uint64, error) {
-	hosts, err := c.rows("SHOW CLIENT_STATISTICS")
-	attempts := map[string]uint64{}
-	for _, h := range hosts {
-		if _, err := netip.ParseAddr(h["Client"]); err == nil && h.number("Update_commands") > 0 {
-			attempts[h["Client"]] = h.number("Update_commands")
-		}
-	}
-	return attempts, err
 }
 
 // Answers implements shell.Driver. A server's greeting has the ID that it has given the connection.

@@ -44,6 +44,8 @@ func serverFlags(data string, id wire.Process) []string {
 		"--extra-max-connections=64",
 		"--slow-query-log-file=" + slowLog,
 		"--general-log-file=" + generalLog,
+		"--loose-sql-error-log-filename=" + errorLog,
+		"--loose-sql-error-log-with-db-and-thread-info",
 		"--skip-name-resolve",
 		"--host-cache-size=0",
 
