@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 	corev1 "k8s.io/api/core/v1"
@@ -69,7 +70,13 @@ func TestClientsAndReplicasStayOutOfEachOthersWay(t *testing.T) {
 
 	t.Log("A switchover tells no client that a server is read-only")
 	load := StartLoad(t, m)
-	Must(t, m.MovePrimary(ctx, target.Name))
+	// This one's route never moves.
+	stopStray := Got(load.AddWriter(Beside(&old)))(t)
+	Must(t, m.Annotate(ctx, "holdfast.dev/switchover=now", "holdfast.dev/switchover-to="+target.Name))
+	Got(m.AwaitSuccessor(ctx, old.Name))(t)
+	Pause(ctx, 4*time.Second)
+	stopStray()
+	Must(t, m.AwaitWhole(ctx))
 	Must(t, load.AwaitWrite(ctx))
 	if failures := load.TakeFailures(); failures.ReadOnly() > 0 {
 		t.Errorf("the writers saw %v", failures)

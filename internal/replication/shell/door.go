@@ -115,15 +115,14 @@ func (d *door) dropReaders(haveReplica bool) error {
 
 func (d *door) turnAway() error {
 	if d.left.IsZero() {
-		d.left, d.lastArrival, d.look = time.Now(), time.Now(), Pace{}
+		d.left, d.look = time.Now(), Pace{}
+		d.lastArrival = d.left
 	}
 	if err := d.hold(true); err != nil || !d.look.Due(CalmPoll/2) {
 		return err
 	}
+	// An error must not keep the door shut for good.
 	waited, err := d.clients.HeldClients()
-	if err != nil {
-		return err
-	}
 	late := time.Since(d.left)
 	if waited > 0 {
 		d.lastArrival = time.Now()
@@ -131,20 +130,17 @@ func (d *door) turnAway() error {
 	quiet := time.Since(d.lastArrival) > min(leastQuiet+d.lastArrival.Sub(d.left), mostQuiet)
 	over := quiet || late > longestTurnAway
 	if over || waited > min(late/2, longestHold) {
-		if err := d.clients.DropHeldClients(); err != nil {
-			return err
-		}
+		err = errors.Join(err, d.clients.DropHeldClients())
 	}
-	if !over {
-		return nil
+	if over {
+		err = errors.Join(err, d.clients.DropWriters(true), d.hold(false))
+		d.routed = d.shut
 	}
-	watchErr := d.clients.DropWriters(true)
-	if err := d.hold(false); err != nil {
-		return err
-	}
-	d.routed = false
-	return watchErr
+	return err
 }
+
+// isStillCalled reports whether clients keep coming to a former primary.
+func (d *door) isStillCalled() bool { return d.shut && !d.left.IsZero() && d.lastArrival.After(d.left) }
 
 // dropWriters is for a client whose route is later still, or that was idle until now.
 func (d *door) dropWriters() error {

@@ -117,6 +117,9 @@ func TestAFormerPrimaryLetsNoClientInWhileTheServiceIsLate(t *testing.T) {
 			d.stay(asPrimary, true, time.Second, false)
 			d.stay(asClosing, false, time.Second, false)
 			d.stay(asReplica, false, late, true)
+			if d.door.isStillCalled() != (late > 0) {
+				t.Errorf("%v late, it is wrong about whether its pod may stop", late)
+			}
 			d.stay(asReplica, false, leastQuiet-CalmPoll, false)
 			if d.entered != 0 || !d.holding || d.turnedAway > 6+int(late/longestHold) {
 				t.Errorf("%v late: %+v", late, d.standInClients)

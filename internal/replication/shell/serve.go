@@ -21,6 +21,9 @@ const (
 	// relieved of its role.
 	primaryHold = 60 * time.Second
 	replicaHold = 3 * time.Second
+	// lingerFor is how long it stays for clients whose route is late. An attempt
+	// to connect to a pod that has gone would hang until its timeout.
+	lingerFor = 30 * time.Second
 )
 
 // Adopt puts a server that has just started under the shell's watch. Call release when
@@ -266,6 +269,8 @@ func (s *session[F, O]) mayStop() bool {
 		return true
 	case plan.IsPrimary(s.self):
 		return !status.HasReplica || waited > primaryHold
+	case s.door.isStillCalled():
+		return waited > lingerFor
 	case plan.IsSyncReplica(s.self) && s.ProviderListens():
 		return waited > replicaHold
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"time"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
@@ -18,13 +19,16 @@ import (
 const (
 	// doorLock is a user lock that the session takes to hold new clients.
 	doorLock = "'" + mariadbpod.SystemAccountPrefix + "door'"
-	// passDoor is init_connect meanwhile. Like passGate, it parses under every sql_mode.
+	// heldLock starts the name of a lock that each of them takes, to be seen: the process
+	// list leaves out a session that is in init_connect. The name ends in the time.
+	heldLock = "'" + mariadbpod.SystemAccountPrefix + "held_'"
+	// passDoor is init_connect meanwhile. It waits as passGate does.
 	passDoor = "SET STATEMENT max_statement_time = 0 FOR SET @holdfast_gate = CASE WHEN LOCATE('" + protocol.ReplicaAccountPrefix + "', USER()) <> 1 " +
-		"THEN GET_LOCK(" + doorLock + ", 60) + RELEASE_ALL_LOCKS() END"
+		"THEN GET_LOCK(CONCAT(" + heldLock + ", CONNECTION_ID(), '@', UTC_TIMESTAMP(3)), 0) + " +
+		"BENCHMARK(90, GET_LOCK(" + doorLock + ", 1)) + RELEASE_ALL_LOCKS() END"
 
-	// isClient and isAtDoor are conditions on the process list.
+	// isClient is a condition on the process list.
 	isClient = "HOST NOT IN ('', 'localhost') AND USER NOT IN ('system user', 'unauthenticated user') AND LOCATE('" + protocol.ReplicaAccountPrefix + "', USER) <> 1"
-	isAtDoor = "STATE <=> 'User lock' AND LOCATE(" + doorLock + ", INFO) > 0"
 )
 
 // clientState is the session's part in shell.Clients.
@@ -53,17 +57,27 @@ func (s *session) HoldClients(hold bool) error {
 	return err
 }
 
-// heldClient also covers a user who may skip init_connect.
-const heldClient = isClient + " AND (ID > ? OR " + isAtDoor + ")"
+// heldClients returns their IDs and how long they have waited. It includes any that has got
+// in since the hold began, as a user does who may skip init_connect.
+func (s *session) heldClients() ([]row, error) {
+	return s.rows(`SELECT THREAD_ID AS id, TIMESTAMPDIFF(MICROSECOND, SUBSTRING_INDEX(TABLE_SCHEMA, '@', -1), UTC_TIMESTAMP(3)) AS micros
+		FROM information_schema.METADATA_LOCK_INFO WHERE LOCK_TYPE = 'User lock' AND LOCATE(`+heldLock+`, TABLE_SCHEMA) = 1
+		UNION ALL SELECT ID, ? FROM information_schema.PROCESSLIST WHERE `+isClient+" AND ID > ?", time.Minute.Microseconds(), s.clients.lastEarlier)
+}
 
-func (s *session) HeldClients() (time.Duration, error) {
-	var millis float64
-	err := s.db.QueryRowContext(s.ctx, "SELECT COALESCE(MAX(TIME_MS) + 1, 0) FROM information_schema.PROCESSLIST WHERE "+heldClient, s.clients.lastEarlier).Scan(&millis)
-	return time.Duration(millis) * time.Millisecond, err
+func (s *session) HeldClients() (longest time.Duration, err error) {
+	held, err := s.heldClients()
+	for _, c := range held {
+		longest = max(longest, time.Duration(1+c.number("micros"))*time.Microsecond) //nolint:gosec // It is a minute or two.
+	}
+	return longest, err
 }
 
 func (s *session) DropHeldClients() error {
-	_, err := s.disconnect(heldClient, s.clients.lastEarlier)
+	held, err := s.heldClients()
+	for _, c := range held {
+		err = errors.Join(err, s.kill(c.number("id")))
+	}
 	return err
 }
 
@@ -76,6 +90,24 @@ func (s *session) DropEarlierClients() error {
 func (c conn) disconnectClients() error {
 	_, err := c.disconnect(isClient + " AND COALESCE(STATE, '') NOT LIKE '%semi-sync%'")
 	return err
+}
+
+// disconnectEveryClient is disconnectClients, and also ends the clients that came just before
+// the hold. Those may still be in init_connect, unlisted, so they are found by their IDs.
+func (s *session) disconnectEveryClient() error {
+	const mostEntering = 64
+	last := s.clients.lastEarlier
+	first := last - min(last, mostEntering) + 1
+	listed, err := s.rows("SELECT ID FROM information_schema.PROCESSLIST WHERE ID >= ?", first)
+	if err != nil {
+		return err
+	}
+	for id := first; id <= last; id++ {
+		if !slices.ContainsFunc(listed, func(r row) bool { return r.number("ID") == id }) {
+			err = errors.Join(err, s.kill(id))
+		}
+	}
+	return errors.Join(err, s.disconnectClients())
 }
 
 // Answers implements shell.Driver. A server's greeting has the ID that it has given the connection.

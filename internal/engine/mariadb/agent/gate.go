@@ -25,11 +25,12 @@ const (
 
 	// passGate is init_connect. A user sees in the process list the sessions that
 	// it may kill. The statement parses under every sql_mode, and as a SET it is
-	// open to a user whose password has expired.
+	// open to a user whose password has expired. In init_connect the server ends
+	// any wait for a lock after a second, so the wait is repeated.
 	passGate = "SET STATEMENT max_statement_time = 0, sql_big_selects = 1 FOR SET @holdfast_gate = CASE WHEN EXISTS (" +
 		"SELECT 1 FROM information_schema.PROCESSLIST WHERE ID <> CONNECTION_ID() " +
 		"AND COMMAND IN ('Query', 'Execute', 'Bulk_execute') AND TIME_MS > 50) " +
-		"THEN GET_LOCK(" + bellLock + ", 0) + GET_LOCK(" + gateLock + ", 30) + RELEASE_ALL_LOCKS() END"
+		"THEN GET_LOCK(" + bellLock + ", 0) + BENCHMARK(30, GET_LOCK(" + gateLock + ", 1)) + RELEASE_ALL_LOCKS() END"
 
 	// refuseClients is init_connect while a former primary does not know whether
 	// it has been replaced. The Service may still lead to it.

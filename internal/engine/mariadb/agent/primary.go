@@ -140,7 +140,7 @@ func (s *session) sendClientsAway() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.disconnectClients(), s.exec("SET GLOBAL read_only = ON"), s.exec("UNLOCK TABLES"))
+	return errors.Join(s.disconnectEveryClient(), s.exec("SET GLOBAL read_only = ON"), s.exec("UNLOCK TABLES"))
 }
 
 // awaitNoWaiter looks for a moment at which no commit waits for a replica.
