@@ -80,7 +80,7 @@ func TestTenThousandStatefulSetsWithNoPods(t *testing.T) {
 	t.Run("managed", func(t *testing.T) {
 		b, neighbour := For(t), For(t)
 		provider := newProvider(t, b)
-		t.Cleanup(func() { sweep(t, b, &managed.StatefulSet{}, &appsv1.ControllerRevision{}) })
+		t.Cleanup(func() { deleteManaged(t, b, *emptySets) })
 		await := awaitAll(t, b, *emptySets, &managed.StatefulSetList{}, isSettled)
 		began := time.Now()
 		createAll(t, b, *emptySets, empty(managedSet))
@@ -92,7 +92,7 @@ func TestTenThousandStatefulSetsWithNoPods(t *testing.T) {
 		await()
 		took := time.Since(began)
 		own := Got(b.ScrapePod(t.Context(), provider, 8080))(t)
-		Pause(t.Context(), quiet)
+		Pause(t.Context(), heldBack)
 		fmt.Printf("FIGURE %s: %d in %.1f s, after %.1f s of the provider's CPU and %.0f requests; its peak memory is %d MiB\n", t.Name(), *emptySets, took.Seconds(),
 			own.Sum("process_cpu_seconds_total", nil), own.Sum("rest_client_requests_total", nil), peakMemory(t, provider, "provider"))
 	})
@@ -119,7 +119,7 @@ func convergeManaged(t *testing.T, b *Bed) {
 	ctx, provider := t.Context(), newProvider(t, b)
 	t.Cleanup(func() {
 		began := time.Now()
-		sweep(t, b, &managed.StatefulSet{})
+		deleteManaged(t, b, sets)
 		fmt.Printf("FIGURE %s: deleted in %.0f s, with a peak of %d MiB\n", t.Name(), time.Since(began).Seconds(), peakMemory(t, provider, "provider"))
 		sweep(t, b, &corev1.PersistentVolumeClaim{})
 	})
@@ -194,6 +194,28 @@ func createAll(t *testing.T, b *Bed, n int, format string) {
 		})
 	}
 	Must(t, g.Wait())
+}
+
+// deleteManaged deletes resources as createAll has made them, and waits until all have gone.
+func deleteManaged(t *testing.T, b *Bed, n int) {
+	t.Helper()
+	ctx := context.WithoutCancel(t.Context())
+	var g errgroup.Group
+	g.SetLimit(16)
+	for i := range n {
+		g.Go(func() error {
+			return client.IgnoreNotFound(b.Delete(ctx, &managed.StatefulSet{ObjectMeta: metav1.ObjectMeta{Namespace: b.Namespace, Name: fmt.Sprint("s", i)}}))
+		})
+	}
+	Must(t, g.Wait())
+	Must(t, Within(ctx, 15*time.Minute, func() error {
+		left := &managed.StatefulSetList{}
+		if err := b.List(ctx, left, client.InNamespace(b.Namespace), client.Limit(1)); err != nil || len(left.Items) == 0 {
+			return err
+		}
+		Pause(ctx, time.Second)
+		return fmt.Errorf("%s is left", left.Items[0].Name)
+	}))
 }
 
 // awaitAll starts to watch, and returns what waits until n objects are done at once.

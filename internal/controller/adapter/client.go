@@ -3,7 +3,9 @@ package adapter
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
@@ -17,6 +19,10 @@ import (
 type pass struct {
 	stored client.Object
 	gone   bool
+	// cached says that it has only come from the cache so far.
+	cached bool
+	// version is the last resource version that the pass has read or written.
+	version string
 }
 
 type passKey struct{}
@@ -31,6 +37,7 @@ func passFor(ctx context.Context, o client.Object) (*pass, bool) {
 func (p *pass) remember(o client.Object, err error) error {
 	if p.gone = kerrors.IsNotFound(err); err == nil {
 		p.stored, _ = o.DeepCopyObject().(client.Object)
+		p.cached, p.version = false, o.GetResourceVersion()
 	}
 	return err
 }
@@ -41,15 +48,33 @@ type resourceClient struct {
 	client.Client
 
 	live client.Reader
+	// versions is nil unless the kind is ReadFromCache. It has each resource's version at the end of its last pass.
+	versions *sync.Map
 }
 
-// Get bypasses the cache. A cached copy may predate the last pass, which would
-// act on an old spec and mistake a needed status write for a needless one.
+// Get takes no cached copy that may predate the last pass. That would act on an
+// old spec, and mistake a needed status write for a needless one.
 func (c resourceClient) Get(ctx context.Context, key client.ObjectKey, o client.Object, opts ...client.GetOption) error {
-	if p, ok := passFor(ctx, o); ok {
-		return p.remember(o, c.live.Get(ctx, key, o, opts...))
+	p, ok := passFor(ctx, o)
+	if !ok {
+		return c.live.Get(ctx, key, o, opts...)
 	}
-	return c.live.Get(ctx, key, o, opts...)
+	if c.versions != nil && c.Client.Get(ctx, key, o, opts...) == nil {
+		if last, known := c.versions.Load(key); !known || last == o.GetResourceVersion() {
+			err := p.remember(o, nil)
+			p.cached = true
+			return err
+		}
+		// Decoding would merge into the cached copy.
+		reflect.ValueOf(o).Elem().SetZero()
+	}
+	return p.remember(o, c.live.Get(ctx, key, o, opts...))
+}
+
+// FromCache reports whether the resource of the pass under way may be out of date.
+func FromCache(ctx context.Context) bool {
+	p, ok := ctx.Value(passKey{}).(*pass)
+	return ok && p.cached
 }
 
 // Update sends only what changed, which is metadata: no kind late-initialises.
@@ -83,14 +108,21 @@ func (c resourceClient) Status() client.SubResourceWriter {
 type quietStatus struct{ client.SubResourceWriter }
 
 func (w quietStatus) Update(ctx context.Context, o client.Object, opts ...client.SubResourceUpdateOption) error {
-	if p, ok := passFor(ctx, o); ok {
-		// Every way through the managed reconciler ends here.
-		setKstatus(o)
-		if traceStatus(ctx, o); sameButForTimes.DeepEqual(p.stored, o) {
-			return nil
-		}
+	p, ok := passFor(ctx, o)
+	if !ok {
+		return w.SubResourceWriter.Update(ctx, o, opts...)
 	}
-	return w.SubResourceWriter.Update(ctx, o, opts...)
+	// Every way through the managed reconciler ends here.
+	setKstatus(o)
+	if traceStatus(ctx, o); sameButForTimes.DeepEqual(p.stored, o) {
+		return nil
+	}
+	err := w.SubResourceWriter.Update(ctx, o, opts...)
+	if p.version = o.GetResourceVersion(); err != nil {
+		// The write may have happened, so no cached copy will do.
+		p.version = ""
+	}
+	return err
 }
 
 // sameButForTimes ignores a condition that changed and changed back in one pass.

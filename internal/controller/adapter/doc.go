@@ -6,8 +6,8 @@
 // breaker in Crossplane. So this package overrides the runtime in the ways below.
 // Check each of them when crossplane-runtime is upgraded.
 //
-//   - The resource is read from the API server, never from the cache (client.go).
-//     A cached copy may predate the last pass.
+//   - The resource is never read from a cached copy that may predate the last pass
+//     (client.go).
 //   - An update of the resource sends only changed metadata (client.go). The whole
 //     object would rewrite the spec and take its fields from their owner.
 //   - A status that has not changed is not written (client.go). One that only reports

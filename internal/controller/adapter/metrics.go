@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"context"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
@@ -123,5 +124,12 @@ func (m *Metrics) forget(kind string, key client.ObjectKey) {
 // keeps filling it while the watches copy the empty one.
 func (m *Metrics) stateRecorder(c client.Client, log logging.Logger, empty resource.ManagedList) *statemetrics.MRStateRecorder {
 	list, _ := empty.DeepCopyObject().(resource.ManagedList)
-	return statemetrics.NewMRStateRecorder(c, log, m.state, list, 10*time.Second)
+	return statemetrics.NewMRStateRecorder(uncopied{c}, log, m.state, list, 10*time.Second)
+}
+
+// uncopied lists from the cache for reading only. A copy of ten thousand resources would double the cache.
+type uncopied struct{ client.Client }
+
+func (c uncopied) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
+	return c.Client.List(ctx, list, append(opts, client.UnsafeDisableDeepCopy)...)
 }

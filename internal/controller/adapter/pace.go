@@ -97,10 +97,14 @@ func (w pacedStatus[T]) Update(ctx context.Context, o client.Object, opts ...cli
 func (p *pacer[T]) canWait(stored, next client.Object) bool {
 	was, isKind := stored.(T)
 	now, isSameKind := next.(T)
-	if !isKind || !isSameKind || now.GetDeletionTimestamp() != nil {
+	if !isKind || !isSameKind {
 		return false
 	}
 	is := func(t xpv2.ConditionType, s corev1.ConditionStatus) bool { return now.GetCondition(t).Status == s }
+	if now.GetDeletionTimestamp() != nil {
+		// Most resources are gone in a moment, and their deletion time shows meanwhile.
+		return is(xpv2.TypeSynced, corev1.ConditionTrue) && !is(wellknown.ConditionAccepted, corev1.ConditionFalse)
+	}
 	if was.GetCondition(xpv2.TypeSynced).Status == corev1.ConditionUnknown {
 		// Most new resources are ready in a moment.
 		return is(xpv2.TypeSynced, corev1.ConditionTrue) && !is(xpv2.TypeReady, corev1.ConditionTrue) &&

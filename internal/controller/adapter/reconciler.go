@@ -3,6 +3,7 @@ package adapter
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -26,6 +27,9 @@ func NewReconciler[T resource.Managed](c Clients, o Options, k Kind[T]) (crrecon
 		c.Events = event.NewNopRecorder()
 	}
 	own := resourceClient{Client: c.Client, live: c.Live}
+	if k.ReadFromCache {
+		own.versions = &sync.Map{}
+	}
 
 	opts := []managed.ReconcilerOption{
 		managed.WithTypedExternalConnector(connector(c, o, k)),
@@ -52,6 +56,11 @@ func NewReconciler[T resource.Managed](c Clients, o Options, k Kind[T]) (crrecon
 		result, err := r.Reconcile(context.WithValue(ctx, passKey{}, p), req)
 		if p.gone {
 			c.Metrics.forget(gvk.Kind, req.NamespacedName)
+		}
+		if own.versions != nil && p.gone {
+			own.versions.Delete(req.NamespacedName)
+		} else if own.versions != nil {
+			own.versions.Store(req.NamespacedName, p.version)
 		}
 		return result, err
 	})), nil

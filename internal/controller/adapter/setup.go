@@ -108,6 +108,9 @@ type Kind[T resource.Managed] struct {
 	// Watches and Sources wake resources between polls.
 	Watches []Watch
 	Sources []source.Source
+	// ReadFromCache spares a pass with nothing to do its read from the API server. The external
+	// client must then confirm the resource's version before it acts, if FromCache says so.
+	ReadFromCache bool
 	// Standby, if set, runs the kind's controller in a provider that does not lead too.
 	Standby Standby
 	// Options are applied to the managed reconciler last.

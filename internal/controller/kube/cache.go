@@ -40,7 +40,7 @@ func CacheOptions() cache.Options {
 	for kind := range s.KnownTypes(v1alpha1.GroupVersion) {
 		o, err := s.New(v1alpha1.GroupVersion.WithKind(kind))
 		if mg, ok := o.(client.Object); err == nil && ok {
-			by[mg] = everything
+			by[mg] = cache.ByObject{Label: labels.Everything(), Transform: dropFieldSets}
 		}
 	}
 	return cache.Options{
@@ -54,4 +54,16 @@ func Uncached() client.ListOption {
 	r, err := labels.NewRequirement(wellknown.LabelWatched, selection.NotEquals, []string{"true"})
 	utilruntime.Must(err)
 	return client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(*r)}
+}
+
+// dropFieldSets keeps who wrote a managed resource and when, but not which fields. Nothing
+// reads those, and they are as large as the rest.
+func dropFieldSets(in any) (any, error) {
+	if o, ok := in.(client.Object); ok {
+		entries := o.GetManagedFields()
+		for i := range entries {
+			entries[i].FieldsV1, entries[i].FieldsType = nil, ""
+		}
+	}
+	return in, nil
 }

@@ -25,8 +25,9 @@ const maxRounds = 32
 
 func kind(decide func(*snapshot) decision, now func() time.Time) adapter.Kind[*v1alpha1.StatefulSet] {
 	return adapter.Kind[*v1alpha1.StatefulSet]{
-		Object: &v1alpha1.StatefulSet{},
-		List:   &v1alpha1.StatefulSetList{},
+		Object:        &v1alpha1.StatefulSet{},
+		List:          &v1alpha1.StatefulSetList{},
+		ReadFromCache: true,
 		External: func(c adapter.Clients) managed.TypedExternalClient[*v1alpha1.StatefulSet] {
 			return newExternal(c, decide, now)
 		},
@@ -133,7 +134,9 @@ func (e *external) Observe(ctx context.Context, mr *v1alpha1.StatefulSet) (manag
 	if err := e.lookAgain(ctx, true); err != nil {
 		return managed.ExternalObservation{}, err
 	}
-	absent := e.seen.running() == nil
+	// Update can create a set where nothing is. It keeps the status, and so needs no dry run.
+	updateCreates := e.seen.isBare() && kube.Allows(mr, xpv2.ManagementActionCreate) && kube.Allows(mr, xpv2.ManagementActionUpdate)
+	absent := e.seen.running() == nil && !updateCreates
 	if absent && mr.DeletionTimestamp == nil && kube.Allows(mr, xpv2.ManagementActionCreate) {
 		e.tryCreate(ctx)
 	}
@@ -182,6 +185,11 @@ func (e *external) runAndReport(ctx context.Context) error {
 // run takes steps until there are none, reading from the API server after each
 // round, and stops early if the resource has changed.
 func (e *external) run(ctx context.Context) error {
+	if adapter.FromCache(ctx) && len(e.next.steps) > 0 {
+		if current, err := e.isCurrent(ctx); !current {
+			return err
+		}
+	}
 	for range maxRounds {
 		if len(e.next.steps) == 0 {
 			break
@@ -189,8 +197,7 @@ func (e *external) run(ctx context.Context) error {
 		if err := e.take(ctx, e.next.steps); err != nil {
 			return err
 		}
-		now, err := kube.Find[v1alpha1.StatefulSet](ctx, e.Live, client.ObjectKeyFromObject(e.resource))
-		if err != nil || now == nil || now.ResourceVersion != e.resource.ResourceVersion {
+		if current, err := e.isCurrent(ctx); !current {
 			return err
 		}
 		if err := e.lookAgain(ctx, e.seen.isBare()); err != nil {
@@ -198,6 +205,12 @@ func (e *external) run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// isCurrent reports whether the API server has the resource as this pass does.
+func (e *external) isCurrent(ctx context.Context) (bool, error) {
+	now, err := kube.Find[v1alpha1.StatefulSet](ctx, e.Live, client.ObjectKeyFromObject(e.resource))
+	return now != nil && now.ResourceVersion == e.resource.ResourceVersion, err
 }
 
 // take takes steps in order, up to the first that does not succeed.
