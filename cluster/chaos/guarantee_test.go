@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -201,4 +202,27 @@ func TestClonesOfABusyReplicaAreExact(t *testing.T) {
 	if log := Got(m.Kubectl(ctx, "", "get", "events"))(t); strings.Contains(log, "applier stops") || Got(m.Plan(ctx))(t).Epoch != before.Epoch {
 		t.Errorf("a clone was wrong:\n%s", log)
 	}
+}
+
+// The replicas need an index for the UPDATE, and must give it up for the ALTER, all within the failover.
+func TestAFailoverAppliesDDLAfterATableWithNoKey(t *testing.T) {
+	ctx, m := t.Context(), StartMariaDB(t, three)
+	owner, load := Got(m.Login(ctx, ""))(t), StartLoad(t, m)
+	Got(owner.Stock(ctx, "host", `CREATE TABLE parent (id INT PRIMARY KEY); INSERT INTO parent VALUES (1);
+		CREATE TABLE keyless (parent INT, n INT, name TEXT, FOREIGN KEY (parent) REFERENCES parent (id));
+		INSERT INTO keyless SELECT 1, seq DIV 2, 'new' FROM seq_1_to_30000`))(t)
+	Got(load.Outage(ctx, Fault{Name: "after DDL", Mend: CutPod.Mend, Do: func(ctx context.Context, m *MariaDB, pod *corev1.Pod) error {
+		// Beside an index of the replica's own, the last statement would change other rows there.
+		_, err := owner.Stock(ctx, "host", `UPDATE keyless SET name = 'changed'; ALTER TABLE keyless MODIFY n TEXT, ADD tag INT UNIQUE;
+			SET @tag = 0; UPDATE keyless SET tag = (@tag := @tag + 1) LIMIT 10`)
+		return errors.Join(err, CutPod.Do(ctx, m, pod))
+	}}))(t)
+	Must(t, m.SameEverywhere(ctx, "orders.keyless"))
+	for _, pod := range Got(m.Pods(ctx))(t) {
+		const indexes = "SELECT GROUP_CONCAT(DISTINCT INDEX_NAME ORDER BY 1) FROM information_schema.STATISTICS WHERE TABLE_NAME = 'keyless'"
+		if got := Got(m.AsRoot(ctx, pod.Name, indexes))(t); got != "parent,tag" {
+			t.Errorf("%s has the indexes %s", pod.Name, got)
+		}
+	}
+	Must(t, load.Verify(ctx))
 }

@@ -50,7 +50,7 @@ func TestClientsAndReplicasStayOutOfEachOthersWay(t *testing.T) {
 	}
 	Got(bystander.ExecContext(ctx, "DO 1"))(t)
 
-	t.Log("Replicas index a table with no key, and give the index up for an ALTER that it would break")
+	t.Log("Replicas index a table with no key, and give the index up before any DDL")
 	const indexes = "SELECT COUNT(DISTINCT INDEX_NAME) FROM information_schema.STATISTICS WHERE TABLE_NAME = 'keyless'"
 	changeAll := func(name string) {
 		t.Helper()
@@ -62,6 +62,10 @@ func TestClientsAndReplicasStayOutOfEachOthersWay(t *testing.T) {
 	}
 	changeAll("changed")
 	write("ALTER TABLE keyless MODIFY n TEXT")
+	for _, r := range replicas {
+		has(r, "SELECT DATA_TYPE FROM information_schema.COLUMNS WHERE TABLE_NAME = 'keyless' AND COLUMN_NAME = 'n'", "text")
+		has(r, indexes, "0")
+	}
 	changeAll("again")
 	has(old, indexes, "0")
 	if plan := Got(m.Plan(ctx))(t); plan.LastID != 2 {

@@ -40,7 +40,7 @@ type cli struct {
 	Namespace      string        `default:"crossplane-system" env:"POD_NAMESPACE" help:"Namespace of the leader's Lease and of the ConfigMap holdfast-egress."`
 	LeaseDuration  time.Duration `default:"8s"    help:"How long a leader that has died delays its successor. A failover does not wait for that."`
 	Poll           time.Duration `default:"1m"    help:"How often a settled resource is looked at, besides its watches."`
-	StatusDelay    time.Duration `default:"10s"   help:"How long a status that only reports progress is held back, to spare Crossplane."`
+	StatusDelay    time.Duration `default:"10s"   help:"How long a step must last before the status shows it, to spare Crossplane."`
 	Workers        int           `default:"16"    help:"How many resources of one kind are reconciled at once."`
 	MetricsAddress string        `default:":8080" help:"Address of /metrics."`
 	ProbeAddress   string        `default:":8081" help:"Address of /healthz and /readyz."`

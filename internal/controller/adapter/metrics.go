@@ -109,8 +109,8 @@ func (m *Metrics) CountFailover(kind string, key client.ObjectKey, f Failover) {
 	m.lastDuration.WithLabelValues(kind, key.Namespace, key.Name).Set(f.Took.Seconds())
 }
 
-// forget drops the series of a resource that has gone.
-func (m *Metrics) forget(kind string, key client.ObjectKey) {
+// Forget drops the series of a resource that has gone.
+func (m *Metrics) Forget(kind string, key client.ObjectKey) {
 	if m == nil {
 		return
 	}

@@ -40,12 +40,12 @@ type heldStatus struct {
 const (
 	// longestHold, in delays, is for an operation that goes quickly from step to step.
 	longestHold = 3
-	// answerShare makes the delay shorter for the first answer to an edit.
+	// answerShare makes the delay shorter for the first answer to an edit, and for a resource that has become ready.
 	answerShare = 3
 )
 
 // hold returns how much longer a status can wait. A step is shown once it has lasted.
-func (p *pacer[T]) hold(mg T, isAnswer bool) time.Duration {
+func (p *pacer[T]) hold(was, mg T) time.Duration {
 	key, progress := client.ObjectKeyFromObject(mg), mg.GetCondition(wellknown.ConditionProgressing)
 	stored, _ := p.due.LoadOrStore(key, heldStatus{time.Now(), progress.Message, time.Now()})
 	h, _ := stored.(heldStatus)
@@ -53,7 +53,7 @@ func (p *pacer[T]) hold(mg T, isAnswer bool) time.Duration {
 		h.step, h.stepSince = progress.Message, time.Now()
 		p.due.Store(key, h)
 	}
-	if isAnswer {
+	if becameReady := isReady(mg) && !isReady(was); becameReady || isUnanswered(was) {
 		return p.delay/answerShare - time.Since(h.since)
 	}
 	return min(p.delay-time.Since(h.stepSince), longestHold*p.delay-time.Since(h.since))
@@ -85,7 +85,7 @@ type pacedStatus[T resource.Managed] struct {
 
 func (w pacedStatus[T]) Update(ctx context.Context, o client.Object, opts ...client.SubResourceUpdateOption) error {
 	if pass, ok := passFor(ctx, o); ok && w.pacer.canWait(pass.stored, o) {
-		if left := w.pacer.hold(o.(T), isUnanswered(pass.stored.(T))); left > 0 {
+		if left := w.pacer.hold(pass.stored.(T), o.(T)); left > 0 {
 			*ctx.Value(heldKey{}).(*time.Duration) = left
 			return nil
 		}
@@ -107,7 +107,8 @@ func (p *pacer[T]) canWait(stored, next client.Object) bool {
 	}
 	if was.GetCondition(xpv2.TypeSynced).Status == corev1.ConditionUnknown {
 		// Most new resources are ready in a moment.
-		return is(xpv2.TypeSynced, corev1.ConditionTrue) && !is(xpv2.TypeReady, corev1.ConditionTrue) &&
+		unfinished := !is(xpv2.TypeReady, corev1.ConditionTrue) || is(wellknown.ConditionProgressing, corev1.ConditionTrue)
+		return is(xpv2.TypeSynced, corev1.ConditionTrue) && unfinished &&
 			!is(wellknown.ConditionAccepted, corev1.ConditionFalse) && !is(wellknown.ConditionDegraded, corev1.ConditionTrue)
 	}
 	if begins := is(wellknown.ConditionProgressing, corev1.ConditionTrue); begins && isUnanswered(was) {
@@ -117,6 +118,10 @@ func (p *pacer[T]) canWait(stored, next client.Object) bool {
 		})
 	}
 	return sameButForTimes.DeepEqual(p.gist(was), p.gist(now))
+}
+
+func isReady(mg resource.Managed) bool {
+	return mg.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue
 }
 
 // isUnanswered reports whether the status is about an earlier spec, which was in force.

@@ -55,7 +55,7 @@ func NewReconciler[T resource.Managed](c Clients, o Options, k Kind[T]) (crrecon
 		p := &pass{}
 		result, err := r.Reconcile(context.WithValue(ctx, passKey{}, p), req)
 		if p.gone {
-			c.Metrics.forget(gvk.Kind, req.NamespacedName)
+			c.Metrics.Forget(gvk.Kind, req.NamespacedName)
 		}
 		if own.versions != nil && p.gone {
 			own.versions.Delete(req.NamespacedName)

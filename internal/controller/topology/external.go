@@ -175,10 +175,11 @@ func (e *external[T]) assess(ctx context.Context, mg T) error {
 	}
 
 	_, status := mg.Topology()
-	status.Handled, status.Recorded = c.Record.Handled, c.recorded()
-	if v.Unsure {
+	if status.Recorded = c.recorded(); v.Unsure {
 		return nil
 	}
+	// A token shows as handled only together with its outcome.
+	status.Handled = c.Record.Handled
 	if was := mg.GetCondition(wellknown.ConditionProgressing); was.Status == corev1.ConditionTrue && len(v.Waits) == 0 {
 		// Between two steps, or two members' restarts, the work is not over.
 		if e.next != nil {

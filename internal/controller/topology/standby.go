@@ -66,6 +66,7 @@ func (s *standby[T]) look(ctx context.Context, e *external[T], r client.Reader, 
 	if err := r.Get(ctx, key, mg); err != nil {
 		if kerrors.IsNotFound(err) {
 			s.Engine.Forget(key)
+			e.Metrics.Forget(s.Name, key)
 			s.dues.Delete(key)
 		}
 		return mg, client.IgnoreNotFound(err)

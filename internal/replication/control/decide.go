@@ -64,9 +64,9 @@ func (s Snapshot) securePrimary() Decision {
 	case FailingOver:
 		return s.chooseSuccessor()
 	case PrimaryLost:
-		return s.fence(s.whyPrimaryIsLost())
+		return topology.First(func() Decision { return s.fence(s.whyPrimaryIsLost()) }, s.abandonSwitchover)
 	case PrimaryUnreachable:
-		return s.awaitPrimary()
+		return topology.First(s.awaitPrimary, s.abandonSwitchover)
 	case SwitchingOver:
 		return s.continueSwitchover()
 	default:

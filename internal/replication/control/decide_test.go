@@ -104,9 +104,8 @@ func TestDecide(t *testing.T) {
 
 		"The primary serves while the Service moves.": {(*scene).routed, "SwitchingOver Service"},
 		"It closes once it has seen the move.":        {func(s *scene) { s.routed(); s.status("m-0").ServiceMoved = true }, "HandingOver"},
-		"Or once clients wait at the target.":         {func(s *scene) { s.routed(); s.status("m-1").ServiceMoved = true }, "HandingOver"},
 		"Or when it has waited long enough.":          {func(s *scene) { s.routed(); s.Now = s.Now.Add(time.Minute) }, "HandingOver"},
-		"A reader at the target is no move.":          {func(s *scene) { s.announced(); s.status("m-1").ServiceMoved = true }, "SwitchingOver"},
+		"So does a primary that stays out of reach.":  {func(s *scene) { s.routed(); s.unreachable("m-0"); s.Now = s.Now.Add(time.Minute) }, "SwitchoverFailed answer"},
 		"A target that goes ends it.":                 {func(s *scene) { s.routed(); s.unreachable("m-1") }, "SwitchoverFailed m-1"},
 		"The first release's agent closes at once.":   {func(s *scene) { s.Members[0].Cordoned, s.status("m-0").KnowsLeases = true, false }, "HandingOver"},
 

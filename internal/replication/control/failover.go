@@ -114,7 +114,7 @@ func (s Snapshot) chooseSuccessor() Decision {
 	if held != "" || s.missingProof() != "" {
 		return s.withoutSafeFailover()
 	}
-	ready := s.membersWhere(func(m Member) bool { return s.hasAppliedEnough(m) && s.hasAppliedPlan(m) })
+	ready := s.membersWhere(s.isReadyToSucceed)
 	if !s.isFenced() || len(ready) == 0 {
 		return s.awaitSafeFailover()
 	}
@@ -125,6 +125,11 @@ func (s Snapshot) chooseSuccessor() Decision {
 // hasAppliedEnough reports whether a member could be promoted, by what the witnesses have reported so far.
 func (s Snapshot) hasAppliedEnough(m Member) bool {
 	return s.isCandidate(m) && m.Applied.Seq >= s.neededPosition()
+}
+
+// isReadyToSucceed also needs a report from after the fence, since an earlier one may be out of date.
+func (s Snapshot) isReadyToSucceed(m Member) bool {
+	return s.hasAppliedEnough(m) && s.hasAppliedPlan(m)
 }
 
 // progress says what a safe failover waits for. stuck says that waiting may not be enough.

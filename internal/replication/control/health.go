@@ -142,7 +142,9 @@ func (s Snapshot) Waits() condition.Findings {
 	}
 	var out condition.Findings
 	for _, m := range s.AllMembers() {
-		if !s.works(m) && !m.Leaving && !s.IsPrimary(m) {
+		// In a failover no replica is attached, and that is no news.
+		awaitsSuccessor := s.Plan.Phase == wire.Fencing && s.isWitness(m)
+		if isOut := !s.works(m) && !awaitsSuccessor; isOut && !m.Leaving && !s.IsPrimary(m) {
 			out = append(out, condition.Finding{Reason: "MemberJoining", Message: s.trouble(m)})
 		}
 	}

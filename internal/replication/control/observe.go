@@ -54,7 +54,7 @@ func (s Snapshot) WantedOrders() wire.Orders {
 	if s.Plan.Switchover != nil {
 		o.Service = s.ServiceAddress
 	}
-	o.DrainFirst = s.Plan.Phase == wire.Fencing && !s.anyMember(s.hasAppliedEnough)
+	o.DrainFirst = s.Plan.Phase == wire.Fencing && !s.anyMember(s.isReadyToSucceed)
 	o.ReplicaServesReads = s.Primary().Role != roleReplica && s.anyMember(func(m Member) bool { return m.Role == roleReplica && s.isSyncReplica(m) })
 	return o
 }

@@ -107,7 +107,7 @@ func (s Snapshot) role(m Member) string {
 	switch {
 	case s.IsPrimary(m):
 		return rolePrimary
-	case !isListed || listed.Leaving:
+	case !isListed || listed.Leaving, s.Plan.SwitchesOverTo(m.Name):
 		return ""
 	case !m.Answers && m.Role == roleReplica:
 		// It keeps its label for as long as it is listed.

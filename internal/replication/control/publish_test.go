@@ -3,8 +3,10 @@ package control
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
 func TestWhereThePrimarysServiceLeads(t *testing.T) {
@@ -54,7 +56,11 @@ func TestReplicasDrainFirstUntilOneCouldBePromoted(t *testing.T) {
 	if !s.WantedOrders().DrainFirst {
 		t.Error("they are fenced while none has applied enough")
 	}
-	if s.status("m-2").Applied.Seq++; s.WantedOrders().DrainFirst {
+	s.status("m-2").Applied.Seq++
+	if s.status("m-2").AppliedSerial--; !s.WantedOrders().DrainFirst {
+		t.Error("a report from before the fence is trusted")
+	}
+	if s.status("m-2").AppliedSerial++; s.WantedOrders().DrainFirst {
 		t.Error("a slow replica would hold up the one that is ready")
 	}
 }
@@ -76,15 +82,20 @@ func TestAStandbyTakesOnlyTheStepsThatClientsWaitFor(t *testing.T) {
 		spoil func(*scene)
 		want  string
 	}{
-		"It fences.":                           {(*scene).primaryGone, "Fencing"},
-		"It promotes.":                         {(*scene).fenced, "FailedOver"},
-		"It routes.":                           {func(s *scene) { s.Routes.Primary = "m-2" }, stepPublish},
-		"It keeps a primary's reads going.":    {(*scene).replicasGone, stepChangedAckSet},
-		"It starts no switchover.":             {func(s *scene) { s.Members[0].Cordoned = true }, ""},
-		"It leaves other orders as they are.":  {func(s *scene) { s.Orders.Digest = "of another release" }, ""},
-		"And a Service that has only drifted.": {func(s *scene) { s.Routes.Drifted = true }, ""},
-		"It rebuilds no record.":               {func(s *scene) { s.status("m-1").Plan = s.Plan.Next(); s.primaryGone() }, ""},
-		"It obeys a pause.":                    {func(s *scene) { s.primaryGone(); s.Spec.Paused = true }, ""},
+		"It fences.":                                 {(*scene).primaryGone, "Fencing"},
+		"It promotes.":                               {(*scene).fenced, "FailedOver"},
+		"It routes.":                                 {func(s *scene) { s.Routes.Primary = "m-2" }, stepPublish},
+		"It keeps a primary's reads going.":          {(*scene).replicasGone, stepChangedAckSet},
+		"It starts no switchover.":                   {func(s *scene) { s.Members[0].Cordoned = true }, ""},
+		"It leaves other orders as they are.":        {func(s *scene) { s.Orders.Digest = "of another release" }, ""},
+		"And a Service that has only drifted.":       {func(s *scene) { s.Routes.Drifted = true }, ""},
+		"It rebuilds no record.":                     {func(s *scene) { s.status("m-1").Plan = s.Plan.Next(); s.primaryGone() }, ""},
+		"It may be the only one to miss the target.": {func(s *scene) { s.routed(); s.unreachable("m-1") }, ""},
+		"Or the primary.":                            {func(s *scene) { s.routed(); s.unreachable("m-0") }, ""},
+		"It gives up once the time is over.":         {func(s *scene) { s.routed(); s.unreachable("m-1"); s.Now = s.Now.Add(time.Minute) }, reasonSwitchoverFailed},
+		"It stamps a new epoch.":                     {func(s *scene) { s.Routes.Epoch = 0 }, stepPublish},
+		"It accepts no loss.":                        {func(s *scene) { s.fenced(); s.unreachable("m-2"); s.Plan.Consent = wire.ConsentLoss }, ""},
+		"It obeys a pause.":                          {func(s *scene) { s.primaryGone(); s.Spec.Paused = true }, ""},
 	} {
 		s := healthy()
 		s.Orders.Digest = "digest"

@@ -3,6 +3,7 @@ package control
 import (
 	"slices"
 
+	"holdfast.dev/holdfast/internal/controller/adapter"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
@@ -19,7 +20,19 @@ func DecideAsStandby(s Snapshot) Decision {
 	if d := s.checkRecord(); d.Acts() || d.Wait != nil {
 		return Decision{}
 	}
-	return topology.First(s.securePrimary, s.publishPlan, s.unblockWrites, s.labelNewPrimary)
+	return topology.First(s.securePrimaryWithCare, s.publishPlan, s.unblockWrites, s.labelNewPrimary)
+}
+
+// securePrimaryWithCare allows for a leader that reaches a member which the standby does not.
+func (s Snapshot) securePrimaryWithCare() Decision {
+	d := s.securePrimary()
+	switch {
+	case d.Name == adapter.OutcomeAcceptedLoss:
+		return Decision{}
+	case d.Name == reasonSwitchoverFailed && s.switchoverTimeLeft() > 0:
+		return Decision{}.After(s.switchoverTimeLeft())
+	}
+	return d
 }
 
 // publishPlan is publish, less what is only drift. A standby may be of another release, and
@@ -27,18 +40,25 @@ func DecideAsStandby(s Snapshot) Decision {
 func (s Snapshot) publishPlan() Decision {
 	d := s.publish()
 	a := &d.Action
-	if a.Routes != nil && a.Routes.Primary == s.Routes.Primary {
+	if a.Routes != nil && !s.isMoveForward(*a.Routes) {
 		a.Routes = nil
 	}
 	a.Deliver = slices.DeleteFunc(a.Deliver, func(name string) bool {
 		m := s.member(name)
 		hasPlan := m.Orders != "" && m.storedPlan() != nil && !m.storedPlan().Precedes(s.Plan)
-		return hasPlan && s.Plan.Phase != wire.Fencing
+		mayStopDraining := s.Plan.Phase == wire.Fencing && !s.Orders.DrainFirst && s.isWitness(m) && !s.hasAppliedPlan(m)
+		return hasPlan && !mayStopDraining
 	})
 	if a.Routes == nil && len(a.Deliver) == 0 {
 		return Decision{Recheck: d.Recheck}
 	}
 	return d
+}
+
+// isMoveForward is false for a route that would take the Service back from a switchover's target.
+func (s Snapshot) isMoveForward(r Routes) bool {
+	moves := r.Primary != s.Routes.Primary && !s.Plan.SwitchesOverTo(s.Routes.Primary)
+	return moves || r.Epoch > s.Routes.Epoch
 }
 
 // unblockWrites is for a primary whose replicas have gone, perhaps with the leader's node.

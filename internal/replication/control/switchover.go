@@ -116,13 +116,11 @@ func (s Snapshot) continueSwitchover() Decision {
 
 // awaitService lets the primary serve until the clients that it disconnects would find the target.
 func (s Snapshot) awaitService(to Member) Decision {
-	elapsed := s.Now.Sub(s.Plan.Began)
-	if !s.hasAppliedPlan(to) && elapsed > switchoverDeadline {
+	if !s.hasAppliedPlan(to) && s.Now.Sub(s.Plan.Began) > switchoverDeadline {
 		return s.giveUpSwitchover(to.Name + " did not get ready in time")
 	}
-	sawMove := func(m Member) bool { return s.hasAppliedPlan(m) && m.ServiceMoved }
-	moved := s.Routes.Primary == to.Name && (sawMove(s.Primary()) || sawMove(to))
-	if moved || elapsed > wire.RoutePatience {
+	moved := s.Routes.Primary == to.Name && s.hasAppliedPlan(s.Primary()) && s.Primary().ServiceMoved
+	if moved || s.switchoverTimeLeft() <= 0 {
 		return s.closePrimary(s.Plan.Next())
 	}
 	return wait("SwitchingOver", "Moving the primary from %s to %s, once its Service has moved.", s.Plan.Primary.Name, to.Name).After(time.Second)
@@ -145,13 +143,32 @@ func (s Snapshot) completeSwitchover(to Member) Decision {
 		return answering(wellknown.ActionSwitchover, token, recordPlan("SwitchedOver", next, "%s has taken over from %s as the primary.", to.Name, p.Name))
 	}
 
-	switch left := switchoverDeadline - s.Now.Sub(s.Plan.Began); {
+	switch left := s.switchoverTimeLeft(); {
 	case left > 0:
 		return wait("SwitchingOver", "Moving the primary from %s to %s.", p.Name, to.Name).After(left)
 	case !s.hasAppliedPlan(p):
 		return s.giveUpSwitchover("the primary's running statements did not finish in time")
 	}
 	return s.giveUpSwitchover(to.Name + " did not catch up in time")
+}
+
+// switchoverTimeLeft returns how much longer the present step of a switchover may take.
+func (s Snapshot) switchoverTimeLeft() time.Duration {
+	if s.Plan.Phase == wire.Serving {
+		return wire.RoutePatience - s.Now.Sub(s.Plan.Began)
+	}
+	return switchoverDeadline - s.Now.Sub(s.Plan.Began)
+}
+
+// abandonSwitchover frees the target of a primary that is neither working nor replaced.
+func (s Snapshot) abandonSwitchover() Decision {
+	if s.Plan.Switchover == nil || s.Primary().untried() {
+		return Decision{}
+	}
+	if left := s.switchoverTimeLeft(); left > 0 {
+		return Decision{}.After(left)
+	}
+	return s.giveUpSwitchover("it does not answer")
 }
 
 func (s Snapshot) giveUpSwitchover(why string) Decision {

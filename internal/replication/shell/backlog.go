@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"errors"
 	"time"
 
 	"holdfast.dev/holdfast/internal/replication/wire"
@@ -15,9 +14,6 @@ const (
 	slowAfter = 3 * time.Second
 	calmFor   = 3 * time.Second
 )
-
-// errDraining is no failure: the member is fenced once it has applied what it has.
-var errDraining = errors.New("still applying what it has received")
 
 // A backlog times one received transaction after another, until each is applied. Unlike a
 // server's own figure for its lag, that needs no clock but this member's.

@@ -12,10 +12,8 @@ const (
 	// After that they are let in to read.
 	openPatience = 5 * time.Second
 	// targetPatience ends the hold for a switchover that is neither finished nor given up.
+	// The target then turns clients away until it is.
 	targetPatience = wire.RoutePatience + 10*time.Second
-	// arrivalPatience is how long a client waits at the target before the switchover
-	// goes ahead, wherever the primary sees its Service lead.
-	arrivalPatience = 250 * time.Millisecond
 
 	// A former primary turns clients away until none has come for leastQuiet. That time grows
 	// while they keep coming, as their pools back off. longestTurnAway ends it regardless,
@@ -45,10 +43,8 @@ type door struct {
 	routed bool
 	// hasReaders says that clients of the read Service may be connected.
 	hasReaders bool
-	// reached says that a client has waited at a switchover's target for arrivalPatience.
-	reached bool
 
-	unopened, targeted, readsMoved Streak
+	unopened, targeted, fenced, readsMoved Streak
 	// left is when the Service was to leave, and lastArrival when a client last came all the same.
 	left, lastArrival time.Time
 	look              Pace
@@ -59,20 +55,22 @@ func (d *door) tend(o wire.Orders, self wire.Identity, open bool) error {
 	plan := o.Plan
 	isPrimary := plan.IsPrimary(self)
 	unopened := d.unopened.Lasts(isPrimary && plan.Phase == wire.Serving && !open)
-	isTarget := d.targeted.Lasts(plan.SwitchesOverTo(self.Name)) < targetPatience && d.targeted.Holds()
-	d.reached = d.reached && isTarget
+	isTarget := plan.SwitchesOverTo(self.Name)
+	targeted, fenced := d.targeted.Lasts(isTarget), d.fenced.Lasts(plan.Phase == wire.Fencing)
 	switch {
 	case isPrimary:
 		mayEnter := plan.Phase == wire.Serving && (open || unopened > openPatience)
 		return errors.Join(d.expect(!mayEnter), d.dropReaders(open && o.ReplicaServesReads))
-	case isTarget:
-		return errors.Join(d.expect(true), d.noteArrivals())
-	case plan.Phase == wire.Fencing:
-		// Any member may be promoted, and no client has anywhere else to go.
-		d.routed = d.routed || plan.Primary.Name == self.Name
+	case isTarget && targeted < targetPatience:
+		return d.expect(true)
+	case plan.Phase == wire.Fencing && plan.Primary.Name == self.Name:
+		d.routed = true
+		return nil
+	case plan.Phase == wire.Fencing && fenced < openPatience:
+		// It may be promoted, and no client has anywhere else to go.
 		return nil
 	case d.routed:
-		return d.turnAway()
+		return d.turnAway(isTarget)
 	}
 	d.hasReaders = true
 	return d.dropWriters()
@@ -95,15 +93,6 @@ func (d *door) expect(shut bool) error {
 	return errors.Join(d.hold(shut), d.clients.DropWriters(false))
 }
 
-func (d *door) noteArrivals() error {
-	if d.reached || !d.look.Due(arrivalPatience/2) {
-		return nil
-	}
-	waited, err := d.clients.HeldClients()
-	d.reached = waited > arrivalPatience
-	return err
-}
-
 func (d *door) dropReaders(haveReplica bool) error {
 	if d.readsMoved.Lasts(d.hasReaders && haveReplica) < readServiceLag {
 		return nil
@@ -113,7 +102,7 @@ func (d *door) dropReaders(haveReplica bool) error {
 	return err
 }
 
-func (d *door) turnAway() error {
+func (d *door) turnAway(stillRouted bool) error {
 	if d.left.IsZero() {
 		d.left, d.look = time.Now(), Pace{}
 		d.lastArrival = d.left
@@ -128,7 +117,7 @@ func (d *door) turnAway() error {
 		d.lastArrival = time.Now()
 	}
 	quiet := time.Since(d.lastArrival) > min(leastQuiet+d.lastArrival.Sub(d.left), mostQuiet)
-	over := quiet || late > longestTurnAway
+	over := !stillRouted && (quiet || late > longestTurnAway)
 	if over || waited > min(late/2, longestHold) {
 		err = errors.Join(err, d.clients.DropHeldClients())
 	}

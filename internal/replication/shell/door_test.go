@@ -60,10 +60,11 @@ type doorway struct {
 var (
 	m0, m1 = wire.Identity{Name: "m-0"}, wire.Identity{Name: "m-1"}
 
-	asReplica = wire.Orders{Plan: &wire.Plan{Phase: wire.Serving, Primary: m0}}
-	asTarget  = wire.Orders{Plan: &wire.Plan{Phase: wire.Serving, Primary: m0, Switchover: &wire.Switchover{To: m1.Name}}}
-	asPrimary = wire.Orders{Plan: &wire.Plan{Phase: wire.Serving, Primary: m1}, ReplicaServesReads: true}
-	asClosing = wire.Orders{Plan: &wire.Plan{Phase: wire.SwitchingOver, Primary: m1, Switchover: &wire.Switchover{To: m0.Name}}}
+	asReplica  = wire.Orders{Plan: &wire.Plan{Phase: wire.Serving, Primary: m0}}
+	asTarget   = wire.Orders{Plan: &wire.Plan{Phase: wire.Serving, Primary: m0, Switchover: &wire.Switchover{To: m1.Name}}}
+	asPrimary  = wire.Orders{Plan: &wire.Plan{Phase: wire.Serving, Primary: m1}, ReplicaServesReads: true}
+	inFailover = wire.Orders{Plan: &wire.Plan{Phase: wire.Fencing, Primary: m0}}
+	asClosing  = wire.Orders{Plan: &wire.Plan{Phase: wire.SwitchingOver, Primary: m1, Switchover: &wire.Switchover{To: m0.Name}}}
 )
 
 func atDoor(t *testing.T, test func(*doorway)) {
@@ -90,9 +91,6 @@ func TestAPromotedReplicaHoldsClientsUntilItTakesWritesAndThenDropsItsReaders(t 
 	atDoor(t, func(d *doorway) {
 		d.stay(asReplica, false, time.Second, false)
 		d.stay(asTarget, false, time.Second, true)
-		if !d.door.reached {
-			t.Error("it does not report the client that waits")
-		}
 		d.stay(asPrimary, false, time.Second, false)
 		if d.entered != 0 {
 			t.Error("a client entered a server that was read-only")
@@ -141,10 +139,10 @@ func TestNoDoorStaysShutForGood(t *testing.T) {
 		before, then wire.Orders
 		within       time.Duration
 	}{
-		"A primary that has no replica serves reads.":   {asReplica, asPrimary, openPatience},
-		"So does a former one that is called by name.":  {asPrimary, asReplica, longestTurnAway},
-		"So does the target of a forgotten switchover.": {asReplica, asTarget, targetPatience + longestTurnAway},
-		"So does the target of one that was given up.":  {asTarget, asReplica, longestTurnAway},
+		"A primary that has no replica serves reads.":  {asReplica, asPrimary, openPatience},
+		"So does a former one that is called by name.": {asPrimary, asReplica, longestTurnAway},
+		"So does a target, in a failover that lasts.":  {asTarget, inFailover, openPatience + longestTurnAway},
+		"So does the target of one that was given up.": {asTarget, asReplica, longestTurnAway},
 	} {
 		atDoor(t, func(d *doorway) {
 			d.stay(c.before, false, time.Second, false)
@@ -155,4 +153,13 @@ func TestNoDoorStaysShutForGood(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestATargetLetsNoClientInWhileTheServiceMayLeadToIt(t *testing.T) {
+	t.Parallel()
+	atDoor(t, func(d *doorway) {
+		if d.stay(asTarget, false, time.Hour, true); d.entered != 0 || d.turnedAway == 0 {
+			t.Errorf("got %+v", d.standInClients)
+		}
+	})
 }

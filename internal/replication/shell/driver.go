@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"sync/atomic"
@@ -79,6 +80,9 @@ type Recovery struct {
 	// ruins the data, the driver removes the data directory, which also leads to a clone.
 	DropTail bool
 }
+
+// ErrNotYet is no failure of a Server's. The plan is not carried out yet, and will be in a moment.
+var ErrNotYet = errors.New("not yet")
 
 // A Server is one run of the database server. Only Shell.Serve calls it, from one
 // goroutine, so no two changes to replication race. Each method but Observe acts on

@@ -28,11 +28,8 @@ type routeWatch struct {
 // serviceHasMoved reports whether clients that the primary disconnects would find the target.
 func (s *session[F, O]) serviceHasMoved(o wire.Orders) bool {
 	plan := o.Plan
-	if plan == nil || plan.Phase != wire.Serving || plan.Switchover == nil {
+	if announced := plan != nil && plan.Phase == wire.Serving && plan.Switchover != nil; !announced || !plan.IsPrimary(s.self) {
 		return false
-	}
-	if !plan.IsPrimary(s.self) {
-		return s.door.reached
 	}
 	if s.route.watched != plan.Serial {
 		s.route.watched = plan.Serial

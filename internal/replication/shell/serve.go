@@ -123,7 +123,7 @@ func (s *session[F, O]) nextLook(plan *wire.Plan, f ServerFacts) time.Duration {
 		return CalmPoll
 	case s.clientsWait(plan, f):
 		return eagerPoll
-	case f.Changing, !plan.IsSettled() && f.Applied != f.Received, s.door.targeted.Holds():
+	case f.Changing, !plan.IsSettled() && f.Applied != f.Received:
 		return alertPoll
 	}
 	return CalmPoll
@@ -163,7 +163,7 @@ func (s *session[F, O]) obey(o wire.EngineOrders[O]) (changed bool, err error) {
 	case o.Plan.Phase != wire.Fencing && o.Plan.IsSyncReplica(s.self):
 		return false, s.server.Follow(o.Plan, s.isAdmitted(o.Plan))
 	case s.mustDrain(o.Orders):
-		return false, errDraining
+		return false, ErrNotYet
 	}
 	return false, s.server.Fence()
 }
@@ -206,7 +206,7 @@ func (s *session[F, O]) publish(o wire.Orders, f ServerFacts, failure error) {
 	if plan != nil && !plan.IsPrimary(s.self) {
 		f.Replica.DroppingClients, f.Replica.SlowToApply = s.door.shut, s.backlog.isSlow(f.Applied, f.Received)
 	}
-	if errors.Is(failure, errDraining) {
+	if errors.Is(failure, ErrNotYet) {
 		failure = nil
 	}
 	if _, was := s.Current(); was.AppliedSerial != s.appliedSerial {

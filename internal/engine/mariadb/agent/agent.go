@@ -32,6 +32,8 @@ type Agent struct {
 	// scraping is the last server's connection for metrics.
 	scraping atomic.Pointer[conn]
 	hold     commitHold
+	// backups counts those under way. They need the lock by which a row index blocks DDL.
+	backups atomic.Int32
 }
 
 // Run runs the member of the given name until ctx ends and it is safe to stop.

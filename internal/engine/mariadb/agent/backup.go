@@ -84,6 +84,8 @@ func (a *Agent) Backup(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
+	a.backups.Add(1)
+	defer a.backups.Add(-1)
 	done := a.hold.yield()
 	defer done()
 	return runTool(ctx, nil, w, "mariadb-backup", "--no-defaults", noTLS, "--backup", "--stream=xbstream",

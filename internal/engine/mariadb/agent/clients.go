@@ -92,7 +92,7 @@ func (c conn) disconnectClients() error {
 	return err
 }
 
-// disconnectEveryClient is disconnectClients, and also ends the clients that came just before
+// disconnectEveryClient spares none. It also ends the clients that came just before
 // the hold. Those may still be in init_connect, unlisted, so they are found by their IDs.
 func (s *session) disconnectEveryClient() error {
 	const mostEntering = 64
@@ -107,7 +107,9 @@ func (s *session) disconnectEveryClient() error {
 			err = errors.Join(err, s.kill(id))
 		}
 	}
-	return errors.Join(err, s.disconnectClients())
+	// A commit that waits for a replica goes on waiting.
+	_, failed := s.disconnect(isClient)
+	return errors.Join(err, failed)
 }
 
 // Answers implements shell.Driver. A server's greeting has the ID that it has given the connection.

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -31,25 +30,15 @@ func (h *commitHold) take(control conn) (held bool, err error) {
 	if h.end != nil {
 		return h.granted.Load(), nil
 	}
-	ctx, disconnect := context.WithCancel(control.ctx)
-	var id uint64
-	c, err := connect(ctx, false)
-	if err == nil {
-		err = c.db.QueryRowContext(ctx, "SELECT CONNECTION_ID()").Scan(&id)
-	}
+	c, err := openSideSession(control.ctx)
 	if err != nil {
-		disconnect()
 		return false, fmt.Errorf("cannot hold commits: %w", err)
 	}
 	granted := &atomic.Bool{}
 	go func() {
 		granted.Store(c.run("SET lock_wait_timeout = 31536000", "BACKUP STAGE START", "BACKUP STAGE BLOCK_COMMIT") == nil)
 	}()
-	h.granted, h.end = granted, func() {
-		// A session that waits for a lock takes a second to notice a closed socket.
-		_ = control.kill(id)
-		disconnect()
-	}
+	h.granted, h.end = granted, func() { c.end(control) }
 	return false, nil
 }
 

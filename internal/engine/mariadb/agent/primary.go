@@ -47,11 +47,15 @@ func (s *session) lead(o protocol.Orders, v view) error {
 		if err := s.stopReplication(stopBoth); err != nil {
 			return err
 		}
+		s.unblockDDL()
 		if err := s.exec("RESET SLAVE ALL"); err != nil {
 			return err
 		}
 	}
-	s.replica = replicaState{}
+	s.replica, s.seen.source = replicaState{}, nil
+	if err := s.shedRowIndexes(); err != nil {
+		s.Log.Warn("Cannot drop a row index", "error", err)
+	}
 	if at := v.applied(); v.source == nil && at != v.replicated && at.Origin != s.self.Process {
 		// A backup states gtid_current_pos, which ignores what an earlier run of
 		// this server, with another id, has logged.

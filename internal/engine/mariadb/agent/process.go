@@ -44,8 +44,6 @@ func serverFlags(data string, id wire.Process) []string {
 		"--extra-max-connections=64",
 		"--slow-query-log-file=" + slowLog,
 		"--general-log-file=" + generalLog,
-		"--loose-sql-error-log-filename=" + errorLog,
-		"--loose-sql-error-log-with-db-and-thread-info",
 		"--skip-name-resolve",
 		"--host-cache-size=0",
 
@@ -102,6 +100,9 @@ func startServer(ctx context.Context, data string, how shell.Recovery) (*process
 	// Zero is no process, and the tools use 1.
 	p := &process{Process: &shell.Process{ID: wire.Process(2 + rand.Uint32N(1<<32-2))}}
 	flags := serverFlags(data, p.ID)
+	if !ownerLogsErrors() {
+		flags = append(flags, "--loose-sql-error-log-filename="+errorLog, "--loose-sql-error-log-with-db-and-thread-info")
+	}
 	if how.DropTail {
 		// This truncates the binary log, but cannot cut through DDL.
 		flags = append(flags, "--init-rpl-role=SLAVE")

@@ -21,7 +21,8 @@ const isApplier = "(USER = 'system user' OR USER = '" + superuser + "' AND LOCAT
 type readerState struct{ blocked, sparing shell.Streak }
 
 // dropBlockers disconnects the sessions for whose locks the applier has waited longer than patience.
-func (r *readerState) dropBlockers(log *slog.Logger, c conn, patience time.Duration) error {
+// spared is the ID of one of the agent's own.
+func (r *readerState) dropBlockers(log *slog.Logger, c conn, patience time.Duration, spared uint64) error {
 	waits, err := c.rows("SELECT STATE, INFO FROM information_schema.PROCESSLIST WHERE " + isApplier + " AND STATE LIKE 'Waiting for % lock'")
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func (r *readerState) dropBlockers(log *slog.Logger, c conn, patience time.Durat
 	}
 	if len(waits) > 0 {
 		holders, err := c.rows(`SELECT ID, USER, LOCK_TYPE, TABLE_NAME FROM information_schema.METADATA_LOCK_INFO
-			JOIN information_schema.PROCESSLIST ON ID = THREAD_ID WHERE LOCK_TYPE <> 'User lock' AND ID <> CONNECTION_ID() AND ` + isApplier + " IS NOT TRUE")
+			JOIN information_schema.PROCESSLIST ON ID = THREAD_ID WHERE LOCK_TYPE <> 'User lock' AND ID NOT IN (CONNECTION_ID(), ?) AND `+isApplier+" IS NOT TRUE", spared)
 		if err != nil {
 			return err
 		}

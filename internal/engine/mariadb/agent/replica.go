@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -72,12 +73,12 @@ func (s *session) Follow(plan *wire.Plan, admitted bool) error {
 		}
 	}
 	switch {
-	case !r.connects && !admitted:
+	case !r.connects && !admitted, s.indexer.barsApplier():
 		return nil
 	case !r.connects:
 		r.connects = true
 		return s.exec("START SLAVE")
-	case v.receiving() && (v.applying() || s.indexer.isBusy()), !r.restart.Due(time.Second):
+	case v.receiving() && v.applying(), !r.restart.Due(time.Second):
 		return nil
 	}
 	return s.exec("START SLAVE")
@@ -85,7 +86,7 @@ func (s *session) Follow(plan *wire.Plan, admitted bool) error {
 
 // restartApplier does so only while the IO thread runs. With both stopped, it would drop the relay log.
 func (s *session) restartApplier(v view) error {
-	if !v.receiving() || v.applying() {
+	if s.indexer.barsApplier() || !v.receiving() || v.applying() {
 		return nil
 	}
 	if err := s.exec("START SLAVE SQL_THREAD"); err != nil {
@@ -97,8 +98,15 @@ func (s *session) restartApplier(v view) error {
 // attach drops the relay log. That loses nothing under a new listing: the plan's
 // MinPromotable covers whatever was acknowledged under the last.
 func (s *session) attach(plan *wire.Plan, listing wire.SyncReplica) error {
+	if err := s.awaitRowIndexes(); err != nil {
+		return err
+	}
 	if err := s.stopReplication(stopBoth); err != nil {
 		return err
+	}
+	if s.indexer.present {
+		// What follows would wait for the block on DDL.
+		return cmp.Or(s.changeRowIndexes(table{}, dropRowIndexes("")), shell.ErrNotYet)
 	}
 	v, err := s.look(false)
 	if err != nil {
@@ -139,6 +147,9 @@ func (s *session) Fence() error {
 	if !v.receiving() {
 		return nil
 	}
+	if err := s.awaitRowIndexes(); err != nil {
+		return err
+	}
 	if err := s.restartApplier(v); err != nil {
 		s.Log.Warn("Cannot start the applier", "error", err)
 	}
@@ -170,7 +181,7 @@ func (s *session) logsReachBackTo(h wire.Terms) bool {
 
 func (s *session) replicaFacts(plan *wire.Plan, v view, received wire.Position) (_ wire.ReplicaFacts, changing bool) {
 	r := &s.replica
-	f := wire.ReplicaFacts{ApplierStopped: !v.applying() && !s.indexer.isBusy(), Broken: r.broken}
+	f := wire.ReplicaFacts{ApplierStopped: !v.applying() && !s.indexer.barsApplier(), Broken: r.broken}
 	if plan != nil && !plan.Terms.Contains(v.applied()) {
 		f.Irreplaceable = !s.logsReachBackTo(plan.Terms)
 	}

@@ -68,17 +68,14 @@ func (s *session) FreeApplier(patience time.Duration) error {
 	waiting := received != v.applied()
 	stalled := min(r.applied.Lasts(v.applied()), r.waiting.Lasts(waiting)) > applierLook
 	behind := waiting && v.source.number("Seconds_Behind_Master") > 1
-	if s.indexer.hasFinished() {
-		return s.restartApplier(v)
+	if !stalled && !behind && !s.indexer.isBusy() {
+		s.readers, s.indexer.suspect = readerState{}, table{}
+		return s.tendRowIndexes(false)
 	}
 	if !r.look.Due(applierLook) {
-		return nil
+		return s.tendRowIndexes(false)
 	}
-	if !stalled && !behind {
-		s.readers, s.indexer.suspect = readerState{}, table{}
-		return nil
-	}
-	return errors.Join(s.readers.dropBlockers(s.Log, s.conn, patience), s.mendScans(v))
+	return errors.Join(s.tendRowIndexes(true), s.readers.dropBlockers(s.Log, s.conn, patience, s.indexer.blockerID()))
 }
 
 // markSeeded notes, before the first transaction, that the data is the cluster's.

@@ -55,6 +55,9 @@ func (s *session) startUpkeep() error {
 	if err := s.settleZones(); err != nil {
 		return err
 	}
+	if err := dropRowIndexes("")(s.conn); err != nil {
+		s.Log.Warn("Cannot drop a row index", "error", err)
+	}
 	local, err := connect(s.ctx, false)
 	if err != nil {
 		return err
@@ -73,10 +76,9 @@ func (s *session) startUpkeep() error {
 func (s *session) watch(c conn) {
 	rights := revocations{recent: map[string]revocation{}}
 	var survey surveyor
-	var tidying shell.Pace
 	var was string
 	for ; c.ctx.Err() == nil; shell.Pause(c.ctx, watchEvery) {
-		err := errors.Join(endLockedSessions(c), rights.endSessions(c), survey.repeat(s, c), s.renewLineage(c), s.tidyRowIndexes(c, &tidying))
+		err := errors.Join(endLockedSessions(c), rights.endSessions(c), survey.repeat(s, c), s.renewLineage(c))
 		if o, _ := s.Current(); o.Plan != nil && o.Plan.Primary.Name != s.self.Name {
 			err = errors.Join(err, revokeReload(c))
 		}

@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"regexp"
 	"slices"
+	"sync"
 
 	mariadbpod "holdfast.dev/holdfast/internal/engine/mariadb/pod"
 )
@@ -16,13 +18,19 @@ const errorLog = mariadbpod.RunDir + "/refused.log"
 // refusedWrite finds the ID of the session in a line of that log.
 var refusedWrite = regexp.MustCompile(`(?m)^\S+ +\S+ (\d+) .*? ERROR 1290: [^:]*--read-only`)
 
+// ownerLogsErrors reports whether the owner has loaded that plugin, which is then left alone.
+var ownerLogsErrors = sync.OnceValue(func() bool {
+	options, _ := os.ReadFile(optionFile) // The server does not start without it.
+	return bytes.Contains(options, []byte("sql_errlog"))
+})
+
 // A writerWatch is the state of that plugin. It is loaded only in a former primary, since it
 // costs every statement a little.
 type writerWatch struct{ loaded, on bool }
 
 func (s *session) DropWriters(watch bool) error {
 	w := &s.clients.writers
-	if !watch && !w.on {
+	if unneeded := !watch && !w.on; unneeded || ownerLogsErrors() {
 		return nil
 	}
 	if !w.loaded {
