@@ -38,6 +38,8 @@ metadata:
     holdfast.dev/in-force: '{"catalog":{},"owns/ledger":true,"spec.chaincode.values":null,"spec.commonMetadata":{},"spec.config":{},"spec.identity":{"enrollment":{"signing":{"url":"https://org1-ca:7054","secretName":"peer0-enrollment"},"tls":{"url":"https://org1-ca:7054","profile":"tls","secretName":"peer0-enrollment"}}},"spec.mounts":null,"spec.networkPolicy":{},"spec.replicas":1,"spec.resources":{},"spec.scheduling":{},"spec.service":{}}'
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 862a99500c
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: peer0
     app.kubernetes.io/managed-by: holdfast
@@ -133,6 +135,8 @@ kind: PersistentVolumeClaim
 metadata:
   annotations:
     holdfast.dev/rendered: 5ab844e6fe
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: peer0
     app.kubernetes.io/managed-by: holdfast
@@ -157,6 +161,8 @@ kind: PodDisruptionBudget
 metadata:
   annotations:
     holdfast.dev/rendered: d6c322ef17
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: peer0
     app.kubernetes.io/managed-by: holdfast
@@ -255,6 +261,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 2ac27f39c4
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: peer0
     app.kubernetes.io/managed-by: holdfast

@@ -47,6 +47,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: b1b238051a
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: peer1
     app.kubernetes.io/managed-by: holdfast
@@ -69,6 +71,8 @@ metadata:
     holdfast.dev/in-force: '{"catalog":{},"owns/ledger":true,"spec.chaincode.values":null,"spec.commonMetadata":{},"spec.config":{"peer.gateway.endorsementTimeout":"60s"},"spec.expose.ingress.annotations":null,"spec.identity":{"enrollment":{"signing":{"url":"https://org1-ca:7054","secretName":"peer1-enrollment"},"tls":{"url":"https://org1-ca:7054","profile":"tls","secretName":"peer1-enrollment"},"renewBefore":"720h0m0s"}},"spec.ledger.couchDBResources":{},"spec.ledger.couchDBResources.revision":{},"spec.monitoring.labels":null,"spec.mounts":null,"spec.networkPolicy":{},"spec.replicas":1,"spec.resources":{},"spec.scheduling":{},"spec.service":{}}'
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 8e7b32980d
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: peer1
     app.kubernetes.io/managed-by: holdfast
@@ -217,6 +221,8 @@ kind: PersistentVolumeClaim
 metadata:
   annotations:
     holdfast.dev/rendered: fe232631e2
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: peer1
     app.kubernetes.io/managed-by: holdfast
@@ -241,6 +247,8 @@ kind: PodDisruptionBudget
 metadata:
   annotations:
     holdfast.dev/rendered: b27a7b6949
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: peer1
     app.kubernetes.io/managed-by: holdfast
@@ -393,6 +401,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: ccb4a68987
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: peer1
     app.kubernetes.io/managed-by: holdfast

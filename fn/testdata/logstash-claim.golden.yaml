@@ -4,6 +4,8 @@ kind: CertificateSet
 metadata:
   annotations:
     holdfast.dev/rendered: 53ed62c709
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: ingest
     app.kubernetes.io/managed-by: holdfast
@@ -59,6 +61,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: d817a7c563
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: ingest
     app.kubernetes.io/managed-by: holdfast
@@ -87,6 +91,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 6c78e10fd3
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: ingest
     app.kubernetes.io/managed-by: holdfast
@@ -111,6 +117,8 @@ metadata:
     holdfast.dev/in-force: '{"catalog":{},"port/catalog":0,"spec.commonMetadata":{},"spec.config":{},"spec.mounts":null,"spec.networkPolicy":{},"spec.replicas":2,"spec.resources":{},"spec.scheduling":{},"spec.service":{},"spec.tls":{},"spec.volumes":null}'
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 9f23ccca8b
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: ingest
     app.kubernetes.io/managed-by: holdfast
@@ -196,6 +204,8 @@ kind: OpenSearchUser
 metadata:
   annotations:
     holdfast.dev/rendered: 0ec92414fc
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: ingest
     app.kubernetes.io/managed-by: holdfast
@@ -226,6 +236,8 @@ kind: PodDisruptionBudget
 metadata:
   annotations:
     holdfast.dev/rendered: 678218c8c9
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: ingest
     app.kubernetes.io/managed-by: holdfast
@@ -338,6 +350,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: a8e9ae2a33
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: ingest
     app.kubernetes.io/managed-by: holdfast

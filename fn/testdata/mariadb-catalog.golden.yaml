@@ -4,6 +4,8 @@ kind: CertificateSet
 metadata:
   annotations:
     holdfast.dev/rendered: 9e8d72c813
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -70,6 +72,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 840d2534fc
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -113,6 +117,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 3b07eea5d6
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -158,6 +164,8 @@ metadata:
     holdfast.dev/in-force: '{"catalog":{"registry":"mirror.example.com/public","imagePullSecrets":["mirror-credentials"],"storageClassName":"fast","scrapers":[{"namespaceSelector":{"matchLabels":{"kubernetes.io/metadata.name":"monitoring"}}}],"allowedLabels":["example.com/*"],"allowedAnnotations":["example.com/*","service.beta.kubernetes.io/aws-load-balancer-internal"],"engines":{"mariadb":{"defaultVersion":"10.11","versions":[{"version":"10.11.19"},{"version":"11.4.12","image":"images.example.com/hardened/mariadb:11.4.12"}],"resources":{"requests":{"cpu":"500m","memory":"2Gi"},"limits":{"memory":"2Gi"}},"storageSize":"20Gi","limits":{"replicas":5,"storageSize":"500Gi","resources":{"cpu":"8","memory":"32Gi"},"serviceTypes":["ClusterIP"]}}}},"spec.commonMetadata":{},"spec.config":{},"spec.databases":[{"name":"orders"}],"spec.mounts":null,"spec.networkPolicy":{},"spec.replicas":3,"spec.resources":{},"spec.scheduling":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 8a5deb5018
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -250,6 +258,8 @@ kind: PodDisruptionBudget
 metadata:
   annotations:
     holdfast.dev/rendered: 18155ce1f6
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -326,6 +336,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 977d1e2006
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast

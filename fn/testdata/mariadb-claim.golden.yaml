@@ -4,6 +4,8 @@ kind: CertificateSet
 metadata:
   annotations:
     holdfast.dev/rendered: 9e8d72c813
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -70,6 +72,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 840d2534fc
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -113,6 +117,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 3b07eea5d6
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -158,6 +164,8 @@ metadata:
     holdfast.dev/in-force: '{"catalog":{},"spec.commonMetadata":{},"spec.config":{},"spec.databases":[{"name":"orders"}],"spec.mounts":null,"spec.networkPolicy":{},"spec.replicas":3,"spec.resources":{},"spec.scheduling":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: fc38fa0d7e
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -250,6 +258,8 @@ kind: PodDisruptionBudget
 metadata:
   annotations:
     holdfast.dev/rendered: 18155ce1f6
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast
@@ -326,6 +336,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 321ba3f4d6
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: orders
     app.kubernetes.io/managed-by: holdfast

@@ -4,6 +4,8 @@ kind: CertificateSet
 metadata:
   annotations:
     holdfast.dev/rendered: 3cef1b82a9
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -70,6 +72,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 1e840fa977
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -113,6 +117,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 860876647f
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -156,6 +162,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 34f2a6ed68
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -201,6 +209,8 @@ metadata:
     holdfast.dev/in-force: '{"catalog":{},"spec.commonMetadata":{},"spec.config":{"long_query_time":"0.5","max_connections":"300","slow_query_log":"ON"},"spec.databases":[{"name":"billing"}],"spec.mounts":null,"spec.networkPolicy":{},"spec.replicas":3,"spec.resources":{"requests":{"cpu":"50m","memory":"512Mi"}},"spec.scheduling":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 65c59ca64f
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -301,6 +311,8 @@ kind: PodDisruptionBudget
 metadata:
   annotations:
     holdfast.dev/rendered: 5825fb7484
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast
@@ -377,6 +389,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: ace2beb1ea
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: billing
     app.kubernetes.io/managed-by: holdfast

@@ -4,6 +4,8 @@ kind: CertificateSet
 metadata:
   annotations:
     holdfast.dev/rendered: feff1b5827
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -75,6 +77,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 0a1d6b6e77
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -104,6 +108,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: e3120bfea7
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -173,6 +179,8 @@ metadata:
     holdfast.dev/in-force: '{"catalog":{},"clusterUUID":"","pool/nodes/replicas":3,"pool/nodes/resources":{},"pool/nodes/scheduling":{},"running":"","spec.commonMetadata":{},"spec.config":{},"spec.mounts":null,"spec.networkPolicy":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: fb34d53753
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -210,6 +218,8 @@ kind: OpenSearchUser
 metadata:
   annotations:
     holdfast.dev/rendered: 14db678141
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -242,6 +252,8 @@ kind: OpenSearchUser
 metadata:
   annotations:
     holdfast.dev/rendered: 021f9aa5a0
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -263,6 +275,8 @@ kind: PodDisruptionBudget
 metadata:
   annotations:
     holdfast.dev/rendered: daa763b858
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast
@@ -378,6 +392,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 43d07a0a18
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: catalog
     app.kubernetes.io/managed-by: holdfast

@@ -4,6 +4,8 @@ kind: CertificateSet
 metadata:
   annotations:
     holdfast.dev/rendered: e6a4d58f43
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -99,6 +101,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 7dd4e7a959
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -128,6 +132,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 51430a2bbc
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -197,6 +203,8 @@ metadata:
     holdfast.dev/in-force: '{"catalog":{},"clusterUUID":"","pool/hot/replicas":2,"pool/hot/resources":{},"pool/hot/scheduling":{},"pool/manager/replicas":1,"pool/manager/resources":{},"pool/manager/scheduling":{},"running":"","spec.commonMetadata":{},"spec.config":{},"spec.mounts":null,"spec.networkPolicy":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 7a3b76e5be
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -239,6 +247,8 @@ kind: OpenSearchUser
 metadata:
   annotations:
     holdfast.dev/rendered: 86b2718703
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -271,6 +281,8 @@ kind: OpenSearchUser
 metadata:
   annotations:
     holdfast.dev/rendered: "0258521025"
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -292,6 +304,8 @@ kind: PodDisruptionBudget
 metadata:
   annotations:
     holdfast.dev/rendered: 6ce55dfb56
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -431,6 +445,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: bbdc830107
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast
@@ -698,6 +714,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 6160dfeea7
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: logs
     app.kubernetes.io/managed-by: holdfast

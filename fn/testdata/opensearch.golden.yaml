@@ -4,6 +4,8 @@ kind: CertificateSet
 metadata:
   annotations:
     holdfast.dev/rendered: 7f36db82d4
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -145,6 +147,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: b50f226c39
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -174,6 +178,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: 3b87c67e79
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -203,6 +209,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: d1ac5cd2c1
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -232,6 +240,8 @@ kind: Credentials
 metadata:
   annotations:
     holdfast.dev/rendered: d5d0d936ed
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -568,6 +578,8 @@ metadata:
     holdfast.dev/in-force: '{"catalog":{},"certificates/dashboards":"","certificates/metrics":"","clusterUUID":"first-cluster","passwords":"","pool/hot/replicas":3,"pool/hot/resources":{"requests":{"cpu":"2","memory":"8Gi"}},"pool/hot/scheduling":{},"pool/manager/replicas":3,"pool/manager/resources":{},"pool/manager/scheduling":{},"running":"3.5.0","spec.commonMetadata":{},"spec.config":{"action.destructive_requires_name":true},"spec.dashboards.config":{},"spec.dashboards.resources":{},"spec.monitoring.labels":{"release":"prometheus"},"spec.mounts":null,"spec.networkPolicy":{},"spec.service":{},"spec.tls":{}}'
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: c000fe5adc
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -610,6 +622,8 @@ kind: OpenSearchUser
 metadata:
   annotations:
     holdfast.dev/rendered: 4b9609d3b0
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -642,6 +656,8 @@ kind: OpenSearchUser
 metadata:
   annotations:
     holdfast.dev/rendered: 11ff142fc7
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -663,6 +679,8 @@ kind: OpenSearchUser
 metadata:
   annotations:
     holdfast.dev/rendered: 683a614ef0
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -684,6 +702,8 @@ kind: OpenSearchUser
 metadata:
   annotations:
     holdfast.dev/rendered: 9994b9ecdf
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -706,6 +726,8 @@ kind: PodDisruptionBudget
 metadata:
   annotations:
     holdfast.dev/rendered: c34d798537
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -916,6 +938,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 7789d182d0
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast
@@ -1183,6 +1207,8 @@ metadata:
   annotations:
     holdfast.dev/inherited: '[]'
     holdfast.dev/rendered: 12cd20aa3b
+  finalizers:
+  - finalizer.managedresource.crossplane.io
   labels:
     app.kubernetes.io/instance: search
     app.kubernetes.io/managed-by: holdfast

@@ -88,6 +88,10 @@ func (s *session) markSeeded() error {
 
 func (s *session) ShutDown() error {
 	if s.proc.MayCommit.Load() {
+		if !s.clients.held {
+			// The shutdown matters more than what a last client is told.
+			_ = s.HoldClients(true)
+		}
 		if err := s.closeForWrites(); err != nil {
 			return fmt.Errorf("killed, since commits may be waiting: %w", err)
 		}

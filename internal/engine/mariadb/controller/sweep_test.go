@@ -184,6 +184,9 @@ func serves(primary string, replicas ...string) func(*run) error {
 		if routedTo(r) != primary {
 			return fmt.Errorf("the Service does not lead to %s, under the plan %+v", primary, stored)
 		}
+		if shown := crashsweep.Get[v1alpha1.MariaDBTopology](r, "m").Status.AtProvider.Primary; shown != primary {
+			return fmt.Errorf("the status shows %s as the primary", shown)
+		}
 		if len(stored.SyncReplicas) != len(replicas) || len(stored.Clones) > 0 {
 			return fmt.Errorf("the plan is %+v", stored)
 		}
