@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"context"
+
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"

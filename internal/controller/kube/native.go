@@ -8,6 +8,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	kerrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/internal/controller/condition"
@@ -26,6 +27,10 @@ func Find[T any, P interface {
 	*T
 	client.Object
 }](ctx context.Context, r client.Reader, key client.ObjectKey) (P, error) {
+	// No object has such a name. An error would keep a resource that has it from being deleted.
+	if len(rest.IsValidPathSegmentName(key.Name)) > 0 {
+		return nil, nil
+	}
 	o := P(new(T))
 	switch err := r.Get(ctx, key, o); {
 	case kerrors.IsNotFound(err):

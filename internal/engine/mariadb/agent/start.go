@@ -110,7 +110,10 @@ func (s *session) awaitServer() error {
 			s.ShowError(fmt.Errorf("the agent cannot log in: %w", err))
 		}
 		if _, status := s.Current(); status.Terminating {
+			// A server that is starting can miss the signal, and has no client to answer.
 			s.proc.Terminate()
+			shell.Pause(s.ctx, 3*time.Second)
+			s.proc.Kill()
 			<-s.ctx.Done()
 		}
 		select {
