@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -72,6 +73,24 @@ func TestARedialLeavesOnlyTheOwnersPause(t *testing.T) {
 		}
 		if seen != "true map[endpoint:f.system:9443]" || meta.IsPaused(revision) != paused || len(callers.Items) > 0 {
 			t.Errorf("paused %t: the call saw %s, and there remain %v and %v", paused, seen, revision, callers.Items)
+		}
+	}
+}
+
+func TestAPodThatHasRestartedIsRedialledOnceItIsReady(t *testing.T) {
+	t.Parallel()
+	redials := 0
+	w := &watcher{log: logging.NewNopLogger(), redial: func(context.Context, string) error { redials++; return nil }}
+	for i, c := range []struct {
+		restarts int32
+		ready    bool
+		age      time.Duration
+		want     int
+	}{{0, true, 0, 0}, {1, true, time.Hour, 0}, {2, false, 0, 0}, {2, true, 0, 1}, {2, true, 0, 1}, {3, true, 0, 2}} {
+		running := corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(time.Now().Add(-c.age))}}
+		pod := corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{RestartCount: c.restarts, Ready: c.ready, State: running}}}}
+		if w.redialAfterRestarts(t.Context(), []corev1.Pod{pod}); redials != c.want {
+			t.Fatalf("after look %d there are %d redials", i, redials)
 		}
 	}
 }

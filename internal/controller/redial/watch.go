@@ -60,6 +60,8 @@ type watcher struct {
 	redial    func(ctx context.Context, revision string) error
 
 	seen map[types.UID]silence
+	// restarts are the pods' counts of restarts at the last redial for one.
+	restarts map[types.UID]int32
 }
 
 // A silence is a pod's present run of unanswered probes.
@@ -97,6 +99,31 @@ func (w *watcher) probe(ctx context.Context) {
 		seen[pod.UID] = s
 	}
 	w.seen = seen
+	w.redialAfterRestarts(ctx, list.Items)
+}
+
+// hangsFor is how long a connection to a machine that has gone can last.
+const hangsFor = 20 * time.Minute
+
+// redialAfterRestarts is for a node that lost power and came back before it was seen to be silent,
+// perhaps with the leading provider on it. Its pods have new addresses, and no one closed the old connections.
+func (w *watcher) redialAfterRestarts(ctx context.Context, pods []corev1.Pod) {
+	restarts := map[types.UID]int32{}
+	for _, pod := range pods {
+		restarts[pod.UID] = w.restarts[pod.UID]
+		for _, c := range pod.Status.ContainerStatuses {
+			isNew := c.State.Running != nil && time.Since(c.State.Running.StartedAt.Time) < hangsFor
+			if !isNew || !c.Ready || c.RestartCount <= restarts[pod.UID] {
+				continue
+			}
+			err := w.redial(ctx, pod.Labels[labelRevision])
+			w.log.Info("Had Crossplane connect to the function anew", "restarted-pod", pod.Name, "node", pod.Spec.NodeName, "error", err)
+			if err == nil {
+				restarts[pod.UID] = c.RestartCount
+			}
+		}
+	}
+	w.restarts = restarts
 }
 
 // isSilent is false for a refusal: a kernel that refuses has also closed Crossplane's connection.
