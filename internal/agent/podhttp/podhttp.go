@@ -12,7 +12,6 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"sync/atomic"
 	"time"
 )
 
@@ -60,16 +59,7 @@ func serve(srv *http.Server, l net.Listener) error {
 func Follow[T any](ctx context.Context, silence time.Duration, open func(context.Context) (io.ReadCloser, error), report func(T)) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	// The last fifth is timed by itself. After a pause of this process, that lets
-	// the reader see what has arrived meanwhile.
-	var values atomic.Uint64
-	grace := silence / 5
-	watchdog := time.AfterFunc(silence-grace, func() {
-		before := values.Load()
-		if time.Sleep(grace); values.Load() == before {
-			cancel(errors.New("the agent does not answer"))
-		}
-	})
+	watchdog := NewWatchdog(silence, func() { cancel(errors.New("the agent does not answer")) })
 	defer watchdog.Stop()
 
 	body, err := open(ctx)
@@ -82,8 +72,7 @@ func Follow[T any](ctx context.Context, silence time.Duration, open func(context
 		if err := dec.Decode(&value); err != nil {
 			return fmt.Errorf("the agent's stream ended: %w", err)
 		}
-		values.Add(1)
-		watchdog.Reset(silence - grace)
+		watchdog.Feed()
 		report(value)
 	}
 }

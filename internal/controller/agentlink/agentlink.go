@@ -35,6 +35,9 @@ type Protocol[S any, A Agent[S]] struct {
 	Port int
 	// MemberName is the name in the member certificate.
 	MemberName string
+	// Patience, if set, is the silence after which an agent counts as not answering. Its stream is
+	// kept for longer: on a machine that is short of CPU, new connections would make that worse.
+	Patience time.Duration
 	// IsNews reports whether a change in the status is worth a pass. Without it, any is.
 	IsNews func(old, next *S) bool
 	// Order returns the run of the agent that made a report, and a number that rises

@@ -21,10 +21,11 @@ type status struct {
 type standInAgent struct {
 	ip       string
 	watching bool
+	report   func(status)
 }
 
 func (a *standInAgent) Watch(ctx context.Context, report func(status)) error {
-	a.watching = true
+	a.watching, a.report = true, report
 	report(status{run: a.ip, tick: 1})
 	<-ctx.Done()
 	a.watching = false
@@ -93,4 +94,21 @@ func TestWhichAnswersToOrdersCount(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASilentAgentDoesNotAnswerButKeepsItsStream(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, m := newBed(t), topology.Member{Name: "db-0", UID: "1", IP: "ip"}
+		b.protocol.Patience = time.Second
+		b.hear(m)
+		if time.Sleep(time.Second - 1); b.hear(m).Status == nil {
+			t.Error("It is given up early.")
+		}
+		if time.Sleep(1); b.hear(m).Status != nil || b.hear(m).Failure == "" || !b.agents["ip"].watching {
+			t.Errorf("After the silence, got %+v.", b.hear(m))
+		}
+		if b.agents["ip"].report(status{run: "ip", tick: 1}); b.hear(m).Status == nil {
+			t.Error("Its next heartbeat does not bring it back.")
+		}
+	})
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"holdfast.dev/holdfast/internal/agent/podhttp"
 )
 
 // A link is the stream from one pod's agent.
@@ -40,18 +42,10 @@ func (l *link[S, A]) change(edit func(*Contact[S])) {
 
 func (l *link[S, A]) watch() {
 	for {
-		err := l.agent.Watch(l.life, l.hear)
+		err := l.listen()
 		// A connection that has fallen silent must not carry the next attempt.
 		l.agent.Close()
-		l.change(func(c *Contact[S]) {
-			if c.Status != nil {
-				c.Since = time.Now()
-			}
-			if c.Status != nil || c.Failure == "" {
-				l.wake(0)
-			}
-			c.Status, c.Failure, c.Refusal = nil, l.cause(err), ""
-		})
+		l.lose(err)
 		// Quick for a pod that is starting, and calm for one that is long gone.
 		pause := min(50*time.Millisecond+time.Since(l.snapshot().Since)/30, time.Second)
 		select {
@@ -60,6 +54,31 @@ func (l *link[S, A]) watch() {
 		case <-time.After(pause):
 		}
 	}
+}
+
+func (l *link[S, A]) listen() error {
+	if l.protocol.Patience == 0 {
+		return l.agent.Watch(l.life, l.hear)
+	}
+	watchdog := podhttp.NewWatchdog(l.protocol.Patience, func() { l.lose(nil) })
+	defer watchdog.Stop()
+	return l.agent.Watch(l.life, func(s S) {
+		watchdog.Feed()
+		l.hear(s)
+	})
+}
+
+// lose drops the last report, which no longer says how the agent is.
+func (l *link[S, A]) lose(err error) {
+	l.change(func(c *Contact[S]) {
+		if c.Status != nil {
+			c.Since = time.Now()
+		}
+		if c.Status != nil || c.Failure == "" {
+			l.wake(0)
+		}
+		c.Status, c.Failure, c.Refusal = nil, l.cause(err), ""
+	})
 }
 
 // cause drops the addresses and ports from an error, which would make each

@@ -76,7 +76,7 @@ func Contacts[F comparable](heard map[string]agentlink.Contact[wire.EngineStatus
 // Protocol returns how the provider hears the agents of an engine.
 func Protocol[F comparable, O any](memberName string, port int) agentlink.Protocol[wire.EngineStatus[F], *wire.Client[F, O]] {
 	return agentlink.Protocol[wire.EngineStatus[F], *wire.Client[F, O]]{
-		MemberName: memberName, Port: port,
+		MemberName: memberName, Port: port, Patience: wire.Patience,
 		Dial: func(ip string, config func() (*tls.Config, error)) *wire.Client[F, O] {
 			return wire.NewClient[F, O](net.JoinHostPort(ip, strconv.Itoa(port)), config)
 		},

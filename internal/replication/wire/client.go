@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	"holdfast.dev/holdfast/internal/agent/podhttp"
 )
@@ -22,9 +23,13 @@ const (
 	BackupPath = "/v1/backup"
 )
 
-// silence is how long a stream may say nothing before it counts as broken. It also
-// has room for the first release's agents, whose heartbeat is 400 ms.
-const silence = 3 * Heartbeat
+const (
+	// Patience is how long an agent may say nothing before it counts as not answering. It has
+	// room for the first release's agents, whose heartbeat is 400 ms.
+	Patience = 3 * Heartbeat
+	// silence is how long a stream may say nothing before it is given up for a new one.
+	silence = 2 * time.Second
+)
 
 // A Client calls one agent. F and O are its engine's own facts and orders.
 type Client[F comparable, O any] struct{ *podhttp.Client }

@@ -68,7 +68,7 @@ func (c *Client[F, O]) GrantLeases(ctx context.Context, member string, grant fun
 		return c.Call(ctx, http.MethodPost, LeasePath+"?member="+url.QueryEscape(member), r)
 	}
 	enc := json.NewEncoder(w)
-	return podhttp.Follow(ctx, LeaseTerm*2/3, open, func(request LeaseRequest) {
+	return podhttp.Follow(ctx, silence, open, func(request LeaseRequest) {
 		if g, ok := grant(request); ok {
 			_ = enc.Encode(g) // A broken stream ends the reading too.
 		}
