@@ -104,7 +104,7 @@ func TestASilentAgentDoesNotAnswerButKeepsItsStream(t *testing.T) {
 		if time.Sleep(time.Second - 1); b.hear(m).Status == nil {
 			t.Error("It is given up early.")
 		}
-		if time.Sleep(1); b.hear(m).Status != nil || b.hear(m).Failure == "" || !b.agents["ip"].watching {
+		if time.Sleep(time.Nanosecond); b.hear(m).Status != nil || b.hear(m).Failure == "" || !b.agents["ip"].watching {
 			t.Errorf("After the silence, got %+v.", b.hear(m))
 		}
 		if b.agents["ip"].report(status{run: "ip", tick: 1}); b.hear(m).Status == nil {
