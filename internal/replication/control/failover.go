@@ -132,11 +132,14 @@ func (s Snapshot) isReadyToSucceed(m Member) bool {
 	return s.hasAppliedEnough(m) && s.hasAppliedPlan(m)
 }
 
+func (s Snapshot) isUnfencedWitness(m Member) bool { return s.isWitness(m) && !s.hasAppliedPlan(m) }
+
 // progress says what a safe failover waits for. stuck says that waiting may not be enough.
 func (s Snapshot) progress() (message string, stuck bool) {
 	message, need := "Replacing the primary "+s.Plan.Primary.Name, s.neededPosition()
 	cannotFence := func(m Member) bool {
-		return s.isWitness(m) && !s.hasAppliedPlan(m) && (!m.responsive() || m.Error != "")
+		isFailing := !m.responsive() || m.Error != ""
+		return s.isUnfencedWitness(m) && isFailing
 	}
 	if m, ok := s.FirstMember(cannotFence); ok && !s.isFenced() {
 		return fmt.Sprintf("%s: %s has not stopped receiving.", message, m.Name), true
@@ -146,7 +149,9 @@ func (s Snapshot) progress() (message string, stuck bool) {
 		return message + ".", s.Plan.LeaseExemption != 0 && s.oldPrimaryMayAnswer()
 	}
 	applying := s.membersWhere(func(m Member) bool {
-		return s.isCandidate(m) && m.Received.Seq >= need && !m.ApplierStopped && !m.Stalled
+		hasEveryWrite := m.Received.Seq >= need
+		isApplying := !m.ApplierStopped && !m.Stalled
+		return s.isCandidate(m) && hasEveryWrite && isApplying
 	})
 	if len(applying) == 0 {
 		return message + ": no replica that has every write can apply it.", true

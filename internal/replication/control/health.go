@@ -144,7 +144,8 @@ func (s Snapshot) Waits() condition.Findings {
 	for _, m := range s.AllMembers() {
 		// In a failover no replica is attached, and that is no news.
 		awaitsSuccessor := s.Plan.Phase == wire.Fencing && s.isWitness(m)
-		if isOut := !s.works(m) && !awaitsSuccessor; isOut && !m.Leaving && !s.IsPrimary(m) {
+		shouldReplicate := !m.Leaving && !s.IsPrimary(m) && !awaitsSuccessor
+		if shouldReplicate && !s.works(m) {
 			out = append(out, condition.Finding{Reason: "MemberJoining", Message: s.trouble(m)})
 		}
 	}

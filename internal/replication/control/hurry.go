@@ -27,7 +27,8 @@ func (s Snapshot) hurryLeft() time.Duration {
 // much CPU, perhaps on a node of its successor's, and the successor does not need it.
 func (s Snapshot) canWaitForPlan(m Member) bool {
 	hasReplicas := len(s.Plan.SyncReplicas) >= s.Driver.Acks
-	return m.State == wire.AwaitingRole && s.Plan.Phase == wire.Serving && hasReplicas && s.hurryLeft() > 0
+	isJustPromoted := s.Plan.Phase == wire.Serving && s.hurryLeft() > 0
+	return m.State == wire.AwaitingRole && isJustPromoted && hasReplicas
 }
 
 // isOpening reports whether a new primary is about to take writes. Labels wait for that, since

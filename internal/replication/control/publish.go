@@ -49,7 +49,11 @@ func (s Snapshot) recipients() []Member {
 		return s.founders()
 	}
 	return s.membersWhere(func(m Member) bool {
-		return m.Answers && !s.isForeign(m) && !s.awaitsAdmission(m) && !s.canWaitForPlan(m)
+		if !m.Answers || s.isForeign(m) {
+			return false
+		}
+		isToldLater := s.awaitsAdmission(m) || s.canWaitForPlan(m)
+		return !isToldLater
 	})
 }
 

@@ -46,7 +46,7 @@ func (s Snapshot) publishPlan() Decision {
 	a.Deliver = slices.DeleteFunc(a.Deliver, func(name string) bool {
 		m := s.member(name)
 		hasPlan := m.Orders != "" && m.storedPlan() != nil && !m.storedPlan().Precedes(s.Plan)
-		mayStopDraining := s.Plan.Phase == wire.Fencing && !s.Orders.DrainFirst && s.isWitness(m) && !s.hasAppliedPlan(m)
+		mayStopDraining := s.Plan.Phase == wire.Fencing && !s.Orders.DrainFirst && s.isUnfencedWitness(m)
 		return hasPlan && !mayStopDraining
 	})
 	if a.Routes == nil && len(a.Deliver) == 0 {

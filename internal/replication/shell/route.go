@@ -28,7 +28,8 @@ type routeWatch struct {
 // serviceHasMoved reports whether clients that the primary disconnects would find the target.
 func (s *session[F, O]) serviceHasMoved(o wire.Orders) bool {
 	plan := o.Plan
-	if announced := plan != nil && plan.Phase == wire.Serving && plan.Switchover != nil; !announced || !plan.IsPrimary(s.self) {
+	isAnnounced := plan != nil && plan.Phase == wire.Serving && plan.Switchover != nil
+	if !isAnnounced || !plan.IsPrimary(s.self) {
 		return false
 	}
 	if s.route.watched != plan.Serial {
