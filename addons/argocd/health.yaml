@@ -43,6 +43,9 @@ data:
     if spec.paused or (spec.forProvider or {}).paused or status.phase == "Planned" or status.phase == "Paused" then
       return {status = "Suspended", message = "Its spec holds it."}
     end
+    if is("Progressing", "False") and conditions.Progressing.reason == "Stopped" then
+      return {status = "Suspended", message = "It is stopped."}
+    end
     -- A member that joins is a risk for a while, and must not fail a sync. An outage of what has served does.
     local down = status.applied ~= nil and not is("Ready", "True")
     -- These may last for good while all works, as on one node. They would hold every later wave.

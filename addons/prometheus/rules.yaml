@@ -69,7 +69,7 @@ spec:
         summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} is refused ({{ $labels.reason }}).'
         runbook_url: docs/runbook-alerts.md#holdfastspecrefused
     - alert: HoldfastChangeStuck
-      expr: max by (kind, namespace, name) (holdfast_condition{condition="Progressing", reason!~"Paused|Halted"})
+      expr: max by (kind, namespace, name) (holdfast_condition{condition="Progressing", reason!~"Paused|Halted|WaitingForCluster"})
       for: 2h
       labels: {severity: warning}
       annotations:

@@ -33,6 +33,9 @@ const (
 	AnnotationHoldClosed = "holdfast.dev/hold-closed"
 )
 
+// HoldServiceStopped is the value of AnnotationHoldStopped for spec.stopped.
+const HoldServiceStopped = "the service is stopped"
+
 // AnnotationCannotStart is set by a gate on a pod whose engine fails at startup, when
 // the pod's status does not show that. Its value is the cause.
 const AnnotationCannotStart = "holdfast.dev/cannot-start"

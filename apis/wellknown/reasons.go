@@ -19,6 +19,9 @@ const (
 	ReasonHalted = "Halted"
 )
 
+// ReasonStopped is the reason of Progressing and Degraded, both false, in a service that is stopped.
+const ReasonStopped = "Stopped"
+
 // ReasonWaitingForCluster is the reason of Progressing in a resource that can do
 // nothing until its topology is ready.
 const ReasonWaitingForCluster = "WaitingForCluster"

@@ -188,3 +188,17 @@ func TestAFabricPeerFollowsASuppliedMSP(t *testing.T) {
 		return err
 	}))
 }
+
+func TestAStoppedFabricPeerKeepsItsLedgerAndHoldsUpNoOther(t *testing.T) {
+	ctx, org := t.Context(), longFabricOrg(t, "24h")
+	a, b := org.Peer("peer0", ""), org.Peer("peer1", "")
+	a.AwaitLive()
+	b.AwaitLive()
+	a.Join("trade")
+	Must(t, a.Edit(ctx, `{"stopped": true}`))
+	Got(org.Kubectl(ctx, "", "wait", "--for=delete", "pod/"+a.Base()+"-0", "--timeout", Patience.String()))(t)
+	b.Ask("restart", "1")
+	Must(t, a.Edit(ctx, `{"stopped": false}`))
+	a.AwaitLive()
+	a.AwaitMetric(`ledger_blockchain_height{channel="trade"} 1`)
+}

@@ -9,12 +9,13 @@ import (
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/fn/service"
+	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
 )
 
 const (
 	// The rest of the volume is for the file system, for plugins' state, and
 	// for the page by which a queue may overshoot.
-	queuePercent, deadLetterPercent = 70, 10
+	queuePercent, deadLetterPercent = logstashpod.QueuePercent, 10
 
 	mebibyte   = 1 << 20
 	leastQueue = 16 * mebibyte

@@ -168,14 +168,14 @@ func resolvePool(c *service.Cluster, spec v1alpha1.OpenSearchSpec, want v1alpha1
 		// Also keep the volumes from growing to spec.storage.size, which was meant for other pools.
 		p.EmptyDir, ask.Spec.Storage = nil, v1alpha1.Storage{}
 	}
-	ask.EmptyDir = p.EmptyDir
+	ask.EmptyDir, ask.Stateless = p.EmptyDir, !slices.ContainsFunc(p.Roles, storesState)
 	if !c.Accepts(func() { p.members = c.ResolvePool(ask) }) && last.EmptyDir != nil && p.EmptyDir == nil {
 		// Moving to volumes cannot be undone, so wait until the whole pool is accepted.
 		p.EmptyDir, ask.EmptyDir = last.EmptyDir, last.EmptyDir
 		p.members = c.ResolvePool(ask)
 	}
 	p.Resources, p.Scheduling = p.members.InForce()
-	p.Replicas = p.members.Status().Members
+	p.Replicas = p.members.Permanent()
 	return p
 }
 
@@ -187,6 +187,7 @@ func inherit(spec v1alpha1.OpenSearchSpec, want v1alpha1.OpenSearchPool) service
 		Replicas:    ptr.Deref(want.Replicas, 1),
 		Spec:        spec.MemberSpec,
 		LeastMemory: leastMemory,
+		MovesWith:   2,
 	}
 	if len(spec.Pools) == 0 {
 		p.Path = service.SpecPath
@@ -199,6 +200,7 @@ func inherit(spec v1alpha1.OpenSearchSpec, want v1alpha1.OpenSearchPool) service
 	storage := ptr.Deref(want.Storage, v1alpha1.PoolStorage{})
 	p.Spec.Storage.Size = cmp.Or(storage.Size, spec.Storage.Size)
 	p.Spec.Storage.StorageClassName = cmp.Or(storage.StorageClassName, spec.Storage.StorageClassName)
+	p.Spec.Storage.AutoGrow = cmp.Or(storage.AutoGrow, spec.Storage.AutoGrow)
 	p.Spec.Resources = ptr.Deref(want.Resources, spec.Resources)
 	p.Spec.Scheduling = ptr.Deref(want.Scheduling, spec.Scheduling)
 	p.Inherited = map[string]bool{"storage": storage.Size == nil, "resources": want.Resources == nil, "scheduling": want.Scheduling == nil}

@@ -51,6 +51,9 @@ func (c *Cluster) CompanionResources(path *field.Path, want, defaults v1alpha1.R
 // addCompanion adds a Deployment and its Service. The Deployment restarts for the
 // restart token, for new passwords, and when the CA or one of its certificates changes.
 func (c *Cluster) addCompanion(d Companion) {
+	if c.spec.Stopped {
+		d.Replicas = 0
+	}
 	if d.Pod.Files != nil {
 		d.Pod.Volumes = withConfigMap(d.Pod.Volumes, c.addFiles(d.Part, d.Pod.Files))
 	}

@@ -188,6 +188,11 @@ func (c *Cluster) summarize() summary {
 		o.copyCondition(&s.degraded, xpv2.TypeSynced, corev1.ConditionFalse)
 	}
 	s.degraded = append(s.degraded, c.risks...)
+	if c.isStopped() && !slices.ContainsFunc(objects, (*object).isPending) {
+		// Whatever waits for the members goes on when they start.
+		s.progressing = nil
+		return s
+	}
 	if len(s.progressing) == 0 {
 		s.progressing = c.waiting(objects)
 	}
@@ -197,6 +202,9 @@ func (c *Cluster) summarize() summary {
 
 // notDegradedReason is the reason of Degraded while that is false.
 func (c *Cluster) notDegradedReason() string {
+	if c.isStopped() {
+		return wellknown.ReasonStopped
+	}
 	if slices.ContainsFunc(c.sets, func(m *Members) bool { return m.observed.Status.AtProvider.Replicas > 0 }) {
 		return reasonHealthy
 	}

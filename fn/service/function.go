@@ -167,7 +167,11 @@ func (c *Cluster) respond(rsp *fnv1.RunFunctionResponse) (refused findings, err 
 	} else {
 		setCondition(rsp, wellknown.ConditionAccepted, true, v.notes.or(reasonAccepted))
 	}
-	setCondition(rsp, wellknown.ConditionProgressing, len(v.progressing) > 0, v.progressing.or("Settled"))
+	atRest := "Settled"
+	if c.isStopped() {
+		atRest = wellknown.ReasonStopped
+	}
+	setCondition(rsp, wellknown.ConditionProgressing, len(v.progressing) > 0, v.progressing.or(atRest))
 	c.setDegraded(rsp, v.degraded)
 	c.passBackupCurrent(rsp)
 	c.setKstatus(rsp, v)

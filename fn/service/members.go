@@ -11,11 +11,12 @@ import (
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
+	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/fn/service/check"
 )
 
 // DataVolume is the name under which a container mounts its member's volume.
-const DataVolume = "data"
+const DataVolume = wellknown.DataVolume
 
 // A Pool is a set of identical members, as the owner asks for it.
 type Pool struct {
@@ -38,6 +39,11 @@ type Pool struct {
 	Unlisted bool
 	// LeastMemory is the lowest limit under which the engine starts.
 	LeastMemory resource.Quantity
+	// MovesWith is how many members the pool needs for one to move to a new volume while it serves. A smaller
+	// pool gets a temporary one. It is zero for an engine that cannot fill a new volume.
+	MovesWith int32
+	// Stateless says that the members hold nothing that must outlive their pods.
+	Stateless bool
 }
 
 func (p Pool) path(name string) *field.Path {
@@ -76,6 +82,9 @@ type Members struct {
 	// resuming says that replicas comes from the record, and is higher than the spec's.
 	resuming bool
 	class    string
+	// maxSize is nil unless the volumes grow by themselves.
+	maxSize  *resource.Quantity
+	move     move
 	emptyDir *v1alpha1.EmptyDir
 	revision string
 	observed managed.StatefulSet // Zero until it exists.
@@ -89,6 +98,8 @@ func (c *Cluster) ResolvePool(p Pool) *Members {
 	c.resolveReplicas(m, p)
 	if p.EmptyDir == nil {
 		c.resolveStorage(m, p)
+	} else if !p.Stateless {
+		c.refuseStop(p)
 	}
 	c.resolveResources(m, p)
 	m.spec.Scheduling = admitField(c, p, "scheduling", p.Spec.Scheduling, func(path *field.Path, want, _ v1alpha1.Scheduling) field.ErrorList {
@@ -179,6 +190,9 @@ func (m *Members) InForce() (v1alpha1.Resources, v1alpha1.Scheduling) {
 func (m *Members) Status() v1alpha1.PoolStatus {
 	return v1alpha1.PoolStatus{Name: m.part, Members: m.replicas, ReadyMembers: m.observed.Status.AtProvider.ReadyReplicas}
 }
+
+// Permanent returns how many members m has without a temporary one.
+func (m *Members) Permanent() int32 { return m.replicas - m.move.temporary }
 
 // Pods returns how many pods m has now, those that are leaving included.
 func (m *Members) Pods() int32 { return m.observed.Status.AtProvider.Replicas }

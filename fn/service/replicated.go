@@ -28,7 +28,7 @@ func (c *Cluster) ResolveReplicated(spec v1alpha1.ReplicationSpec, member v1alph
 	return Replicated{
 		spec: spec, TLSRequired: ptr.Deref(spec.TLS.Required, true),
 		// 3 is the schema's default, for a composite that no API server has seen.
-		Members: c.ResolvePool(Pool{Path: SpecPath, Replicas: cmp.Or(spec.Replicas, 3), Spec: member, LeastMemory: resource.MustParse("256Mi")}),
+		Members: c.ResolvePool(Pool{Path: SpecPath, Replicas: cmp.Or(spec.Replicas, 3), Spec: member, LeastMemory: resource.MustParse("256Mi"), MovesWith: 3}),
 		Parameters: managed.ReplicationParameters{
 			MemberSecretName: c.MemberSecret(), PrimaryService: c.RoleService(""), ReadService: c.RoleService("read"),
 			Durability: cmp.Or(spec.Durability, managed.DurabilityStrict), ManualFailover: !ptr.Deref(spec.Failover.Automatic, true),

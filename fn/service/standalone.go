@@ -21,6 +21,7 @@ func (c *Cluster) useStandaloneVolume(m *Members, p *managed.StatefulSetParamete
 	part := m.standalone.Part
 	volume := c.add(part, &managed.PersistentVolumeClaim{Spec: managed.PersistentVolumeClaimSpec{ForProvider: managed.PersistentVolumeClaimParameters{
 		PersistentVolumeClaimSpec: c.ClaimTemplate(DataVolume, m.Size, m.class).Spec,
+		SizeIsMinimum:             m.maxSize != nil,
 		Labels:                    c.Labels(),
 		Annotations:               c.Annotations(),
 		ReclaimPolicy:             c.ReclaimPolicy,

@@ -69,6 +69,8 @@ func (c *Cluster) addStatefulSet(s StatefulSet) {
 		RevisionHistoryLimit: s.RevisionHistoryLimit,
 		StaleVolumePolicy:    s.StaleVolumePolicy,
 		Gated:                true,
+		SizeIsMinimum:        m.maxSize != nil && m.standalone == nil,
+		MoveVolumes:          m.move.underWay,
 		Revision:             m.revision,
 		SkipChecks:           c.skippedChecks(),
 		Labels:               c.Labels(),

@@ -14,17 +14,21 @@ import (
 
 var volumeKind = managed.GroupVersion.WithKind(managed.PersistentVolumeClaimKind)
 
+// A storedVolume is what is persisted of a pool's volumes.
+type storedVolume struct {
+	Size  *resource.Quantity `json:"size"`
+	Class string             `json:"class,omitempty"`
+	// Moving says that the volumes are being replaced by ones of this size and class.
+	Moving bool `json:"moving,omitempty"`
+}
+
 // resolveStorage persists the size and the class with the data. The catalog's defaults
 // apply only to new volumes, so changing them does not affect existing ones.
 func (c *Cluster) resolveStorage(m *Members, p Pool) {
-	type volume struct {
-		Size  *resource.Quantity `json:"size"`
-		Class string             `json:"class,omitempty"`
-	}
 	key := "volume/" + m.name
-	var last volume
+	var last storedVolume
 	if !c.persisted.get(key, &last) || last.Size == nil {
-		last = volume{Size: c.Catalog.StorageSize, Class: c.Catalog.StorageClassName}
+		last = storedVolume{Size: c.Catalog.StorageSize, Class: c.Catalog.StorageClassName}
 	}
 	// The persisted values may be the very ones that the provider refuses. A spec that
 	// omits them then falls back to what the volumes have.
@@ -34,16 +38,38 @@ func (c *Cluster) resolveStorage(m *Members, p Pool) {
 			last.Class = own.StorageClassName
 		}
 	}
+	// Volumes that have grown by themselves keep that size too.
+	if has := m.smallestVolume(); has != nil && has.Cmp(*last.Size) > 0 && !last.Moving {
+		last.Size = has
+	}
 
 	size := cmp.Or(p.Spec.Storage.Size, last.Size)
 	if err := c.CheckSize(p.path("storage").Child("size"), *size, *last.Size); err != nil {
 		c.Refuse(err)
 		size = last.Size
 	}
-	// The StatefulSet resource refuses a shrink or another class. Only it knows
-	// whether a volume has reached the size that was asked for.
 	m.Size, m.class = *size, cmp.Or(string(p.Spec.Storage.StorageClassName), last.Class)
-	c.persisted.put(key, volume{Size: size, Class: m.class})
+	c.resolveGrowth(m, p)
+	// For any other pool, the resource refuses a shrink or another class.
+	if p.MovesWith > 0 {
+		c.resolveMove(m, p, last)
+	}
+	c.persisted.put(key, storedVolume{Size: &m.Size, Class: m.class, Moving: m.move.underWay})
+}
+
+func (c *Cluster) resolveGrowth(m *Members, p Pool) {
+	grow := p.Spec.Storage.AutoGrow
+	if grow == nil {
+		return
+	}
+	m.maxSize = &grow.MaxSize
+	if limit := c.Catalog.Limits.StorageSize; limit != nil && limit.Cmp(grow.MaxSize) < 0 {
+		m.maxSize = limit
+		c.Note(fmt.Sprintf("The volumes of %s grow to %s at most, the platform's limit.", m.name, limit))
+	}
+	if m.maxSize.Cmp(m.Size) < 0 {
+		c.Note(fmt.Sprintf("The volumes of %s do not grow, since they are larger than autoGrow.maxSize.", m.name))
+	}
 }
 
 // refusingVolume returns m's largest volume, and whether its managed resource refuses

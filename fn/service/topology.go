@@ -80,13 +80,17 @@ func (c *Cluster) topologyParameters(d Description) managed.TopologyParameters {
 		Budgets:       c.poolBudgets,
 		ReplaceAfter:  replaceAfter(d.Replacement),
 		Paused:        c.spec.Paused,
+		Stopped:       c.spec.Stopped,
 		Tokens:        map[wellknown.Action]managed.Token{},
 		ReclaimPolicy: c.ReclaimPolicy,
 		Labels:        c.Labels(),
 		Annotations:   merge(c.Annotations(), map[string]string{AnnotationWithData: persisted}),
 	}
 	for _, m := range c.sets {
-		p.StatefulSets = append(p.StatefulSets, managed.MemberSet{Name: m.name, Replicas: m.replicas, Revision: m.revision})
+		p.StatefulSets = append(p.StatefulSets, managed.MemberSet{
+			Name: m.name, Replicas: m.replicas, Revision: m.revision,
+			Temporary: m.move.temporary, MaxVolumeSize: m.maxSize, SmallerVolumeSize: m.move.smallerSize,
+		})
 	}
 	for action := range c.engine.Actions {
 		if t := c.token(action); t.Value != "" {

@@ -28,8 +28,8 @@ func (c *Cluster) resolveVersion() {
 	var err error
 	c.Release, err = c.Catalog.Resolve(catalog.Version(c.xr.Spec.Version), exact, h)
 	c.Written = c.Catalog.WithListedImage(recorded)
-	if err == nil && c.engine.CheckUpgrade != nil {
-		err = c.holdUpgrade(c.Catalog.WithListedImage(h.Current))
+	if current := c.Catalog.WithListedImage(h.Current); err == nil && !c.holdVersionWhileStopped(current) && c.engine.CheckUpgrade != nil {
+		err = c.holdUpgrade(current)
 	}
 	switch {
 	case err == nil:

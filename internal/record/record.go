@@ -6,6 +6,7 @@ package record
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"holdfast.dev/holdfast/apis/wellknown"
 )
@@ -47,6 +48,15 @@ type Record struct {
 	// Operation is the one disruption under way.
 	Operation *Operation `json:"operation,omitempty"`
 
+	// Stop is there from the request to stop until the cluster has started again.
+	Stop *Stop `json:"stop,omitempty"`
+
+	// OldVolume is one that a member has moved off, until its successor is proved.
+	OldVolume *OldVolume `json:"oldVolume,omitempty"`
+
+	// Temporary names the members that were added for a move, until their volumes are deleted.
+	Temporary []string `json:"temporary,omitempty"`
+
 	// Backup is the state of the backups, for a cluster that has them.
 	Backup *Backup `json:"backup,omitempty"`
 
@@ -63,6 +73,19 @@ type Operation struct {
 	Kind string `json:"kind"`
 	Pod  string `json:"pod"`
 	UID  string `json:"uid"`
+}
+
+// A Stop has the times at which a stop was asked for, the pods were told to go, and they were let back.
+type Stop struct {
+	Asked   time.Time `json:"asked"`
+	Held    time.Time `json:"held,omitzero"`
+	Resumed time.Time `json:"resumed,omitzero"`
+}
+
+// An OldVolume is a PersistentVolume, and the member that had it.
+type OldVolume struct {
+	Name   string `json:"name"`
+	Member string `json:"member"`
 }
 
 // Decode reads the record from a ConfigMap's data.

@@ -223,7 +223,7 @@ type Target struct {
 
 	// State is Pending, Starting, Updating, Updated, Pinned, Failed, Skipped or Gone.
 	State TargetState `json:"state"`
-	// Message says why it is Pinned or Failed.
+	// Message says why it is Pinned, Skipped or Failed.
 	// +optional
 	Message string `json:"message,omitempty"`
 	// Previous has the values that the change replaces, cut off at 64 bytes.

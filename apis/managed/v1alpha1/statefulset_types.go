@@ -39,6 +39,7 @@ const (
 // StatefulSetParameters are a native StatefulSet's spec, and a few fields more.
 // The provider replaces pods and deletes claims itself, as they say.
 // +kubebuilder:validation:XValidation:rule="!has(self.podManagementPolicy) || self.podManagementPolicy != 'OrderedReady' || !has(self.gated) || !self.gated",fieldPath=".podManagementPolicy",message="a gated set may restart a pod while a lower one is down, and under OrderedReady that pod would not come back: write Parallel"
+// +kubebuilder:validation:XValidation:rule="!has(self.moveVolumes) || !self.moveVolumes || has(self.gated) && self.gated",fieldPath=".moveVolumes",message="only a gate can know that a volume's data is not needed: set gated, or remove moveVolumes"
 type StatefulSetParameters struct {
 	// Replicas is the number of members. Leave it out to let an autoscaler
 	// scale the native StatefulSet, which then starts with one.
@@ -69,6 +70,17 @@ type StatefulSetParameters struct {
 	// +listType=atomic
 	// +optional
 	VolumeClaimTemplates []VolumeClaimTemplate `json:"volumeClaimTemplates,omitempty"`
+
+	// SizeIsMinimum lets the volumes be larger than their templates ask. All claims of a
+	// template then grow to the largest, or to the size that one has in its annotation
+	// holdfast.dev/grow-to.
+	// +optional
+	SizeIsMinimum bool `json:"sizeIsMinimum,omitempty"`
+
+	// MoveVolumes, in a gated set, accepts another storage class or a lower size. Each
+	// member restarts on a new, empty volume once the gate has given up its old one.
+	// +optional
+	MoveVolumes bool `json:"moveVolumes,omitempty"`
 
 	// RevisionHistoryLimit is how many unused ControllerRevisions are kept.
 	// Kubernetes keeps 10 by default.

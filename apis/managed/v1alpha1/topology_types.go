@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	corev1 "k8s.io/api/core/v1"
@@ -48,6 +49,10 @@ type TopologyParameters struct {
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
+	// Stopped has the members shut down, and their pods removed.
+	// +optional
+	Stopped bool `json:"stopped,omitempty"`
+
 	// Tokens are the actions that have been asked for.
 	// +optional
 	Tokens map[wellknown.Action]Token `json:"tokens,omitempty"`
@@ -79,7 +84,33 @@ type MemberSet struct {
 	// Revision is the revision that its pods are to end on.
 	// +optional
 	Revision string `json:"revision,omitempty"`
+
+	// Temporary is how many of the highest members are there only while the others
+	// move to new volumes. Their own volumes are deleted when they have left.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	Temporary int32 `json:"temporary,omitempty"`
+
+	// MaxVolumeSize has the volumes named data grow before they fill, up to this size.
+	// Their resource must have sizeIsMinimum.
+	// +optional
+	MaxVolumeSize *resource.Quantity `json:"maxVolumeSize,omitempty"`
+
+	// SmallerVolumeSize asks whether the data fits in volumes of this size. The answer
+	// is in status.atProvider.fitsIn, or else a refusal.
+	// +optional
+	SmallerVolumeSize *resource.Quantity `json:"smallerVolumeSize,omitempty"`
 }
+
+// A StopPhase is where a cluster is between a stop and the next start.
+type StopPhase string
+
+// The phases. A cluster that runs has none.
+const (
+	Stopping StopPhase = "Stopping"
+	Stopped  StopPhase = "Stopped"
+	Starting StopPhase = "Starting"
+)
 
 // A Token asks for an action once.
 type Token struct {
@@ -139,6 +170,18 @@ type TopologyObservation struct {
 	// +listType=atomic
 	// +optional
 	Members []Member `json:"members,omitempty"`
+
+	// StopPhase is Stopping, Stopped or Starting, and absent while the cluster runs.
+	// +optional
+	StopPhase StopPhase `json:"stopPhase,omitempty"`
+
+	// FitsIn has, by StatefulSet, each smallerVolumeSize that the data fits in.
+	// +optional
+	FitsIn map[string]resource.Quantity `json:"fitsIn,omitempty"`
+
+	// Moving says that an old volume is kept until its successor is proved.
+	// +optional
+	Moving bool `json:"moving,omitempty"`
 
 	// Handled is the last token of each action that is finished with.
 	// +optional

@@ -71,6 +71,11 @@ type VolumeObservation struct {
 type PersistentVolumeClaimParameters struct {
 	corev1.PersistentVolumeClaimSpec `json:",inline"`
 
+	// SizeIsMinimum lets the volume be larger than the spec asks. It then also grows to
+	// the size in the claim's annotation holdfast.dev/grow-to.
+	// +optional
+	SizeIsMinimum bool `json:"sizeIsMinimum,omitempty"`
+
 	// Labels for the native claim.
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`

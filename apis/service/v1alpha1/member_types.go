@@ -28,14 +28,20 @@ type MemberSpec struct {
 // Storage describes a member's volume.
 type Storage struct {
 	// Size of the volume, from 256Mi. It can be raised where the storage class
-	// allows, and not lowered. If it is left out, existing volumes keep their size
-	// and new ones get the platform's default.
+	// allows. Lowering it moves a database or an OpenSearch to smaller volumes, if the
+	// data fits. If it is left out, existing volumes keep their size and new ones get
+	// the platform's default.
 	// +kubebuilder:validation:XValidation:rule=`type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$') && !quantity(self).isLessThan(quantity('256Mi'))`,message="write a size of at least 256Mi with the unit Mi, Gi or Ti, such as 500Mi or 10Gi"
 	// +optional
 	Size *resource.Quantity `json:"size,omitempty"`
 
-	// StorageClassName is fixed once the volumes exist. The default is the
-	// platform's, or else the cluster's.
+	// AutoGrow has the volumes grow before they fill. Size is then the least that they have.
+	// +optional
+	AutoGrow *AutoGrow `json:"autoGrow,omitempty"`
+
+	// StorageClassName is the platform's by default, or else the cluster's. Changing it
+	// moves a database or an OpenSearch to new volumes, one member at a time. For other
+	// engines it is fixed once the volumes exist.
 	// +optional
 	StorageClassName ObjectName `json:"storageClassName,omitempty"`
 
@@ -45,6 +51,13 @@ type Storage struct {
 	// +kubebuilder:default=Retain
 	// +optional
 	ReclaimPolicy managed.ReclaimPolicy `json:"reclaimPolicy,omitempty"`
+}
+
+// AutoGrow says how far volumes may grow by themselves.
+type AutoGrow struct {
+	// MaxSize is the most that a volume grows to. The platform's limit applies too.
+	// +kubebuilder:validation:XValidation:rule=`type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$') && !quantity(self).isLessThan(quantity('256Mi'))`,message="write a size of at least 256Mi with the unit Mi, Gi or Ti, such as 500Mi or 10Gi"
+	MaxSize resource.Quantity `json:"maxSize"`
 }
 
 // Resources are the compute resources of a member.

@@ -197,14 +197,18 @@ type OpenSearchPool struct {
 // PoolStorage describes the volume of each member of a pool.
 type PoolStorage struct {
 	// Size of the volume, from 256Mi. It can be raised where the storage class
-	// allows, and not lowered.
+	// allows. Lowering it moves the pool to smaller volumes, if the data fits.
 	// +kubebuilder:validation:XValidation:rule=`type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$') && !quantity(self).isLessThan(quantity('256Mi'))`,message="write a size of at least 256Mi with the unit Mi, Gi or Ti, such as 500Mi or 10Gi"
 	// +optional
 	Size *resource.Quantity `json:"size,omitempty"`
 
-	// StorageClassName is fixed once the volumes exist.
+	// StorageClassName of the volumes. Changing it moves the pool to new ones, node by node.
 	// +optional
 	StorageClassName ObjectName `json:"storageClassName,omitempty"`
+
+	// AutoGrow has the volumes grow before they fill.
+	// +optional
+	AutoGrow *AutoGrow `json:"autoGrow,omitempty"`
 }
 
 // EmptyDir describes storage that lasts as long as its pod.

@@ -63,6 +63,11 @@ type ServiceSpec struct {
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
+	// Stopped shuts the members down and removes the pods. The volumes, passwords
+	// and addresses stay. Set it to false to start the service again.
+	// +optional
+	Stopped bool `json:"stopped,omitempty"`
+
 	// DeletionProtection has the API server refuse to delete the service or its
 	// namespace. To delete either, first set this to false.
 	// +optional

@@ -44,6 +44,10 @@ func openQueue(dir string, limit, pageSize int64) (*queue, error) {
 	q := &queue{dir: dir, limit: limit, pageSize: pageSize}
 	err := os.MkdirAll(dir, 0o755)
 	if err == nil {
+		// Without this file, Logstash takes the pages for those of its first format.
+		err = os.WriteFile(q.path(".queue-version"), be.AppendUint32(nil, 2), 0o644)
+	}
+	if err == nil {
 		q.lock, err = os.OpenFile(q.path(".lock"), os.O_RDWR|os.O_CREATE, 0o644)
 	}
 	if err != nil {

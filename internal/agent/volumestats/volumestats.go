@@ -3,8 +3,6 @@
 package volumestats
 
 import (
-	"syscall"
-
 	"github.com/prometheus/client_golang/prometheus"
 
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -18,10 +16,9 @@ var (
 // Collector measures the file system that holds dir, at each scrape.
 func Collector(dir string) prometheus.Collector {
 	return prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
-		var fs syscall.Statfs_t
-		if syscall.Statfs(dir, &fs) == nil {
-			out <- prometheus.MustNewConstMetric(used, prometheus.GaugeValue, float64(fs.Blocks-fs.Bfree)*float64(fs.Bsize))
-			out <- prometheus.MustNewConstMetric(free, prometheus.GaugeValue, float64(fs.Bavail)*float64(fs.Bsize))
+		if u, ok := measure(dir); ok {
+			out <- prometheus.MustNewConstMetric(used, prometheus.GaugeValue, float64(u.Used))
+			out <- prometheus.MustNewConstMetric(free, prometheus.GaugeValue, float64(u.Free))
 		}
 	})
 }

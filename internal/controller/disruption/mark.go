@@ -40,6 +40,8 @@ const (
 	// VolumeChange pods come back with other volumes. What they hold in an
 	// emptyDir, or in a claim that they no longer mount, does not come along.
 	VolumeChange Reason = "VolumeChange"
+	// VolumeMove pods come back with an empty volume, in place of one that the gate has given up.
+	VolumeMove Reason = "VolumeMove"
 	// ScaleDown is the reason for every removal.
 	ScaleDown Reason = "ScaleDown"
 )

@@ -78,6 +78,8 @@ func newObject(u *unstructured.Unstructured) *object {
 		o.problem = "it cannot be read: " + err.Error()
 	case o.spec["paused"] == true || xpmeta.IsPaused(u):
 		o.problem = "it is paused"
+	case o.isStopped():
+		o.problem = "it is stopped"
 	default:
 		o.problem = o.diagnose()
 	}
@@ -88,6 +90,8 @@ func newObject(u *unstructured.Unstructured) *object {
 	}
 	return o
 }
+
+func (o *object) isStopped() bool { return o.spec["stopped"] == true }
 
 func (o *object) composition() composition {
 	return *cmp.Or(o.common.Crossplane, &o.common.composition)

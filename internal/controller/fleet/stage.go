@@ -62,6 +62,10 @@ func (d *decision) start(i int, n v1alpha1.Counts) {
 		for j := 0; j < len(st.Targets) && d.next == nil; j++ {
 			switch t := &st.Targets[j]; {
 			case t.State != v1alpha1.TargetPending:
+			case d.objects[t.UID].isStopped():
+				// All its members would start on the change at once, with nothing to halt a bad one.
+				d.move(t, v1alpha1.TargetSkipped, "it is stopped, so it is not changed")
+				d.due(d.now.Add(time.Millisecond))
 			case d.mayWrite(d.objects[t.UID].object):
 				d.move(t, v1alpha1.TargetStarting, "")
 				d.next = t
@@ -90,7 +94,7 @@ func underWay(t v1alpha1.Target) bool {
 
 // mayWrite leaves an ill target alone, for the change would get the blame, or make it worse.
 func (d *decision) mayWrite(o *object) bool {
-	return d.update.Spec.Targets.AllowUnhealthy || o.problem == ""
+	return !o.isStopped() && (d.update.Spec.Targets.AllowUnhealthy || o.problem == "")
 }
 
 // updatedAreWell reports whether every target that has the change is still healthy.

@@ -29,6 +29,8 @@ func (d *decision) track() {
 				d.status.Halt = &v1alpha1.Halt{Reason: reasonTargetFailed, Message: t.Ref() + " was deleted while it had the change and was not healthy."}
 			}
 			d.move(t, v1alpha1.TargetGone, "")
+		case o.isStopped() && t.Generation > 0 && t.State != v1alpha1.TargetFailed && d.status.Stages[i].EndTime == nil:
+			d.move(t, v1alpha1.TargetSkipped, "it was stopped with the change, before its stage had ended")
 		case t.State == v1alpha1.TargetStarting && d.overdue(t, d.stages[i].timeout):
 			d.move(t, v1alpha1.TargetFailed, fmt.Sprintf("it could not be written in %s", d.stages[i].timeout))
 		case t.State == v1alpha1.TargetUpdating || t.State == v1alpha1.TargetUpdated:
@@ -74,6 +76,8 @@ func (d *decision) whyUnhealthy(t *v1alpha1.Target) string {
 	switch o := d.objects[t.UID].object; {
 	case o.Generation < t.Generation:
 		return "it has only just been written"
+	case t.State == v1alpha1.TargetUpdated && o.isStopped():
+		return ""
 	case t.State == v1alpha1.TargetUpdated:
 		return o.problem
 	default:

@@ -23,6 +23,7 @@ var (
 	info         = ofResource("holdfast_cluster_info", "The version that all members run, and the primary or cluster manager, where there is one.", "version", "primary")
 	ready        = ofResource("holdfast_cluster_ready", "1 while a client can do its job.")
 	paused       = ofResource("holdfast_cluster_paused", "1 while spec.paused stops automation.")
+	stopped      = ofResource("holdfast_cluster_stopped", "1 while spec.stopped is set.")
 	members      = ofResource("holdfast_cluster_members", "Members that there are to be.")
 	readyMembers = ofResource("holdfast_cluster_ready_members", "Members that do their job.")
 	condition    = ofResource("holdfast_condition", "1 for each condition that is not as it is when all is well.", "condition", "reason")
@@ -108,6 +109,11 @@ func (s series) cluster(mg v1alpha1.Topology, e engineMetrics) {
 	for _, set := range spec.StatefulSets {
 		wanted += set.Replicas
 	}
+	if spec.Stopped {
+		// So no alert misses them.
+		wanted, observed.Health, observed.Leader = 0, "", ""
+	}
+	s.put(stopped, one(spec.Stopped))
 	s.put(info, 1, status.Version, observed.Leader)
 	s.put(ready, one(mg.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue))
 	s.put(paused, one(spec.Paused))

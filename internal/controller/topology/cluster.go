@@ -40,6 +40,10 @@ type Cluster struct {
 	services map[string]*corev1.Service
 	// claims are each member's own, without the backup volume that all share.
 	claims map[string][]*corev1.PersistentVolumeClaim
+	// dataClaims are those of the members' data, by member.
+	dataClaims map[string]*corev1.PersistentVolumeClaim
+	// holds are why each set that exists is held stopped, if it is.
+	holds map[string]string
 	// sizes are the replicas that the native StatefulSets have now.
 	sizes map[string]int32
 	// halts are the revisions at which the sets' rolls are halted.
@@ -55,6 +59,7 @@ func observe(ctx context.Context, c adapter.Clients, kind string, mg Resource) (
 		Clients: c, Key: client.ObjectKeyFromObject(mg), owner: kube.Owner{Kind: kind, Name: mg.GetName()},
 		pods: map[string]*corev1.Pod{}, stale: map[string][]*corev1.PersistentVolumeClaim{}, claims: map[string][]*corev1.PersistentVolumeClaim{},
 		services: map[string]*corev1.Service{}, sizes: map[string]int32{}, halts: map[string]string{}, rolled: true,
+		dataClaims: map[string]*corev1.PersistentVolumeClaim{}, holds: map[string]string{},
 	}
 	for _, set := range spec.StatefulSets {
 		if err := cl.observeSet(ctx, set); err != nil {
@@ -127,7 +132,11 @@ func (c *Cluster) observeSet(ctx context.Context, set v1alpha1.MemberSet) error 
 		c.Members = append(c.Members, m)
 	}
 	c.halts[set.Name] = mr.Annotations[wellknown.AnnotationHalted]
-	if stillMarking(set, mr, c.Members[first:]) {
+	if mr.Name != "" {
+		c.holds[set.Name] = mr.Annotations[wellknown.AnnotationHoldStopped]
+	}
+	members := c.Members[first:]
+	if stillMarking(set, mr, members) || slices.ContainsFunc(members, func(m Member) bool { return c.awaitsMoveMark(mr, m) }) {
 		c.Marking = set.Name
 	}
 	return nil
@@ -145,6 +154,9 @@ func (c *Cluster) observePod(ctx context.Context, m *Member, pod *corev1.Pod) er
 		claim := &corev1.PersistentVolumeClaim{}
 		if err := c.cached(ctx, v.PersistentVolumeClaim.ClaimName, claim); err != nil {
 			return err
+		}
+		if v.Name == wellknown.DataVolume && claim.Name != "" {
+			c.dataClaims[m.Name] = claim
 		}
 		if disruption.IsStale(claim) {
 			m.Stale, c.stale[m.Name] = true, append(c.stale[m.Name], claim)
@@ -176,6 +188,11 @@ func (c *Cluster) Apply(ctx context.Context, mv Move) error {
 		return c.openBudgets(ctx)
 	case Release:
 		m := c.member(mv.Operation.Pod)
+		if m.Moves() {
+			if err := c.giveUpVolume(ctx, *m); err != nil {
+				return err
+			}
+		}
 		m.Mark.State = disruption.Released
 		if pod := c.pods[m.Name]; pod != nil {
 			return disruption.Release(ctx, c.Client, pod)

@@ -63,6 +63,13 @@ type Verdict struct {
 	NodeRisk func(node string) string
 	// Needed is nil for an engine whose members hold no copies of each other's data.
 	Needed Needed
+	// Disks are for growing the volumes, and for judging whether smaller ones would do.
+	Disks Disks
+	// Proved reports whether a member has all the data that it should, and works. It is nil for
+	// an engine that cannot fill a new volume.
+	Proved func(Member) bool
+	// BeforeStop says what the engine has yet to do while State.Preparing.
+	BeforeStop string
 	// SafetyFixes are those that reach a member only when it restarts.
 	SafetyFixes []SafetyFix
 }
@@ -153,6 +160,12 @@ func (e *external[T]) takeSteps(ctx context.Context, mg T, assess func(context.C
 func (e *external[T]) assess(ctx context.Context, mg T) error {
 	c := e.cluster
 	c.Now, e.next = time.Now(), nil
+	if c.isHeld() {
+		e.engine.Forget(c.Key)
+		e.next = c.whileHeld()
+		c.showHeld(mg)
+		return nil
+	}
 	v, err := e.engine.Assess(ctx, mg, c)
 	if err != nil {
 		return err
@@ -167,16 +180,26 @@ func (e *external[T]) assess(ctx context.Context, mg T) error {
 		e.next = &Step{Name: "KeepRecord", Do: func(ctx context.Context) error { return c.Save(ctx, r) }}
 	}
 	replace := c.handleLostMembers(ctx, &v)
+	grow, err := c.growVolumes(ctx, &v)
+	if err != nil {
+		return err
+	}
+	_, status := mg.Topology()
+	stop, move := c.followStop(&v, int(status.ReadyMembers) >= c.Wanted()), c.finishMoves(&v)
 	if e.next == nil {
-		e.next = cmp.Or(replace, c.updateHalts(v.CannotStart), c.reportFailedStarts(v))
+		e.next = cmp.Or(grow, stop, move, replace, c.updateHalts(v.CannotStart), c.reportFailedStarts(v))
 	}
 	if v.Recheck > 0 {
 		e.waker.Wake(c.Key, v.Recheck)
 	}
 
-	_, status := mg.Topology()
-	if status.Recorded = c.recorded(); v.Unsure {
+	status.Recorded, status.StopPhase, status.Moving = c.recorded(), c.stopPhase(), c.Record.OldVolume != nil
+	if v.Unsure {
 		return nil
+	}
+	status.FitsIn = c.judgeSmallerSizes(&v)
+	if status.StopPhase == v1alpha1.Starting {
+		v.Waits.Addf(string(v1alpha1.Starting), "The members are starting after a stop.")
 	}
 	// A token shows as handled only together with its outcome.
 	status.Handled = c.Record.Handled

@@ -103,7 +103,10 @@ func urgencyOf(m Member, g Gate) urgency {
 	return ordinaryRestart
 }
 
-func isRepair(m Member, g Gate) bool { return m.Mark.Action == disruption.Restart && g.Down(m) }
+// isRepair is false for a move: a member that is down may still have the only copy of some data.
+func isRepair(m Member, g Gate) bool {
+	return m.Mark.Action == disruption.Restart && !m.Moves() && g.Down(m)
+}
 
 // whyNotBegin returns what keeps a marked member's operation from beginning, or nil.
 func whyNotBegin(s State, g Gate, m Member) *condition.Finding {
@@ -112,6 +115,9 @@ func whyNotBegin(s State, g Gate, m Member) *condition.Finding {
 	}
 	if isRepair(m, g) {
 		return nil
+	}
+	if wait := s.awaitsProof(m); wait != nil {
+		return wait
 	}
 	b := g.Block(m)
 	if b == nil {
@@ -142,7 +148,8 @@ func continueOperation(s State, g Gate, op record.Operation) (*Move, *condition.
 	// Another member's repair or removal need not wait for this member to come back.
 	overtaken := isMarked && !s.Disrupting(next) && urgencyOf(next, g) > ordinaryRestart
 	replaced := m.UID != op.UID
-	isOver := func() bool { return isRemoval || g.Back(m) || overtaken }
+	// A new volume that does not work is given up by moving again.
+	isOver := func() bool { return isRemoval || g.Back(m) || overtaken || m.Moves() }
 	everyBudgetAsked := s.BudgetHeld && !s.budgetSkipped
 
 	switch {
@@ -154,7 +161,7 @@ func continueOperation(s State, g Gate, op record.Operation) (*Move, *condition.
 			return move(Finish)
 		}
 		return wait("Waiting for %s to %s.", m.Name, outcome)
-	case string(m.Mark.Action) != op.Kind:
+	case string(m.Mark.Action) != op.Kind, s.awaitsProof(m) != nil:
 		return move(Finish)
 	case isRepair(m, g):
 		return move(Release)

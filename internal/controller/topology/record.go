@@ -139,6 +139,7 @@ func (c *Cluster) upkeep(uid string, v Verdict) (record.Record, bool) {
 		r.Image = c.Spec.Image
 	}
 
+	r.Temporary = c.temporary()
 	r.Replicas = map[string]int32{}
 	for _, set := range c.Spec.StatefulSets {
 		size, known := c.sizes[set.Name]

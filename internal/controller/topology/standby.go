@@ -90,6 +90,10 @@ func (s *standby[T]) look(ctx context.Context, e *external[T], r client.Reader, 
 func (s *standby[T]) assess(ctx context.Context, e *external[T], mg T) error {
 	c := e.cluster
 	c.Now, e.next = time.Now(), nil
+	if c.isHeld() {
+		s.Engine.Forget(c.Key)
+		return nil
+	}
 	v, err := s.engine.AssessAsStandby(ctx, mg, c)
 	if err != nil {
 		return err

@@ -73,6 +73,14 @@ func (s State) Member(name string) (Member, bool) {
 	return Member{Name: name}, false
 }
 
+// set returns the zero value for a name that is not one of the cluster's.
+func (s State) set(name string) v1alpha1.MemberSet {
+	if i := slices.IndexFunc(s.Spec.StatefulSets, func(set v1alpha1.MemberSet) bool { return set.Name == name }); i >= 0 {
+		return s.Spec.StatefulSets[i]
+	}
+	return v1alpha1.MemberSet{}
+}
+
 // Wanted returns how many members the cluster is to end with.
 func (s State) Wanted() int {
 	n := 0

@@ -68,6 +68,9 @@ func (s Snapshot) backupOrders() wire.BackupOrders {
 	for _, m := range s.Members {
 		want.Peers[m.Name] = m.IP
 	}
+	if s.Preparing() {
+		want.Interval = time.Second
+	}
 	want.Since = s.promotedAt()
 	if r := s.archive(); r != nil {
 		want.Archived = r.Archived
@@ -190,7 +193,7 @@ func (s Snapshot) backupMember() (Member, bool) {
 		return Member{}, false
 	}
 	// A switchover or a restart would only interrupt it.
-	if s.Plan.Phase != wire.Serving || s.Record.Operation != nil || s.Plan.IsReadOnly() {
+	if s.Plan.Phase != wire.Serving || s.Record.Operation != nil || s.Plan.IsReadOnly() || s.Spec.Stopped {
 		return Member{}, false
 	}
 	fit := s.membersWhere(func(m Member) bool {

@@ -25,6 +25,8 @@ func (s Snapshot) whyFailoverIsHeld() (string, time.Duration) {
 	switch {
 	case s.Plan.Consent != "":
 		return "", 0
+	case s.StartingFor() > 0:
+		return "the service is starting", s.StartingFor()
 	case s.Want.ManualFailover:
 		return "failover.automatic is false", 0
 	case len(s.Plan.Failovers) >= dampingCount:
@@ -87,6 +89,9 @@ func (s Snapshot) awaitPrimary() Decision {
 
 // refuse says why a lost primary is not replaced, and what would help.
 func (s Snapshot) refuse(why string) Decision {
+	if s.StartingFor() > 0 {
+		return s.awaitPrimaryAfterStop()
+	}
 	name := s.Plan.Primary.Name
 	if missing := s.missingProof(); missing != "" {
 		return wait("FailoverRefused", "The primary %s is lost (%s), and is not replaced: %s. Failover goes on by itself when the members needed are back.%s",

@@ -18,6 +18,7 @@ var restartGuards = []disruption.Guard[restart]{
 	{Name: "ItIsNotDowngraded", Holds: itIsNotDowngraded},
 	{Name: "ThePrimaryServes", Holds: thePrimaryServes},
 	{Name: "EveryOtherMemberIsUp", Holds: everyOtherMemberIsUp},
+	{Name: "TheOthersServeWithoutIt", Holds: theOthersServeWithoutIt},
 	{Name: "AReplicaCanTakeOver", Holds: aReplicaCanTakeOver},
 	{Name: "NoCloneDependsOnIt", Holds: noCloneDependsOnIt},
 }

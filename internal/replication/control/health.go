@@ -163,7 +163,7 @@ func (s Snapshot) risks() condition.Findings {
 		if n := s.Plan.Notice; n != nil && s.Now.Before(n.Until) {
 			out.Addf(n.Reason, "%s", n.Message)
 		}
-		if s.Plan.Mode.Async() && s.Wanted() > 1 {
+		if s.Plan.Mode.Async() && s.Permanent() > 1 {
 			out.Addf("WritesUnreplicated", "The primary acknowledges writes without a replica. Until one has caught up, losing it would lose data.")
 		}
 	}
@@ -200,9 +200,9 @@ func (s Snapshot) slowFailover() *condition.Finding {
 		"Write in smaller transactions, give every table a primary key, or give the members more resources.")
 }
 
-// isMissingReplica leaves out the time of a planned restart or removal.
+// isMissingReplica leaves out the time of a planned start, restart or removal.
 func (s Snapshot) isMissingReplica(m Member) bool {
-	if s.Plan == nil || s.Record.Operation != nil {
+	if s.Plan == nil || s.Record.Operation != nil || s.IsTemporary(m.Member) || s.StartingFor() > 0 {
 		return false
 	}
 	return !s.IsPrimary(m) && !m.Leaving && !s.IsListed(m)

@@ -2,12 +2,12 @@ package control
 
 import "holdfast.dev/holdfast/internal/replication/wire"
 
-func (s Snapshot) mayGoAsync() bool { return s.Want.BestEffort || s.Wanted() == 1 }
+func (s Snapshot) mayGoAsync() bool { return s.Want.BestEffort || s.Permanent() == 1 }
 
 // modeWithoutReplicas is the mode for a primary that has too few synchronous replicas.
 func (s Snapshot) modeWithoutReplicas(was wire.Mode) wire.Mode {
 	switch {
-	case s.Wanted() == 1, was == wire.SingleMember:
+	case s.Permanent() == 1, was == wire.SingleMember:
 		return wire.SingleMember
 	case s.Want.BestEffort:
 		return wire.AsyncDegraded

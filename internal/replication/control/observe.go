@@ -64,6 +64,7 @@ func (s Snapshot) WantedOrders() wire.Orders {
 	if s.Plan == nil {
 		return o
 	}
+	o.Stopping = s.Preparing()
 	if s.Plan.Switchover != nil {
 		o.Service = s.ServiceAddress
 	}

@@ -33,7 +33,7 @@ func (s Snapshot) Assess(mg Resource, c *topology.Cluster, send Sender) topology
 	v := topology.Verdict{
 		Recheck: d.Recheck, Newest: newest, Unsure: s.unsure(wasReady) || s.hurryLeft() > 0, Unready: s.Unready(wasReady),
 		Risks: s.risks(), Refusals: s.refusals(), NodeRisk: s.nodeRisk, Needed: s.whyNeeded,
-		CannotStart: names(s.membersWhere(s.cannotStart)),
+		CannotStart: names(s.membersWhere(s.cannotStart)), Disks: s.disks(), Proved: s.isProved, BeforeStop: s.beforeStop(),
 	}
 	if s.needsEarlierSeries(newest) {
 		// Once it is recorded, the pods no longer get the earlier programs.

@@ -286,7 +286,9 @@ func (s *session[F, O]) mayStop() bool {
 	case plan == nil:
 		return true
 	case plan.IsPrimary(s.self):
-		return !status.HasReplica || waited > primaryHold
+		return !status.HasReplica || orders.Stopping || waited > primaryHold
+	case orders.Stopping:
+		return !status.Connected || waited > primaryHold
 	case s.door.isStillCalled():
 		return waited > lingerFor
 	case plan.IsSyncReplica(s.self) && s.ProviderListens():

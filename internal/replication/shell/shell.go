@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"holdfast.dev/holdfast/internal/agent/podhttp"
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
@@ -71,7 +72,7 @@ func Open[F comparable, O any](log *slog.Logger, c Config, d Driver) (*Shell[F, 
 	s.status.Status = wire.Status{Run: rand.Text(), Plan: stored.Plan, Facts: wire.Facts{
 		Identity: wire.Identity{Name: c.Member, Volume: stored.Volume},
 		State:    wire.Starting, Seeded: stored.Seeded, Cloned: stored.Cloned, StoppedCleanly: stored.WasPrimary == 0,
-		KnowsLineage: true,
+		KnowsLineage: true, Disk: new(volumestats.Meter).Measure(v.Dir),
 		FollowFacts:  wire.FollowFacts{KnowsFollowing: true, Copied: stored.Copied},
 		PrimaryFacts: wire.PrimaryFacts{Unacked: stored.unacked()},
 		LeaseFacts:   wire.LeaseFacts{KnowsLeases: true},

@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
@@ -148,16 +149,17 @@ func (s *Shell[F, O]) setError(st *wire.Status, err error) {
 // watchDisk writes to the volume now and then, since a server whose disk hangs
 // still answers and still sends heartbeats.
 func (s *Shell[F, O]) watchDisk(ctx context.Context) {
+	var meter volumestats.Meter
 	for {
 		end := s.disk.begin()
 		err := Overwrite(s.Volume.Own("probe"), []byte(time.Now().UTC().Format(time.RFC3339)))
-		full := s.Volume.NearlyFull()
+		full, usage := s.Volume.NearlyFull(), meter.Measure(s.Volume.Dir)
 		kept, _ := os.ReadDir(s.Volume.Kept())
 		if err == nil || full {
 			end()
 		}
 		s.Update(func(st *wire.Status) {
-			st.DiskFull, st.Kept = full, ""
+			st.DiskFull, st.Disk, st.Kept = full, usage, ""
 			if len(kept) > 0 {
 				st.Kept = s.Volume.Kept()
 			}

@@ -21,6 +21,8 @@ type Orders struct {
 	DrainFirst bool `json:"drainFirst,omitempty"`
 	// ReplicaServesReads says that the read Service leads to a replica, and not to the primary.
 	ReplicaServesReads bool `json:"replicaServesReads,omitempty"`
+	// Stopping says that all pods are about to go. The primary then waits for no switchover, and the replicas wait for it.
+	Stopping bool `json:"stopping,omitempty"`
 	// Only these may come before the first plan.
 	Backup BackupOrders `json:"backup,omitzero"`
 	Follow FollowOrders `json:"follow,omitzero"`

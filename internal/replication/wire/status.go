@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 )
 
 // Heartbeat is the longest that an agent's stream is silent.
@@ -76,6 +78,8 @@ type Facts struct {
 	Kept string `json:"kept,omitempty"`
 	// DiskFull says that the volume has next to no room.
 	DiskFull bool `json:"diskFull,omitempty"`
+	// Disk is zero for an agent of the first release.
+	Disk volumestats.Usage `json:"disk,omitzero"`
 	// StoppedCleanly says that no crash lies behind the present state. It starts true, unless
 	// the volume shows a primary that crashed. It turns false when the server fails, or becomes the primary.
 	StoppedCleanly bool `json:"stoppedCleanly,omitempty"`

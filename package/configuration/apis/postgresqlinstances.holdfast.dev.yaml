@@ -2350,9 +2350,34 @@ spec:
                     remove it, or set type'
                   rule: '!has(self.externalTrafficPolicy) || has(self.type) && self.type
                     != ''ClusterIP'''
+              stopped:
+                description: |-
+                  Stopped shuts the members down and removes the pods. The volumes, passwords
+                  and addresses stay. Set it to false to start the service again.
+                type: boolean
               storage:
                 description: Storage describes each member's volume.
                 properties:
+                  autoGrow:
+                    description: AutoGrow has the volumes grow before they fill. Size
+                      is then the least that they have.
+                    properties:
+                      maxSize:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: MaxSize is the most that a volume grows to. The
+                          platform's limit applies too.
+                        maxLength: 32
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write a size of at least 256Mi with the unit Mi,
+                            Gi or Ti, such as 500Mi or 10Gi
+                          rule: type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$')
+                            && !quantity(self).isLessThan(quantity('256Mi'))
+                    required:
+                    - maxSize
+                    type: object
                   reclaimPolicy:
                     default: Retain
                     description: |-
@@ -2369,8 +2394,9 @@ spec:
                     - type: string
                     description: |-
                       Size of the volume, from 256Mi. It can be raised where the storage class
-                      allows, and not lowered. If it is left out, existing volumes keep their size
-                      and new ones get the platform's default.
+                      allows. Lowering it moves a database or an OpenSearch to smaller volumes, if the
+                      data fits. If it is left out, existing volumes keep their size and new ones get
+                      the platform's default.
                     maxLength: 32
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -2380,8 +2406,9 @@ spec:
                         && !quantity(self).isLessThan(quantity('256Mi'))
                   storageClassName:
                     description: |-
-                      StorageClassName is fixed once the volumes exist. The default is the
-                      platform's, or else the cluster's.
+                      StorageClassName is the platform's by default, or else the cluster's. Changing it
+                      moves a database or an OpenSearch to new volumes, one member at a time. For other
+                      engines it is fixed once the volumes exist.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string

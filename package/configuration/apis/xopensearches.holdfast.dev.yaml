@@ -2390,10 +2390,26 @@ spec:
                       description: Storage describes each node's volume. What it leaves
                         out is spec.storage's.
                       properties:
+                        autoGrow:
+                          description: AutoGrow has the volumes grow before they fill.
+                          properties:
+                            maxSize:
+                              description: MaxSize is the most that a volume grows
+                                to. The platform's limit applies too.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a size of at least 256Mi with the unit
+                                  Mi, Gi or Ti, such as 500Mi or 10Gi
+                                rule: type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$')
+                                  && !quantity(self).isLessThan(quantity('256Mi'))
+                          required:
+                          - maxSize
+                          type: object
                         size:
                           description: |-
                             Size of the volume, from 256Mi. It can be raised where the storage class
-                            allows, and not lowered.
+                            allows. Lowering it moves the pool to smaller volumes, if the data fits.
                           maxLength: 32
                           type: string
                           x-kubernetes-validations:
@@ -2402,8 +2418,8 @@ spec:
                             rule: type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$')
                               && !quantity(self).isLessThan(quantity('256Mi'))
                         storageClassName:
-                          description: StorageClassName is fixed once the volumes
-                            exist.
+                          description: StorageClassName of the volumes. Changing it
+                            moves the pool to new ones, node by node.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
@@ -4005,9 +4021,34 @@ spec:
                 required:
                 - json
                 type: object
+              stopped:
+                description: |-
+                  Stopped shuts the members down and removes the pods. The volumes, passwords
+                  and addresses stay. Set it to false to start the service again.
+                type: boolean
               storage:
                 description: Storage describes each member's volume.
                 properties:
+                  autoGrow:
+                    description: AutoGrow has the volumes grow before they fill. Size
+                      is then the least that they have.
+                    properties:
+                      maxSize:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: MaxSize is the most that a volume grows to. The
+                          platform's limit applies too.
+                        maxLength: 32
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write a size of at least 256Mi with the unit Mi,
+                            Gi or Ti, such as 500Mi or 10Gi
+                          rule: type(self) == string && self.matches('^[0-9]{1,6}([.][0-9]{1,3})?([MGT]i?)$')
+                            && !quantity(self).isLessThan(quantity('256Mi'))
+                    required:
+                    - maxSize
+                    type: object
                   reclaimPolicy:
                     default: Retain
                     description: |-
@@ -4024,8 +4065,9 @@ spec:
                     - type: string
                     description: |-
                       Size of the volume, from 256Mi. It can be raised where the storage class
-                      allows, and not lowered. If it is left out, existing volumes keep their size
-                      and new ones get the platform's default.
+                      allows. Lowering it moves a database or an OpenSearch to smaller volumes, if the
+                      data fits. If it is left out, existing volumes keep their size and new ones get
+                      the platform's default.
                     maxLength: 32
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -4035,8 +4077,9 @@ spec:
                         && !quantity(self).isLessThan(quantity('256Mi'))
                   storageClassName:
                     description: |-
-                      StorageClassName is fixed once the volumes exist. The default is the
-                      platform's, or else the cluster's.
+                      StorageClassName is the platform's by default, or else the cluster's. Changing it
+                      moves a database or an OpenSearch to new volumes, one member at a time. For other
+                      engines it is fixed once the volumes exist.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string

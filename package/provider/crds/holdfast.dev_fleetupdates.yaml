@@ -879,7 +879,8 @@ spec:
                             description: Kind is as the spec writes it.
                             type: string
                           message:
-                            description: Message says why it is Pinned or Failed.
+                            description: Message says why it is Pinned, Skipped or
+                              Failed.
                             type: string
                           name:
                             description: Name of the object.

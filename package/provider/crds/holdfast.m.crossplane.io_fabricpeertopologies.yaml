@@ -249,6 +249,15 @@ spec:
                     items:
                       description: A MemberSet is one StatefulSet resource of a cluster.
                       properties:
+                        maxVolumeSize:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            MaxVolumeSize has the volumes named data grow before they fill, up to this size.
+                            Their resource must have sizeIsMinimum.
+                          pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
                         name:
                           description: Name of the StatefulSet resource.
                           type: string
@@ -263,6 +272,23 @@ spec:
                           description: Revision is the revision that its pods are
                             to end on.
                           type: string
+                        smallerVolumeSize:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            SmallerVolumeSize asks whether the data fits in volumes of this size. The answer
+                            is in status.atProvider.fitsIn, or else a refusal.
+                          pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        temporary:
+                          description: |-
+                            Temporary is how many of the highest members are there only while the others
+                            move to new volumes. Their own volumes are deleted when they have left.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
                       required:
                       - name
                       - replicas
@@ -273,6 +299,10 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  stopped:
+                    description: Stopped has the members shut down, and their pods
+                      removed.
+                    type: boolean
                   tokens:
                     additionalProperties:
                       description: A Token asks for an action once.
@@ -408,6 +438,16 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  fitsIn:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                      x-kubernetes-int-or-string: true
+                    description: FitsIn has, by StatefulSet, each smallerVolumeSize
+                      that the data fits in.
+                    type: object
                   handled:
                     additionalProperties:
                       type: string
@@ -452,6 +492,10 @@ spec:
                     - job
                     - result
                     type: object
+                  moving:
+                    description: Moving says that an old volume is kept until its
+                      successor is proved.
+                    type: boolean
                   readyMembers:
                     description: ReadyMembers counts the members that do their job.
                     format: int32
@@ -485,6 +529,10 @@ spec:
                     type: object
                   secretName:
                     description: SecretName names the connection Secret, once it exists.
+                    type: string
+                  stopPhase:
+                    description: StopPhase is Stopping, Stopped or Starting, and absent
+                      while the cluster runs.
                     type: string
                   version:
                     description: |-

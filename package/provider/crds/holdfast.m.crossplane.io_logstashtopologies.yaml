@@ -241,6 +241,15 @@ spec:
                     items:
                       description: A MemberSet is one StatefulSet resource of a cluster.
                       properties:
+                        maxVolumeSize:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            MaxVolumeSize has the volumes named data grow before they fill, up to this size.
+                            Their resource must have sizeIsMinimum.
+                          pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
                         name:
                           description: Name of the StatefulSet resource.
                           type: string
@@ -255,6 +264,23 @@ spec:
                           description: Revision is the revision that its pods are
                             to end on.
                           type: string
+                        smallerVolumeSize:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            SmallerVolumeSize asks whether the data fits in volumes of this size. The answer
+                            is in status.atProvider.fitsIn, or else a refusal.
+                          pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        temporary:
+                          description: |-
+                            Temporary is how many of the highest members are there only while the others
+                            move to new volumes. Their own volumes are deleted when they have left.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
                       required:
                       - name
                       - replicas
@@ -265,6 +291,10 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  stopped:
+                    description: Stopped has the members shut down, and their pods
+                      removed.
+                    type: boolean
                   tokens:
                     additionalProperties:
                       description: A Token asks for an action once.
@@ -362,6 +392,16 @@ spec:
               atProvider:
                 description: AtProvider is the state of the pods and their pipelines.
                 properties:
+                  fitsIn:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^[+-]?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                      x-kubernetes-int-or-string: true
+                    description: FitsIn has, by StatefulSet, each smallerVolumeSize
+                      that the data fits in.
+                    type: object
                   handled:
                     additionalProperties:
                       type: string
@@ -389,6 +429,10 @@ spec:
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
+                  moving:
+                    description: Moving says that an old volume is kept until its
+                      successor is proved.
+                    type: boolean
                   pipelines:
                     description: Pipelines say which pods run which revision.
                     items:
@@ -466,6 +510,10 @@ spec:
                           have touched the data.
                         type: string
                     type: object
+                  stopPhase:
+                    description: StopPhase is Stopping, Stopped or Starting, and absent
+                      while the cluster runs.
+                    type: string
                   version:
                     description: |-
                       Version is the engine version that all members run. It is empty while

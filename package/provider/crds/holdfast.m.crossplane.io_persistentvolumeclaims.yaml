@@ -252,6 +252,11 @@ spec:
                         type: object
                     type: object
                     x-kubernetes-map-type: atomic
+                  sizeIsMinimum:
+                    description: |-
+                      SizeIsMinimum lets the volume be larger than the spec asks. It then also grows to
+                      the size in the claim's annotation holdfast.dev/grow-to.
+                    type: boolean
                   storageClassName:
                     description: |-
                       storageClassName is the name of the StorageClass required by the claim.

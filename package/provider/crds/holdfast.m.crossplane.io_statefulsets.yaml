@@ -116,6 +116,12 @@ spec:
                     minimum: 0
                     nullable: true
                     type: integer
+                  moveVolumes:
+                    description: |-
+                      MoveVolumes, in a gated set, accepts another storage class or a lower size. Each
+                      member restarts on a new, empty volume once the gate has given up its old one.
+                    nullable: true
+                    type: boolean
                   ordinals:
                     description: Ordinals says how members are numbered.
                     nullable: true
@@ -277,6 +283,13 @@ spec:
                     nullable: true
                     pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
                     type: string
+                  sizeIsMinimum:
+                    description: |-
+                      SizeIsMinimum lets the volumes be larger than their templates ask. All claims of a
+                      template then grow to the largest, or to the size that one has in its annotation
+                      holdfast.dev/grow-to.
+                    nullable: true
+                    type: boolean
                   skipChecks:
                     description: |-
                       SkipChecks leaves out checks that are made before a working pod is
@@ -5630,6 +5643,11 @@ spec:
                     and under OrderedReady that pod would not come back: write Parallel'
                   rule: '!has(self.podManagementPolicy) || self.podManagementPolicy
                     != ''OrderedReady'' || !has(self.gated) || !self.gated'
+                - fieldPath: .moveVolumes
+                  message: 'only a gate can know that a volume''s data is not needed:
+                    set gated, or remove moveVolumes'
+                  rule: '!has(self.moveVolumes) || !self.moveVolumes || has(self.gated)
+                    && self.gated'
               managementPolicies:
                 default:
                 - '*'

@@ -91,6 +91,7 @@ func deleteTaken(s *snapshot) []step {
 		switch {
 		case m.stopping():
 		case inSet && mark.State == disruption.Taken:
+			steps = append(steps, s.deleteGivenUp(m)...)
 			steps = append(steps, deletePod(m).withEvent("Restarted pod %s (%s)", m.Name, mark.Reason))
 		case !inSet && stuck:
 			steps = append(steps, deletePod(m))

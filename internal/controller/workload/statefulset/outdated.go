@@ -107,6 +107,8 @@ func (s *snapshot) restartReason(m member) disruption.Reason {
 		return disruption.Outdated
 	case s.needsRemount(m):
 		return disruption.Remount
+	case s.mustMove(m):
+		return disruption.VolumeMove
 	}
 	return ""
 }

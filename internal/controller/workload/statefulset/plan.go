@@ -28,6 +28,7 @@ func newPlan(s *snapshot) plan {
 	var blocking condition.Findings
 	for _, t := range s.spec().VolumeClaimTemplates {
 		rendered := s.renderClaimTemplate(t)
+		s.raiseToClaims(&rendered)
 		p.acceptKind(s, &rendered)
 		p.acceptSize(s, &rendered)
 		templates = append(templates, rendered)
@@ -64,7 +65,11 @@ func (p *plan) acceptKind(s *snapshot, t *corev1.PersistentVolumeClaim) {
 	claims := s.withData(t.Name)
 	var conflicts condition.Findings
 	for _, c := range claims {
-		conflicts.Add(volume.CheckKind(c.PersistentVolumeClaim, t.Spec))
+		if s.movesTo(t, c) {
+			conflicts.Add(s.checkMove(t, c))
+		} else {
+			conflicts.Add(volume.CheckKind(c.PersistentVolumeClaim, t.Spec))
+		}
 	}
 	conflictCounts := changed || len(conflicts) == len(claims)
 	refused := len(conflicts) > 0 && conflictCounts
@@ -90,6 +95,9 @@ func (p *plan) acceptSize(s *snapshot, t *corev1.PersistentVolumeClaim) {
 	for _, c := range s.claimsWhere(func(c claim) bool { return c.template == t.Name && c.DeletionTimestamp == nil }) {
 		if volume.Unobtainable(c.PersistentVolumeClaim, t.Spec, s.classes, s.now) {
 			continue // The recreate replaces it.
+		}
+		if s.movesTo(t, c) {
+			continue
 		}
 		write, refusal := volume.CheckSize(c.PersistentVolumeClaim, want, s.classes)
 		why, rejected := s.rejected[c.Name]

@@ -7,6 +7,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/disruption"
 )
@@ -58,6 +59,9 @@ func scaleUp(s *snapshot, _ plan, d *decision) []step {
 			}
 			setSpan(set, span{have.start, have.start})
 		}).withEvent("Stopped StatefulSet %q: %s", s.name(), s.hold())}
+	case s.hold() == wellknown.HoldServiceStopped:
+		// That is as its owner wants it, and no wait.
+		return nil
 	case s.hold() != "":
 		d.wait("HeldStopped", "The set is held stopped: %s.", s.hold())
 		return nil

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -49,6 +50,15 @@ type decision struct {
 
 func (s snapshot) owner() kube.Owner {
 	return kube.Owner{Kind: v1alpha1.PersistentVolumeClaimKind, Name: s.resource.Name}
+}
+
+// size is the one that the claim should have.
+func (s snapshot) size() resource.Quantity {
+	p := s.resource.Spec.ForProvider
+	if p.SizeIsMinimum && s.claim != nil {
+		return AtLeast(Size(p.PersistentVolumeClaimSpec), s.claim)
+	}
+	return Size(p.PersistentVolumeClaimSpec)
 }
 
 // desired is the native claim without its spec, which differs between a create
@@ -97,7 +107,7 @@ func decide(s snapshot) decision {
 		d.propose(s, replace)
 		return d
 	}
-	write, refusal := CheckSize(s.claim, Size(p.PersistentVolumeClaimSpec), s.classes)
+	write, refusal := CheckSize(s.claim, s.size(), s.classes)
 	d.refusals.Add(refusal, CheckKind(s.claim, p.PersistentVolumeClaimSpec), checkOrigin(s.claim, p.PersistentVolumeClaimSpec))
 	if !kube.InSync(s.claim, s.desired()) {
 		d.propose(s, apply)

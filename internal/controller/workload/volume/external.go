@@ -145,7 +145,7 @@ func (e *external) write(ctx context.Context, c client.Client, st step) error {
 		}
 		return kube.Apply(ctx, c, live, desired)
 	case resize:
-		return Resize(ctx, c, live, Size(want))
+		return Resize(ctx, c, live, e.seen.size())
 	case replace, remove:
 		return kube.DeleteUnchanged(ctx, c, live)
 	default:
@@ -166,7 +166,7 @@ func (e *external) act(ctx context.Context) error {
 		return fmt.Errorf("cannot write the claim: %w", err)
 	}
 	mr := e.seen.resource
-	name, size := kube.NativeKey(mr).Name, Size(mr.Spec.ForProvider.PersistentVolumeClaimSpec)
+	name, size := kube.NativeKey(mr).Name, e.seen.size()
 	if message, ok := map[step]string{
 		resize:  fmt.Sprintf("Asked for %s on claim %q", &size, name),
 		replace: fmt.Sprintf("Deleted claim %q, which never had a volume, to create it as the spec says", name),

@@ -44,7 +44,8 @@ func ListClasses(ctx context.Context, r client.Reader) (Classes, error) {
 	return classes, nil
 }
 
-func (cs Classes) canGrow(c *corev1.PersistentVolumeClaim) bool {
+// CanGrow reports whether a claim's class allows expansion.
+func (cs Classes) CanGrow(c *corev1.PersistentVolumeClaim) bool {
 	class := cs[ClassOf(c)]
 	return class != nil && ptr.Deref(class.AllowVolumeExpansion, false)
 }
@@ -126,7 +127,7 @@ func CheckSize(c *corev1.PersistentVolumeClaim, want resource.Quantity, classes 
 	case 0:
 		return false, nil
 	case 1:
-		if !classes.canGrow(c) {
+		if !classes.CanGrow(c) {
 			return false, &condition.Finding{Reason: ReasonCannotGrow, Message: fmt.Sprintf(
 				"Claim %q cannot grow to %s: its storage class %q does not allow expansion. Set allowVolumeExpansion on the class, or write %s again.",
 				c.Name, &want, o.StorageClassName, o.Requested)}

@@ -30,7 +30,7 @@ func Unobtainable(c *corev1.PersistentVolumeClaim, want corev1.PersistentVolumeC
 	case want.StorageClassName == nil && class != "" && classes[class] == nil:
 		return startsBlank(c.Spec) || !startsBlank(want)
 	case have.Cmp(Size(want)) < 0:
-		willGrowOnceBound := !overdue && classes.canGrow(c)
+		willGrowOnceBound := !overdue && classes.CanGrow(c)
 		// A claim with a source stays: a copy may be under way, from a source that is gone once it ends.
 		return startsBlank(c.Spec) && !willGrowOnceBound
 	}

@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -39,6 +40,9 @@ type watcher struct {
 	peer atomic.Pointer[followed]
 	// started says that the peer has taken a connection.
 	started atomic.Bool
+
+	measuring sync.Mutex
+	meter     volumestats.Meter
 }
 
 // followed is the peer that was started.
@@ -145,7 +149,9 @@ var (
 )
 
 func (w *watcher) status(ctx context.Context) fabricpod.Status {
-	var s fabricpod.Status
+	w.measuring.Lock()
+	s := fabricpod.Status{Disk: w.meter.Measure(fabricpod.LedgerDir)}
+	w.measuring.Unlock()
 	if f := w.peer.Load(); f != nil {
 		s.Identity = f.id
 	}

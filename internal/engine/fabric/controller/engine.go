@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/controller/adapter"
 	"holdfast.dev/holdfast/internal/controller/egress"
 	"holdfast.dev/holdfast/internal/controller/kube"
@@ -114,6 +115,9 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.FabricPeerTopology, c *
 
 	mg.Status.AtProvider = s.observation()
 	v := topology.Verdict{Recheck: cmp.Or(d.Recheck, s.recheck()), Newest: s.newest(), Unready: s.unready(), Risks: s.risks(), Refusals: s.refusals()}
+	if r := s.Peer.Report; r != nil {
+		v.Disks.Usage = map[string]volumestats.Usage{s.member().Name: r.Disk}
+	}
 	v.Waits.Add(d.Wait)
 	v.Waits = append(v.Waits, s.waits()...)
 	v.Step = d.Step(c, func(ctx context.Context, a Action) error { return p.act(ctx, s, a) })

@@ -141,7 +141,9 @@ func (p *pass) survey(ctx context.Context, from client.Reader, look func([]*core
 		return nil, fmt.Errorf("cannot list the other peers: %w", err)
 	}
 	others := slices.DeleteFunc(all.Items, func(other v1alpha1.FabricPeerTopology) bool {
-		return other.Name == p.mg.Name || other.Spec.ForProvider.MSPID != p.mg.Spec.ForProvider.MSPID || meta.WasDeleted(&other)
+		// No peer waits for one that is stopped, which may stay so for good.
+		isAway := meta.WasDeleted(&other) || other.Spec.ForProvider.Stopped
+		return other.Name == p.mg.Name || other.Spec.ForProvider.MSPID != p.mg.Spec.ForProvider.MSPID || isAway
 	})
 	o := &Organisation{Nodes: map[string]string{}}
 	var pods []*corev1.Pod

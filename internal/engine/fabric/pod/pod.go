@@ -2,7 +2,10 @@
 // renders, the agent runs in and the provider reads.
 package pod
 
-import "holdfast.dev/holdfast/apis/wellknown"
+import (
+	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/internal/agent/volumestats"
+)
 
 // Engine names the objects, and the peer's container.
 const Engine = "fabric"
@@ -97,6 +100,8 @@ type Status struct {
 	Cause    Cause    `json:"cause,omitempty"`
 	Version  string   `json:"version,omitempty"`
 	Channels []string `json:"channels,omitempty"`
+	// Disk is the ledger's. It is zero for an agent of the first release.
+	Disk volumestats.Usage `json:"disk,omitzero"`
 }
 
 // A Cause is a reason for a peer to exit as it starts.

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
 )
 
@@ -78,6 +79,8 @@ type Agent struct {
 	version         string
 	// counted is when the status last changed, and measured is when the dead letters were last measured.
 	counted, measured time.Time
+
+	meter volumestats.Meter
 }
 
 // New returns an agent that has not started Logstash.

@@ -15,6 +15,8 @@ const (
 	// shortestSecret keeps a value such as "1" from being hidden wherever it occurs.
 	shortestSecret = 3
 	longestMessage = 500
+	// leakedLock is all that Logstash says from the second try on, of a queue whose files it cannot read.
+	leakedLock = "Lock held by this virtual machine"
 )
 
 var (

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"strings"
 	"time"
 
 	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
@@ -162,6 +163,9 @@ func (a *Agent) fail(p *pipeline) {
 		lastError = p.seen.lastError
 	}
 	why := a.redact(explain(lastError, a.process.log.causes(p.id)), &o.spec)
+	if p.backoff != nil && strings.Contains(why, leakedLock) {
+		why = p.backoff.why
+	}
 	p.backoff = &backoff{variant: o.variant, why: why, pause: pause, retry: a.now.Add(pause)}
 	a.Log.Warn("A pipeline has failed", "pipeline", p.id, "revision", o.revision, "error", why)
 }

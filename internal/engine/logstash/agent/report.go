@@ -10,6 +10,7 @@ import (
 // publish makes what the agent knows its status.
 func (a *Agent) publish() {
 	s := logstashpod.Status{Version: a.version, Serving: a.serving(), Drain: a.drain, Drained: a.drained()}
+	s.Disk = a.meter.Measure(a.path(logstashpod.DataDir))
 	s.DeadLettersUnflushed = a.unflushed && a.any(func(p *pipeline) bool { return p.listed != nil && p.listed.DeadLetterBytes > 0 })
 	if p := a.process; p != nil {
 		stillOpen := p.served && !a.inputsOff()

@@ -1,6 +1,10 @@
 package pod
 
-import "time"
+import (
+	"time"
+
+	"holdfast.dev/holdfast/internal/agent/volumestats"
+)
 
 // The provider and the agent send these to each other. Fields are only added: either side may be the older.
 
@@ -32,6 +36,9 @@ type Settings struct {
 	ECSCompatibility string `json:"pipeline.ecs_compatibility,omitempty"`
 }
 
+// QueuePercent is the queues' share of a volume.
+const QueuePercent = 70
+
 // StatusPath streams a Status at every Beat.
 const StatusPath = "/v1/status"
 
@@ -54,6 +61,8 @@ type Status struct {
 	OldVariables bool `json:"oldVariables,omitempty"`
 	// DeadLettersUnflushed says that the volume cannot flush each as it is written.
 	DeadLettersUnflushed bool `json:"deadLettersUnflushed,omitempty"`
+	// Disk is zero for an agent of the first release.
+	Disk volumestats.Usage `json:"disk,omitzero"`
 	// Pipelines are the bundle's, and any others that have left something behind.
 	Pipelines []PipelineStatus `json:"pipelines,omitempty"`
 }

@@ -63,7 +63,7 @@ func (p *clusterClient) useCertificates(admin, server map[string][]byte) {
 
 // follow points the watcher at the pods in s.
 func (p *clusterClient) follow(s Snapshot) {
-	b := watchConfig{nodes: map[string]api{}, uuid: s.Recorded.UUID, eager: s.eager(), detail: s.needsDetail(), fault: p.fault}
+	b := watchConfig{nodes: map[string]api{}, uuid: s.Recorded.UUID, eager: s.eager(), detail: s.needsDetail(), disks: s.needsDisks(), fault: p.fault}
 	// While all nodes start together, frequent requests would only take CPU time from them.
 	b.calm = s.Record.Operation == nil && !s.some(func(m member) bool { return m.Ready })
 	reachable := slices.DeleteFunc(slices.Clone(s.Members), func(m topology.Member) bool { return m.IP == "" || m.Terminating })

@@ -26,14 +26,14 @@ func Decide(s Snapshot) Decision {
 		paused := wait("Paused", "The cluster is paused: no node is drained, restarted or upgraded. Remove spec.paused to go on.")
 		return topology.First(
 			func() Decision { return paused }, s.windDown, s.giveOrders, s.reloadCertificates, s.trackPods,
-			s.resumeAllocation, s.reconcileVotes, s.keepCopiesApart, s.reconcileDrains, s.reconcileBudget, s.learnRegions, s.backUp,
+			s.resumeAllocation, s.holdForStop, s.reconcileVotes, s.keepCopiesApart, s.reconcileDrains, s.reconcileBudget, s.learnRegions, s.backUp,
 		)
 	case len(s.Recorded.PodsToDelete) > 0:
 		return s.finishRebuild()
 	}
 	return topology.First(
 		s.identify, s.bootstrap, s.giveOrders, s.reloadCertificates, s.rebuild, s.trackPods, s.clearStaleMark,
-		s.dropObsoleteSettings, s.resumeAllocation, s.holdAllocation, s.reconcileVotes, s.keepCopiesApart, s.reconcileDrains, s.excludeLostPods, s.preflight,
+		s.dropObsoleteSettings, s.resumeAllocation, s.holdAllocation, s.holdForStop, s.reconcileVotes, s.keepCopiesApart, s.reconcileDrains, s.excludeLostPods, s.preflight,
 		s.restartStuckLeaver, s.disrupt, s.reconcileBudget, s.fitPluginIndices, s.learnRegions, s.restore, s.define, s.backUp,
 	)
 }

@@ -61,6 +61,7 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.OpenSearchTopology, c *
 		Unready: own.unready(wasReady), Waits: own.waits(), Risks: s.risks(), Refusals: append(own.refusals(), own.refusedDefinitions()...),
 		CannotStart: names(own.where(func(m member) bool { return m.Failure != "" && !m.Joined })),
 		NodeRisk:    own.nodeRisk, Needed: own.neededMember, SafetyFixes: own.safetyFixes(),
+		Disks: own.disks(), Proved: own.isProved, BeforeStop: own.beforeStop(),
 	}
 	if d.Wait != nil && !slices.Contains(v.Waits, *d.Wait) {
 		v.Waits = slices.Insert(v.Waits, 0, *d.Wait)

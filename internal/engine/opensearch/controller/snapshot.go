@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/controller/disruption"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/engine/opensearch/definition"
@@ -105,6 +106,8 @@ type Contact struct {
 	Lost time.Time
 	// Shifted is when a node last joined or left, or a view was regained.
 	Shifted time.Time
+	// Usage is by node name, while some pool needs it.
+	Usage map[string]volumestats.Usage
 	// Silences are by pod UID, while there is no View.
 	Silences map[string]Silence
 	// Busy says that a command is under way, whose effect View may not show.
@@ -223,7 +226,7 @@ func (m member) awaitsOrders() bool { return m.Orders == nil && m.Report != nil 
 
 // losesState reports whether what the member holds is gone after its disruption.
 func (m member) losesState() bool {
-	return m.Mark.Action == disruption.Remove || m.Ephemeral || m.changesVolume()
+	return m.Mark.Action == disruption.Remove || m.Ephemeral || m.changesVolume() || m.Moves()
 }
 
 func (m member) changesVolume() bool { return m.Mark.Reason == disruption.VolumeChange }

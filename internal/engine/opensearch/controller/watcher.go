@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/engine/opensearch/rest"
 )
 
@@ -32,8 +33,8 @@ type watchConfig struct {
 	// avoid is the UID of a pod that is about to stop.
 	avoid string
 	// uuid is the cluster that is expected.
-	uuid                string
-	eager, calm, detail bool
+	uuid                       string
+	eager, calm, detail, disks bool
 	// fault says why no node can be called.
 	fault string
 }
@@ -41,7 +42,7 @@ type watchConfig struct {
 // asksMoreThan reports whether b calls for a look at once, where the watcher had old.
 func (b watchConfig) asksMoreThan(old watchConfig) bool {
 	turnsEager := b.eager && !old.eager
-	needsDetail := b.detail && !old.detail
+	needsDetail := b.detail && !old.detail || b.disks && !old.disks
 	otherChange := b.calm != old.calm || b.avoid != old.avoid
 	return turnsEager || needsDetail || otherChange
 }
@@ -64,6 +65,7 @@ type watcher struct {
 	asked         string
 	stamp         rest.Stamp
 	read, refused time.Time
+	meters        map[string]*volumestats.Meter
 }
 
 func newWatcher(wake func()) *watcher {
@@ -129,7 +131,10 @@ func (w *watcher) turn(ctx context.Context) time.Duration {
 	}
 	began := time.Now()
 	c.View, c.Silences = w.look(ctx, b, before, command != nil)
-	c.Heard = true
+	c.Heard, c.Usage = true, nil
+	if b.disks && c.View != nil {
+		c.Usage = w.measure(ctx, b.nodes[w.asked])
+	}
 	if c.View == nil && before.View != nil {
 		c.Lost = began
 	}
@@ -149,6 +154,9 @@ func (w *watcher) turn(ctx context.Context) time.Duration {
 		w.wake()
 	}
 	pause := idlePause
+	if w.wanted.disks {
+		pause = measurePause
+	}
 	if w.wanted.eager {
 		pause = heldPause
 		if time.Since(w.changed) < eagerFor && !w.wanted.calm {

@@ -32,16 +32,17 @@ func (c *Client) RollCall(ctx context.Context) (map[string]NodeInfo, error) {
 }
 
 // A Disk is a data node's, in bytes.
-type Disk struct{ Shards, Free int64 }
+type Disk struct{ Shards, Used, Free int64 }
 
 // Disks returns the disks by node name. A node that did not answer is left out.
 func (c *Client) Disks(ctx context.Context) (map[string]Disk, error) {
 	var rows []struct {
 		Node   string `json:"node"`
 		Shards string `json:"disk.indices"`
+		Used   string `json:"disk.used"`
 		Free   string `json:"disk.avail"`
 	}
-	if err := c.get(ctx, "/_cat/allocation?format=json&bytes=b&h=node,disk.indices,disk.avail&"+managerWait, &rows); err != nil {
+	if err := c.get(ctx, "/_cat/allocation?format=json&bytes=b&h=node,disk.indices,disk.used,disk.avail&"+managerWait, &rows); err != nil {
 		return nil, err
 	}
 	disks := map[string]Disk{}
@@ -49,7 +50,8 @@ func (c *Client) Disks(ctx context.Context) (map[string]Disk, error) {
 		shards, err1 := strconv.ParseInt(row.Shards, 10, 64)
 		free, err2 := strconv.ParseInt(row.Free, 10, 64)
 		if err1 == nil && err2 == nil {
-			disks[row.Node] = Disk{Shards: shards, Free: free}
+			used, _ := strconv.ParseInt(row.Used, 10, 64) // It comes with the free room.
+			disks[row.Node] = Disk{Shards: shards, Used: used, Free: free}
 		}
 	}
 	return disks, nil

@@ -1,0 +1,102 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	. "holdfast.dev/holdfast/cluster/testbed"
+)
+
+// noise is base64, which no engine compresses by much.
+func noise(seed byte, size int) string {
+	b := make([]byte, size*3/4)
+	_, _ = rand.NewChaCha8([32]byte{seed}).Read(b)
+	return base64.StdEncoding.EncodeToString(b)
+}
+
+// fill writes mebibytes into a new table as fast as one client can. Any error ends the test.
+func fill(t *testing.T, m *Database, table string, mebibytes int) {
+	t.Helper()
+	ctx, login := t.Context(), Got(m.Login(t.Context(), ""))(t)
+	db := Got(login.Open(nil))(t)
+	defer db.Close()
+	Must(t, Eventually(ctx, func() error { return db.PingContext(ctx) }))
+	text := map[string]string{"mysql": "MEDIUMTEXT", "postgresql": "TEXT"}[login["type"]]
+	Got(db.ExecContext(ctx, "CREATE TABLE "+table+" (id INT PRIMARY KEY, body "+text+")"))(t)
+	began := time.Now()
+	for n := range mebibytes {
+		if _, err := db.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s VALUES (%d, '%s')", table, n, noise(byte(n), 1<<20))); err != nil {
+			t.Fatalf("after %d MiB, with the volumes %s: %.300v", n, m.Volumes(t), err)
+		}
+	}
+	t.Logf("Wrote %d MiB at %.0f MiB/s. The volumes are %s", mebibytes, float64(mebibytes)/time.Since(began).Seconds(), m.Volumes(t))
+}
+
+func TestADatabasesVolumeGrowsBeforeItFills(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, apply func(*Bed, string, string) *Database) {
+		ctx := t.Context()
+		m := apply(For(t), "notes", "{replicas: 1, storage: {size: 1Gi, storageClassName: capped, autoGrow: {maxSize: 8Gi}}}")
+		Must(t, m.AwaitApplied(ctx))
+		process := Got(m.Plan(ctx))(t).Primary.Process
+		fill(t, m, "bulk", 3<<10)
+		Must(t, m.AwaitApplied(ctx))
+		if now := Got(m.Plan(ctx))(t).Primary.Process; now != process {
+			t.Error("the server has restarted")
+		}
+		if size := Got(m.Kubectl(ctx, "", "get", m.Ref(), "-o", "jsonpath={.spec.storage.size}"))(t); size != "1Gi" {
+			t.Errorf("the spec's size has become %s", size)
+		}
+	})
+}
+
+func TestVolumesGrowTogetherAndSayWhenTheyCannot(t *testing.T) {
+	ctx := t.Context()
+	m := StartMariaDB(t, "{storage: {size: 512Mi, storageClassName: capped, autoGrow: {maxSize: 700Mi}}}")
+	fill(t, m, "bulk", 300)
+	t.Log(Got(m.AwaitCondition(ctx, "Degraded", corev1.ConditionTrue, "may grow no further than 700Mi"))(t))
+	Must(t, m.Change(ctx, `{"storage": {"size": "256Mi", "autoGrow": {"maxSize": "1Gi"}}}`))
+	Must(t, Eventually(ctx, func() error {
+		if volumes := m.Volumes(t); strings.Count(volumes, "capped/1Gi") != 3 {
+			return fmt.Errorf("the volumes are %s", volumes)
+		}
+		return nil
+	}))
+	Must(t, m.Change(ctx, `{"replicas": 4}`))
+	if volumes := m.Volumes(t); strings.Count(volumes, "capped/1Gi") != 4 {
+		t.Errorf("want the new member to get the grown size: %s", volumes)
+	}
+}
+
+func TestOpenSearchNeverReachesItsFloodStage(t *testing.T) {
+	ctx := t.Context()
+	o := NewOpenSearch(t, `{apiVersion: holdfast.dev/v1alpha1, kind: OpenSearchClaim, metadata: {name: logs},
+		spec: {version: "2.19", replicas: 1, storage: {size: 1Gi, storageClassName: capped, autoGrow: {maxSize: 8Gi}}}}`)
+	o.Create(t)
+	o.AwaitSettled(t)
+	o.Admin(t, http.MethodPut, "/bulk", `{"settings": {"number_of_replicas": 0}, "mappings": {"enabled": false}}`, nil)
+	lives, app, began, fullest := o.Lives(t), o.App(t), time.Now(), 0
+	for n := range 3 << 10 {
+		Must(t, app.Do(ctx, http.MethodPut, fmt.Sprint("/bulk/_doc/", n), `{"body": "`+noise(byte(n), 1<<20)+`"}`, nil))
+		if n%16 == 0 {
+			var disks []struct {
+				Percent int `json:"disk.percent,string"`
+			}
+			o.Admin(t, http.MethodGet, "/_cat/allocation?format=json&h=disk.percent", "", &disks)
+			fullest = max(fullest, disks[0].Percent)
+		}
+	}
+	t.Logf("Wrote 3 GiB at %.0f MiB/s. The disk was at most %d%% full. The volumes are %s", (3<<10)/time.Since(began).Seconds(), fullest, o.Volumes(t))
+	if fullest >= 95 || fullest == 0 {
+		t.Errorf("the disk was %d%% full", fullest)
+	}
+	o.Ended(t, lives)
+}

@@ -1,0 +1,89 @@
+package service
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/apis/wellknown"
+)
+
+// A move replaces a pool's volumes with ones of another class or a lower size.
+type move struct {
+	underWay bool
+	// temporary is how many members are added for it.
+	temporary int32
+	// smallerSize waits for the topology's word that the data fits.
+	smallerSize *resource.Quantity
+}
+
+// boundVolumes are those with the data of the members that stay.
+func (m *Members) boundVolumes() []managed.MemberVolume {
+	return slices.DeleteFunc(slices.Clone(m.observed.Status.AtProvider.Volumes), func(v managed.MemberVolume) bool {
+		bound := v.Capacity != nil && v.Requested != nil && v.State != managed.VolumeDeleting
+		return v.Template != DataVolume || v.Ordinal >= m.replicas || !bound
+	})
+}
+
+// sizeOf is what a volume both asks for and has got.
+func sizeOf(v managed.MemberVolume) *resource.Quantity {
+	if v.Capacity.Cmp(*v.Requested) < 0 {
+		return v.Capacity
+	}
+	return v.Requested
+}
+
+// smallestVolume is nil while there is none.
+func (m *Members) smallestVolume() (size *resource.Quantity) {
+	for _, v := range m.boundVolumes() {
+		if size == nil || sizeOf(v).Cmp(*size) < 0 {
+			size = sizeOf(v)
+		}
+	}
+	return size
+}
+
+func (c *Cluster) resolveMove(m *Members, p Pool, last storedVolume) {
+	volumes := m.boundVolumes()
+	shrinks := c.resolveShrink(m, last)
+	otherClass := func(v managed.MemberVolume) bool { return m.class != "" && v.StorageClassName != m.class }
+	misfit := func(v managed.MemberVolume) bool {
+		return otherClass(v) || m.maxSize == nil && sizeOf(v).Cmp(m.Size) > 0
+	}
+	// One volume that was made by hand is no request to move it.
+	noneHasClass := !slices.ContainsFunc(volumes, func(v managed.MemberVolume) bool { return !otherClass(v) })
+	asked := last.Moving || shrinks || m.class != last.Class || noneHasClass
+	unfinished := last.Moving && (len(volumes) < int(m.replicas) || c.topology.Status.AtProvider.Moving)
+	m.move.underWay = unfinished || asked && slices.ContainsFunc(volumes, misfit)
+	if !m.move.underWay {
+		return
+	}
+
+	// A member is added only once the resource has taken the new template, from which its volume is made.
+	accepted := m.observed.GetCondition(wellknown.ConditionAccepted)
+	taken := m.observed.Spec.ForProvider.MoveVolumes && accepted.ObservedGeneration == m.observed.Generation && accepted.Reason == reasonAccepted
+	if LastNonZero(c, "moving/"+m.name, taken) && m.replicas < p.MovesWith && m.replicas > 0 {
+		m.move.temporary = 1
+		m.replicas++
+	}
+	if taken {
+		c.pending.add("MovingVolumes", fmt.Sprintf("The members of %s are moving to new volumes, one at a time.", m.name))
+	}
+}
+
+// resolveShrink reports whether a lower size is to be rendered. It keeps one out of the
+// claim template until the data is known to fit, since any new member gets that size.
+func (c *Cluster) resolveShrink(m *Members, last storedVolume) bool {
+	has := m.smallestVolume()
+	if has == nil || m.maxSize != nil || m.Size.Cmp(*has) >= 0 {
+		return false
+	}
+	cleared, answered := c.topology.Status.AtProvider.FitsIn[m.name]
+	if answered && cleared.Equal(m.Size) || last.Moving && last.Size.Cmp(m.Size) <= 0 {
+		return true
+	}
+	m.move.smallerSize, m.Size = new(m.Size), *last.Size
+	return false
+}
