@@ -175,9 +175,18 @@ spec:
     - alert: HoldfastBackupNotCurrent
       expr: |
         max by (kind, namespace, name) (holdfast_backup_current) == 0
-        unless max by (kind, namespace, name) (holdfast_condition{condition="BackupCurrent", reason="NoBackupYet"})
+        unless max by (kind, namespace, name) (holdfast_condition{condition="BackupCurrent", reason=~"NoBackupYet|DrillFailed|DrillLate"})
       for: 30m
       labels: {severity: warning}
       annotations:
         summary: 'The backups of {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} are late or failing.'
         runbook_url: docs/runbook-alerts.md#holdfastbackupnotcurrent
+    - alert: HoldfastDrillNotPassing
+      expr: |
+        max by (kind, namespace, name, reason) (holdfast_condition{condition="BackupCurrent", reason=~"DrillFailed|DrillLate"})
+        unless on (kind, namespace, name) holdfast_cluster_stopped == 1
+      for: 5m
+      labels: {severity: warning}
+      annotations:
+        summary: 'The backups of {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} have not passed their restore drill ({{ $labels.reason }}).'
+        runbook_url: docs/runbook-alerts.md#holdfastdrillnotpassing

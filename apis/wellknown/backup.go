@@ -7,6 +7,8 @@ const ConditionBackupCurrent = "BackupCurrent"
 const (
 	// ActionBackup takes a backup now.
 	ActionBackup Action = "backup"
+	// ActionDrill restores the latest backup in a throwaway pod now, and checks it.
+	ActionDrill Action = "drill"
 	// ActionStartEmpty lets a new service start although a predecessor has left
 	// backups. Its token names the predecessor's history, so that Git cannot
 	// replay it against a later one.
@@ -19,4 +21,13 @@ const (
 	KeySecretAccessKey = "AWS_SECRET_ACCESS_KEY"
 	// KeySessionToken is optional.
 	KeySessionToken = "AWS_SESSION_TOKEN"
+
+	// A Secret for Azure has one of these two.
+	KeyAzureKey = "AZURE_STORAGE_KEY"
+	KeyAzureSAS = "AZURE_STORAGE_SAS_TOKEN"
+
+	KeyGoogleCredentials = "credentials.json"
 )
+
+// KeyBackupKey holds the private key in a service's own Secret for its encrypted backups.
+const KeyBackupKey = "key.txt"

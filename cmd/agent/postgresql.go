@@ -8,7 +8,7 @@ import (
 
 type postgreSQLCmd struct{ memberCmd }
 
-func (c postgreSQLCmd) Run() error { return c.run(agent.Run) }
+func (c postgreSQLCmd) Run() error { return c.run(agent.Run, agent.Drill) }
 
 type postgreSQLExportCmd struct{}
 

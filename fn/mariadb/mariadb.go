@@ -29,7 +29,8 @@ var Engine = service.Engine{
 			Resources:   catalog.Requests("100m", "512Mi"),
 		},
 	},
-	Render: render,
+	AgentsBackUp: true,
+	Render:       render,
 }
 
 // checkVersion admits the versions in which the agent can choose whether crash

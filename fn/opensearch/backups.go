@@ -35,6 +35,10 @@ func resolveBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
 		c.Refuse(fmt.Errorf("spec.%s.s3 needs an image with the plugin %s, which the official one lacks: use a volume, "+
 			"or ask the platform team to name such an image in the catalog, as engines.opensearch.images.%[2]s", field, opensearchpod.S3Plugin))
 	}
+	refuseField := func(field string) {
+		c.Refuse(fmt.Errorf("spec.%s is for MariaDB and PostgreSQL, whose backups pass through Holdfast. OpenSearch writes its snapshots itself, "+
+			"to a volume or to s3 with secretRef: remove the field", field))
+	}
 	if spec != (v1alpha1.BackupSpec{}) {
 		spec = service.LastAccepted(c, service.SpecPath.Child("destinations"), func(running v1alpha1.BackupSpec) v1alpha1.BackupSpec {
 			if image == "" && backsUpToS3 {
@@ -43,6 +47,14 @@ func resolveBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
 			}
 			if image == "" && restoresFromS3 {
 				refuse("restoreFrom")
+				spec.RestoreFrom = running.RestoreFrom
+			}
+			if field := onlyForSQL(spec.Backup); field != "" {
+				refuseField("backup." + field)
+				spec.Backup = running.Backup
+			}
+			if field := restoreOnlyForSQL(spec.RestoreFrom); field != "" {
+				refuseField("restoreFrom." + field)
 				spec.RestoreFrom = running.RestoreFrom
 			}
 			return spec
@@ -62,6 +74,41 @@ func resolveBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
 		}
 	}
 	return b
+}
+
+// onlyForSQL names a field that is set and that OpenSearch cannot honour.
+func onlyForSQL(b *v1alpha1.Backup) string {
+	switch {
+	case b == nil:
+		return ""
+	case b.Encryption != nil:
+		return "encryption"
+	case b.Drill != nil:
+		return "drill"
+	}
+	return bucketOnlyForSQL(b.Bucket())
+}
+
+func restoreOnlyForSQL(r *v1alpha1.RestoreFrom) string {
+	switch {
+	case r == nil:
+		return ""
+	case r.KeySecretRef != nil:
+		return "keySecretRef"
+	}
+	return bucketOnlyForSQL(r.Bucket())
+}
+
+func bucketOnlyForSQL(b v1alpha1.Bucket) string {
+	switch {
+	case b.Azure != nil:
+		return "azure"
+	case b.GCS != nil:
+		return "gcs"
+	case b.S3 != nil && b.S3.RoleARN != "":
+		return "s3.roleARN"
+	}
+	return ""
 }
 
 func bucketVolume(name string, a opensearchpod.Access) corev1.Volume {

@@ -34,8 +34,9 @@ var Engine = service.Engine{
 			Resources:      catalog.Requests("100m", "512Mi"),
 		},
 	},
-	HasWayBack: true,
-	Render:     render,
+	HasWayBack:   true,
+	AgentsBackUp: true,
+	Render:       render,
 }
 
 func checkVersion(v catalog.Version) error {

@@ -3,16 +3,17 @@ package service
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/fn/service/check"
 	"holdfast.dev/holdfast/internal/backup/backupspec"
 )
 
@@ -23,7 +24,7 @@ type Backups struct {
 	// Parameters go to the topology.
 	Parameters managed.BackupParameters
 	// Volumes and Mounts go into every member's pod. Claims go into the pod's Restarts,
-	// with omitempty. All three are empty for a bucket.
+	// with omitempty. All three are empty for a bucket that has a Secret.
 	Volumes []corev1.Volume
 	Mounts  []corev1.VolumeMount
 	Claims  map[string]string
@@ -35,43 +36,94 @@ type Backups struct {
 func (c *Cluster) ResolveBackups(spec v1alpha1.BackupSpec) Backups {
 	var b Backups
 	if want := c.admitBackup(spec.Backup); want != nil {
-		c.notePlainBackups(want)
-		b.Parameters.Backup = &managed.BackupPolicy{
-			Destination: destination(c.Identity, want.S3),
-			Schedule:    want.Schedule, TimeZone: want.TimeZone, Retention: want.Retention, BinlogInterval: cmp.Or(want.ArchiveInterval, want.BinlogInterval),
-		}
-		if want.Volume != nil {
-			b.Parameters.Backup.Volume = b.mount("backup", c.describeBackupVolume(*want.Volume), backupspec.BackupDir, false)
-		}
+		b.Parameters.Backup = b.policy(c, want)
+		b.restartForToken(c, spec.Backup, want)
 	}
 	if want := spec.RestoreFrom; want != nil {
-		source := Identity{Namespace: cmp.Or(want.Namespace, c.Namespace), Name: want.Name, Engine: c.Engine}
-		from := &managed.RestoreSource{Destination: destination(source, want.S3), History: want.History, Backup: want.Backup, Time: want.Time}
-		if want.Volume != nil {
-			from.Volume = &managed.MountedVolume{ClaimName: cmp.Or(string(want.Volume.ClaimName), source.ObjectName(backupsPart))}
-		}
-		from = c.admitRestore(want, from)
-		if from != nil && from.Volume != nil {
-			from.Volume = b.mount("restore", from.Volume.ClaimName, backupspec.RestoreDir, true)
-		}
-		b.Parameters.RestoreFrom = from
+		b.Parameters.RestoreFrom = b.restoreSource(c, want)
 	}
 	return b
 }
 
-func (c *Cluster) admitBackup(want *v1alpha1.Backup) *v1alpha1.Backup {
-	if want == nil {
+func (b *Backups) policy(c *Cluster, want *v1alpha1.Backup) *managed.BackupPolicy {
+	c.notePlainBackups(want)
+	c.mayDrill = c.engine.AgentsBackUp
+	p := &managed.BackupPolicy{
+		Destination: b.destination(c, c.Identity, want.Bucket()), Recipients: c.recipients(want),
+		Schedule: want.Schedule, TimeZone: want.TimeZone, Retention: want.Retention, BinlogInterval: cmp.Or(want.ArchiveInterval, want.BinlogInterval),
+	}
+	if want.Drill != nil {
+		p.DrillSchedule = cmp.Or(want.Drill.Schedule, "0 5 * * 0")
+	}
+	if want.Volume != nil {
+		p.Volume = b.mount("backup", c.describeBackupVolume(*want.Volume), backupspec.BackupDir, false)
+	}
+	return p
+}
+
+// recipients are the platform's keys and the claim's own.
+func (c *Cluster) recipients(want *v1alpha1.Backup) []string {
+	keys := c.Catalog.Backups.Recipients
+	if !c.engine.AgentsBackUp {
+		if len(keys) > 0 {
+			c.Note("The platform's backup key does not cover these snapshots, which the engine writes itself. Encrypt the bucket or the volume.")
+		}
 		return nil
 	}
+	if want.Encryption != nil {
+		keys = slices.Concat(keys, want.Encryption.Recipients)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
+}
+
+func (b *Backups) restoreSource(c *Cluster, want *v1alpha1.RestoreFrom) *managed.RestoreSource {
+	source := Identity{Namespace: cmp.Or(want.Namespace, c.Namespace), Name: want.Name, Engine: c.Engine}
+	bucket := c.orDefault(want.Bucket(), want.Volume != nil)
+	from := &managed.RestoreSource{Destination: b.destination(c, source, bucket), History: want.History, Backup: want.Backup, Time: want.Time}
+	from.KeySecretRef = secretKey(want.KeySecretRef)
+	if want.Volume != nil {
+		from.Volume = &managed.MountedVolume{ClaimName: cmp.Or(string(want.Volume.ClaimName), source.ObjectName(backupsPart))}
+	}
+	from = c.admitRestore(want, from)
+	for _, err := range c.checkBucket(SpecPath.Child("restoreFrom"), bucket, want.Volume != nil) {
+		c.Refuse(err)
+		from = c.topology.Spec.ForProvider.RestoreFrom
+	}
+	if from != nil && from.Volume != nil {
+		from.Volume = b.mount("restore", from.Volume.ClaimName, backupspec.RestoreDir, true)
+	}
+	return from
+}
+
+// takesDefaultBackup is true of a service that was created while the platform had a default backup. An
+// older one asks for it by writing backup, since its pods may have to restart for it.
+func (c *Cluster) takesDefaultBackup() bool {
+	const key = "defaultBackup"
+	isNew := !c.topology.exists() && !c.HasData()
+	takes := Persisted[bool](c, key) || isNew && c.defaultBackup() != nil
+	if takes {
+		c.Persist(key, true)
+	}
+	return takes
+}
+
+func (c *Cluster) admitBackup(written *v1alpha1.Backup) *v1alpha1.Backup {
+	want := written.DeepCopy()
+	if takesDefault := c.takesDefaultBackup(); want == nil && takesDefault {
+		// If the platform withdraws its default, that is refused below, and the last one stays in force.
+		want = cmp.Or(c.defaultBackup(), &v1alpha1.Backup{})
+	}
+	if want == nil || !ptr.Deref(want.Enabled, true) {
+		return nil
+	}
+	bucket := c.orDefault(want.Bucket(), want.Volume != nil)
+	want.S3, want.Azure, want.GCS = bucket.S3, bucket.Azure, bucket.GCS
 	// The schema's defaults, for a composite that no API server has seen.
-	want = want.DeepCopy()
 	want.Schedule, want.Retention = cmp.Or(want.Schedule, "0 3 * * *"), cmp.Or(want.Retention, "14d")
 	return admit(c, SpecPath.Child("backup"), want, func(path *field.Path, want, running *v1alpha1.Backup) field.ErrorList {
-		errs := c.checkBackupEndpoint(path, want, running)
-		if _, err := backupspec.ParseSchedule("@daily", want.TimeZone); err != nil {
-			errs = append(errs, field.Forbidden(path.Child("timeZone"), err.Error()))
-		} else if _, err := backupspec.ParseSchedule(want.Schedule, want.TimeZone); err != nil {
-			errs = append(errs, field.Invalid(path.Child("schedule"), want.Schedule, err.Error()))
+		errs := slices.Concat(c.checkBackupEndpoint(path, want, running), c.checkBucket(path, bucket, want.Volume != nil), check.Schedules(path, want))
+		if want.Encryption != nil {
+			errs = append(errs, check.Recipients(path.Child("encryption", "recipients"), want.Encryption.Recipients)...)
 		}
 		if c.lacksSharedClass(want.Volume) {
 			errs = append(errs, field.Required(path.Child("volume", "storageClassName"), "every member mounts this volume, and most default classes "+
@@ -115,17 +167,6 @@ func volumeSize(b *v1alpha1.Backup) resource.Quantity {
 	return *b.Volume.Size
 }
 
-func destination(of Identity, s3 *v1alpha1.S3) managed.Destination {
-	if s3 == nil {
-		return managed.Destination{Path: backupspec.Path("", of.Namespace, of.Name, of.Engine)}
-	}
-	bucket := &managed.S3Bucket{Endpoint: strings.TrimSuffix(s3.Endpoint, "/"), Bucket: s3.Bucket, Region: s3.Region, SecretName: string(s3.SecretRef.Name)}
-	if ref := s3.CASecretRef; ref != nil {
-		bucket.CASecretRef = &managed.SecretKeyRef{Name: string(ref.Name), Key: ref.Key}
-	}
-	return managed.Destination{Path: backupspec.Path(s3.Prefix, of.Namespace, of.Name, of.Engine), S3: bucket}
-}
-
 // describeBackupVolume returns the name of the claim. A new volume is retained
 // whatever the service's policy, because backups must outlive the service.
 func (c *Cluster) describeBackupVolume(v v1alpha1.BackupVolume) string {
@@ -151,7 +192,9 @@ func (c *Cluster) describeBackupVolume(v v1alpha1.BackupVolume) string {
 // not start a pod that has two for one claim.
 func (b *Backups) mount(name, claim, dir string, readOnly bool) *managed.MountedVolume {
 	b.Claims = merge(b.Claims, map[string]string{name: claim})
-	i := slices.IndexFunc(b.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim.ClaimName == claim })
+	i := slices.IndexFunc(b.Volumes, func(v corev1.Volume) bool {
+		return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim
+	})
 	if i < 0 {
 		source := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim, ReadOnly: readOnly}
 		i, b.Volumes = len(b.Volumes), append(b.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: source}})

@@ -62,6 +62,7 @@ type Cluster struct {
 	// What the engine has described.
 	description  Description
 	backupVolume *managed.PersistentVolumeClaim
+	mayDrill     bool
 
 	// What assemble has made of it.
 	objects      []*object

@@ -2,6 +2,7 @@ package service
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/internal/backup/backupspec"
 )
 
 const egressPart = "egress"
@@ -23,6 +25,9 @@ func (c *Cluster) addEgress() {
 	selectors := []map[string]string{c.selector()}
 	for _, companion := range c.description.Companions {
 		selectors = append(selectors, c.companionSelector(companion.Part))
+	}
+	if c.mayDrill {
+		selectors = append(selectors, c.companionSelector(strings.TrimPrefix(backupspec.DrillSuffix, "-")))
 	}
 	denied := metav1.LabelSelectorRequirement{Key: wellknown.LabelName, Operator: metav1.LabelSelectorOpIn}
 	policies := c.egressPolicies()

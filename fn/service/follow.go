@@ -17,10 +17,14 @@ const FollowerPart = "follower"
 func (r *Replicated) ResolveFollow(c *Cluster, backups *Backups) {
 	r.Parameters.AllowFollowers = r.spec.AllowFollowers
 	want := admit(c, SpecPath.Child("follow"), r.spec.Follow, func(path *field.Path, want, _ *v1alpha1.Follow) field.ErrorList {
-		if want != nil && want.Backups != nil && c.isPlainHTTPOutside(want.Backups.S3) {
+		if want == nil || want.Backups == nil {
+			return nil
+		}
+		if c.isPlainHTTPOutside(want.Backups.S3) {
 			return field.ErrorList{plainHTTP(path.Child("backups"), want.Backups.S3)}
 		}
-		return nil
+		hasVolume := want.Backups.Volume != nil
+		return c.checkBucket(path.Child("backups"), c.orDefault(want.Backups.Bucket(), hasVolume), hasVolume)
 	})
 	if want == nil {
 		return
@@ -33,7 +37,8 @@ func (r *Replicated) ResolveFollow(c *Cluster, backups *Backups) {
 		return
 	}
 	source := Identity{Namespace: cmp.Or(want.Backups.Namespace, c.Namespace), Name: want.Backups.Name, Engine: c.Engine}
-	from := destination(source, want.Backups.S3)
+	from := backups.destination(c, source, c.orDefault(want.Backups.Bucket(), want.Backups.Volume != nil))
+	from.KeySecretRef = secretKey(want.Backups.KeySecretRef)
 	if v := want.Backups.Volume; v != nil {
 		from.Volume = backups.mount("follow", cmp.Or(string(v.ClaimName), source.ObjectName(backupsPart)), backupspec.FollowDir, true)
 	}

@@ -32,6 +32,9 @@ type Engine struct {
 	// HasWayBack says that a version which runs may still be reverted, until the record has it. The
 	// topology then refuses a revert that comes too late.
 	HasWayBack bool
+	// AgentsBackUp says that backups pass through Holdfast's agents, and so can be encrypted,
+	// drilled and sent to any store.
+	AgentsBackUp bool
 	// Render describes the service. It may call the methods of c in any order.
 	Render func(c *Cluster) Description
 }

@@ -2,6 +2,7 @@ package backup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -15,6 +16,8 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/backup/store"
 )
+
+var errNoSecret = errors.New("does not exist")
 
 // SecretsFor is how long Secrets trusts what it has read.
 const SecretsFor = 10 * time.Second
@@ -36,22 +39,53 @@ type secret struct {
 // for the owner, and must hold up nothing but backups.
 func (s *Secrets) Locate(ctx context.Context, live client.Reader, namespace string, d v1alpha1.Destination) (store.Location, error) {
 	l := store.Location{Path: d.Path}
-	if d.S3 == nil {
+	r := &keyReader{ctx: ctx, live: live, namespace: namespace, secrets: s}
+	switch {
+	case d.S3 != nil:
+		l.S3 = r.s3(*d.S3)
+	case d.Blobs != nil:
+		l.Blobs = r.blobs(*d.Blobs)
+	default:
 		l.Dir = d.Volume.MountPath
-		return l, nil
 	}
-	r := keyReader{ctx: ctx, live: live, namespace: namespace, secrets: s}
-	value := func(name, key string, required bool) string { return strings.TrimSpace(r.text(name, key, required)) }
-	l.S3 = store.Bucket{
-		Endpoint: d.S3.Endpoint, Name: d.S3.Bucket, Region: d.S3.Region,
-		AccessKeyID:     value(d.S3.SecretName, wellknown.KeyAccessKeyID, true),
-		SecretAccessKey: value(d.S3.SecretName, wellknown.KeySecretAccessKey, true),
-		SessionToken:    value(d.S3.SecretName, wellknown.KeySessionToken, false),
-	}
-	if ref := d.S3.CASecretRef; ref != nil {
-		l.S3.CA = value(ref.Name, ref.Key, true)
+	if d.Identity != nil {
+		l.Identity = store.Identity(*d.Identity)
 	}
 	return l, r.problem
+}
+
+func (r *keyReader) value(name, key string, required bool) string {
+	if name == "" {
+		return ""
+	}
+	return strings.TrimSpace(r.text(name, key, required))
+}
+
+func (r *keyReader) ca(ref *v1alpha1.SecretKeyRef) string {
+	if ref == nil {
+		return ""
+	}
+	return r.value(ref.Name, ref.Key, true)
+}
+
+func (r *keyReader) s3(b v1alpha1.S3Bucket) store.Bucket {
+	return store.Bucket{
+		Endpoint: b.Endpoint, Name: b.Bucket, Region: b.Region,
+		AccessKeyID:     r.value(b.SecretName, wellknown.KeyAccessKeyID, true),
+		SecretAccessKey: r.value(b.SecretName, wellknown.KeySecretAccessKey, true),
+		SessionToken:    r.value(b.SecretName, wellknown.KeySessionToken, false),
+		CA:              r.ca(b.CASecretRef),
+	}
+}
+
+func (r *keyReader) blobs(b v1alpha1.BlobBucket) store.Blobs {
+	out := store.Blobs{Azure: b.AzureAccount, Endpoint: b.Endpoint, Name: b.Bucket, CA: r.ca(b.CASecretRef)}
+	if b.AzureAccount == "" {
+		out.Key = r.value(b.SecretName, wellknown.KeyGoogleCredentials, true)
+	} else if out.SAS = r.value(b.SecretName, wellknown.KeyAzureSAS, false); out.SAS == "" {
+		out.Key = r.value(b.SecretName, wellknown.KeyAzureKey, true)
+	}
+	return out
 }
 
 // A Login is for a server that is not this cluster's.
@@ -99,7 +133,7 @@ func (s *Secrets) get(ctx context.Context, live client.Reader, key client.Object
 	o := &corev1.Secret{}
 	switch err := live.Get(ctx, key, o); {
 	case kerrors.IsNotFound(err):
-		got = secret{err: fmt.Errorf("the Secret %s does not exist", key.Name)}
+		got = secret{err: fmt.Errorf("the Secret %s %w", key.Name, errNoSecret)}
 	case err == nil:
 		got = secret{data: o.Data}
 	case !known:

@@ -31,6 +31,8 @@ type View struct {
 	// Line, if the engine sets it, changes when the data no longer follows from
 	// what was backed up. A new history then begins.
 	Line string
+	// Keys is a digest of those that backups are now encrypted for, if they are.
+	Keys string
 }
 
 // A Change is one write of the record, with the step's name and event.
@@ -57,13 +59,7 @@ func (v View) mayBackUp() bool { return v.Policy != nil && !v.Restored }
 // It also differs for a copy of the record, as in a second Kubernetes cluster that was
 // restored from a backup of the first.
 func (v View) owner() string {
-	parts := []string{v.Record.StoredIn, v.Line, v.Policy.Path}
-	if s3 := v.Policy.S3; s3 != nil {
-		parts = append(parts, s3.Endpoint, s3.Bucket)
-	}
-	if volume := v.Policy.Volume; volume != nil {
-		parts = append(parts, volume.ClaimName)
-	}
+	parts := append([]string{v.Record.StoredIn, v.Line, v.Policy.Path}, v.Policy.Address()...)
 	b, _ := json.Marshal(parts) // Plain data.
 	sum := sha256.Sum256(b)
 	return hex.EncodeToString(sum[:8])
@@ -107,7 +103,7 @@ func (v View) Due(needed bool) (bool, time.Duration) {
 		if next := v.scheduledAfter(b.Failed.Ended); !next.IsZero() && next.Before(at) {
 			at = next
 		}
-	case b.Last == nil:
+	case b.Last == nil, b.Last.Keys != v.Keys:
 		return true, 0
 	case needed:
 		// The pause keeps a destination that loses every backup from getting them in a loop.
@@ -129,8 +125,10 @@ const (
 )
 
 // scheduledAfter is zero for a schedule that cannot be read.
-func (v View) scheduledAfter(t time.Time) time.Time {
-	s, err := backupspec.ParseSchedule(v.Policy.Schedule, v.Policy.TimeZone)
+func (v View) scheduledAfter(t time.Time) time.Time { return v.next(v.Policy.Schedule, t) }
+
+func (v View) next(schedule string, t time.Time) time.Time {
+	s, err := backupspec.ParseSchedule(schedule, v.Policy.TimeZone)
 	if err != nil {
 		return time.Time{}
 	}
@@ -148,7 +146,7 @@ func (v View) Begin(member, run string) *Change {
 				at = a.Started.Add(time.Second)
 			}
 		}
-		b.Running = &record.Attempt{Name: at.Format(nameLayout), Started: at, Member: member, Run: run}
+		b.Running = &record.Attempt{Name: at.Format(nameLayout), Started: at, Member: member, Run: run, Keys: v.Keys}
 		if t, asked := v.Pending(wellknown.ActionBackup); asked {
 			b.Running.Token = t.Value
 		}

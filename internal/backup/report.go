@@ -60,6 +60,7 @@ func (v View) Troubles(own ...condition.Finding) condition.Findings {
 		if !due.IsZero() && v.Now.Sub(due) > lateAfter+2*b.Last.Ended.Sub(b.Last.Started) {
 			out.Addf(ReasonLate, "A backup was due at %s, and the last is still %s.", due.UTC().Format(time.RFC3339), b.Last.Name)
 		}
+		out.Add(v.drillTrouble(b))
 	}
 	return out
 }
@@ -113,6 +114,9 @@ func (v View) Observation(last v1alpha1.BackupObservation, w *Window) v1alpha1.B
 	out.Backup = s
 	if b.Last != nil {
 		s.LastSuccess = &v1alpha1.CompletedBackup{Name: b.Last.Name, Time: *stamp(b.Last.Ended)}
+	}
+	if d := b.Drills.Last; d != nil {
+		s.LastDrill = &v1alpha1.CompletedDrill{Backup: d.Backup, Time: *stamp(d.Ended), Seconds: d.Seconds}
 	}
 	if w == nil {
 		return out

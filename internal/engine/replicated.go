@@ -14,6 +14,7 @@ var ReplicatedActions = map[wellknown.Action][]string{
 	wellknown.ActionDemote:         nil,
 	wellknown.ActionCompare:        nil,
 	wellknown.ActionBackup:         nil,
+	wellknown.ActionDrill:          nil,
 	wellknown.ActionStartEmpty:     nil,
 }
 

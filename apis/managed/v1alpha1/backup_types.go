@@ -35,10 +35,20 @@ type BackupPolicy struct {
 	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]{1,3})?[hms]){1,3}$') && duration(self) >= duration('1s')",message="write a duration from 1s in hours, minutes or seconds, such as 1m"
 	// +optional
 	BinlogInterval *metav1.Duration `json:"binlogInterval,omitempty"`
+
+	// Recipients are the public keys of age that a SQL database's backups are encrypted for.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	Recipients []string `json:"recipients,omitempty"`
+
+	// DrillSchedule says when a SQL database's latest backup is restored in a throwaway pod.
+	// +optional
+	DrillSchedule string `json:"drillSchedule,omitempty"`
 }
 
 // A Destination is the place of one service's backups.
-// +kubebuilder:validation:XValidation:rule="has(self.s3) != has(self.volume)",message="set exactly one of s3 and volume"
+// +kubebuilder:validation:XValidation:rule="[has(self.s3), has(self.blobs), has(self.volume)].exists_one(set, set)",message="set exactly one of s3, blobs and volume"
 type Destination struct {
 	// Path is the directory, in the bucket or on the volume, that has a
 	// directory for each history.
@@ -49,6 +59,23 @@ type Destination struct {
 	// S3 is a bucket.
 	// +optional
 	S3 *S3Bucket `json:"s3,omitempty"`
+
+	// Blobs is a bucket of Azure or Google, for a SQL database.
+	// +optional
+	Blobs *BlobBucket `json:"blobs,omitempty"`
+
+	// Identity opens the bucket in place of a Secret, for a SQL database.
+	// +optional
+	Identity *PodIdentity `json:"identity,omitempty"`
+
+	// OwnKeySecretName names the Secret with the private key of the service that writes here. The
+	// topology makes it for its own encrypted backups. For those of another, it need not exist.
+	// +optional
+	OwnKeySecretName string `json:"ownKeySecretName,omitempty"`
+
+	// KeySecretRef names more private keys of age, to read with.
+	// +optional
+	KeySecretRef *SecretKeyRef `json:"keySecretRef,omitempty"`
 
 	// Volume is a volume that every member mounts.
 	// +optional
@@ -69,11 +96,62 @@ type S3Bucket struct {
 
 	// SecretName names a Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY
 	// and perhaps AWS_SESSION_TOKEN.
-	SecretName string `json:"secretName"`
+	// +optional
+	SecretName string `json:"secretName,omitempty"`
 
 	// CASecretRef names the authorities that vouch for the endpoint.
 	// +optional
 	CASecretRef *SecretKeyRef `json:"caSecretRef,omitempty"`
+}
+
+// A BlobBucket is reached by its cloud's own protocol, and only by the members.
+type BlobBucket struct {
+	// AzureAccount is the storage account. Without it, the bucket is Google's.
+	// +optional
+	AzureAccount string `json:"azureAccount,omitempty"`
+
+	// Endpoint is the service's URL.
+	Endpoint string `json:"endpoint"`
+
+	// Bucket is its name, or that of Azure's container.
+	Bucket string `json:"bucket"`
+
+	// SecretName names a Secret with AZURE_STORAGE_KEY or AZURE_STORAGE_SAS_TOKEN, or with credentials.json.
+	// +optional
+	SecretName string `json:"secretName,omitempty"`
+
+	// CASecretRef names the authorities that vouch for the endpoint.
+	// +optional
+	CASecretRef *SecretKeyRef `json:"caSecretRef,omitempty"`
+}
+
+// A PodIdentity says how members trade their own token for access to a bucket.
+type PodIdentity struct {
+	// TokenFile is where the pods have that token.
+	TokenFile string `json:"tokenFile"`
+
+	// Issuer is the URL of the cloud's token service.
+	Issuer string `json:"issuer"`
+
+	// Role is Amazon's role, Azure's client ID or Google's identity provider.
+	Role string `json:"role"`
+
+	// Tenant is Azure's.
+	// +optional
+	Tenant string `json:"tenant,omitempty"`
+}
+
+// Address tells this destination from any other that has the same path.
+func (d Destination) Address() []string {
+	switch {
+	case d.S3 != nil:
+		return []string{d.S3.Endpoint, d.S3.Bucket}
+	case d.Blobs != nil:
+		return []string{d.Blobs.Endpoint, d.Blobs.Bucket}
+	case d.Volume != nil:
+		return []string{d.Volume.ClaimName}
+	}
+	return nil
 }
 
 // A MountedVolume is a claim that the members' pods mount.
@@ -138,6 +216,22 @@ type BackupStatus struct {
 	// RestorableUntil is its end. It moves about once a minute at most.
 	// +optional
 	RestorableUntil *metav1.Time `json:"restorableUntil,omitempty"`
+
+	// LastDrill is the last drill that succeeded.
+	// +optional
+	LastDrill *CompletedDrill `json:"lastDrill,omitempty"`
+}
+
+// A CompletedDrill is a restore that was tried and checked.
+type CompletedDrill struct {
+	// Backup is the one that it started from.
+	Backup string `json:"backup"`
+
+	// Time is when it ended.
+	Time metav1.Time `json:"time"`
+
+	// Seconds is how long the restore and the check took.
+	Seconds int64 `json:"seconds"`
 }
 
 // A CompletedBackup is one backup.

@@ -20,10 +20,15 @@ type BackupSpec struct {
 	RestoreFrom *RestoreFrom `json:"restoreFrom,omitempty"`
 }
 
-// Backup says when backups are taken, where to, and how long they are kept.
-// +kubebuilder:validation:XValidation:rule="has(self.s3) != has(self.volume)",message="set exactly one of s3 and volume"
+// Backup says when backups are taken, where to, and how long they are kept. With no
+// destination, they go to the platform's default one.
+// +kubebuilder:validation:XValidation:rule="[has(self.s3), has(self.azure), has(self.gcs), has(self.volume)].filter(set, set).size() <= 1",message="set only one of s3, azure, gcs and volume"
 // +kubebuilder:validation:XValidation:rule="!has(self.archiveInterval) || !has(self.binlogInterval)",message="binlogInterval is another name for archiveInterval: remove one"
 type Backup struct {
+	// Enabled, when false, turns backups off. That declines the platform's default ones too.
+	// +optional
+	Enabled *bool `json:"enabled,omitempty"`
+
 	// Schedule is five cron fields, or a word such as @daily.
 	// +kubebuilder:default="0 3 * * *"
 	// +kubebuilder:validation:MaxLength=128
@@ -59,9 +64,26 @@ type Backup struct {
 	// +optional
 	BinlogInterval *metav1.Duration `json:"binlogInterval,omitempty"`
 
+	// Encryption, for MariaDB and PostgreSQL, encrypts the backups before they leave the pod.
+	// +optional
+	Encryption *Encryption `json:"encryption,omitempty"`
+
+	// Drill, for MariaDB and PostgreSQL, restores the latest backup in a throwaway pod and
+	// checks it: after the first backup, on a schedule, and for the annotation holdfast.dev/drill.
+	// +optional
+	Drill *Drill `json:"drill,omitempty"`
+
 	// S3 is an S3-compatible bucket.
 	// +optional
 	S3 *S3 `json:"s3,omitempty"`
+
+	// Azure, for MariaDB and PostgreSQL, is a container in Azure Blob Storage.
+	// +optional
+	Azure *Azure `json:"azure,omitempty"`
+
+	// GCS, for MariaDB and PostgreSQL, is a bucket in Google Cloud Storage.
+	// +optional
+	GCS *GCS `json:"gcs,omitempty"`
 
 	// Volume is a volume that every member mounts. Adding, changing or removing
 	// it restarts the members.
@@ -69,7 +91,30 @@ type Backup struct {
 	Volume *BackupVolume `json:"volume,omitempty"`
 }
 
+// Encryption names the keys that backups are encrypted for, besides the platform's.
+type Encryption struct {
+	// Recipients are public keys of age. Any one private key opens the backups. Keep
+	// it outside the cluster. A change takes a new backup.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=100
+	// +kubebuilder:validation:items:XValidation:rule="self.matches('^age1[0-9a-z]{58}$')",message="write the public key that age-keygen prints, which starts with age1, and never the private one"
+	// +listType=set
+	Recipients []string `json:"recipients"`
+}
+
+// Drill says when a restore is tried.
+type Drill struct {
+	// Schedule is five cron fields, or a word such as @daily, in the backup's time zone.
+	// +kubebuilder:default="0 5 * * 0"
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^ *(@(hourly|daily|midnight|weekly|monthly|yearly|annually)|[-0-9A-Za-z*?,/]+( +[-0-9A-Za-z*?,/]+){4}) *$')`,message="write five cron fields, such as 0 3 * * *, or a word such as @daily"
+	// +optional
+	Schedule string `json:"schedule,omitempty"`
+}
+
 // S3 is a place in an S3-compatible bucket.
+// +kubebuilder:validation:XValidation:rule="has(self.secretRef) != has(self.roleARN)",message="set exactly one of secretRef and roleARN"
 type S3 struct {
 	// Endpoint is the server's URL, such as https://s3.eu-west-1.amazonaws.com.
 	// +kubebuilder:validation:MaxLength=270
@@ -99,7 +144,15 @@ type S3 struct {
 
 	// SecretRef names a Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY
 	// and, if it needs one, AWS_SESSION_TOKEN.
-	SecretRef SecretRef `json:"secretRef"`
+	// +optional
+	SecretRef SecretRef `json:"secretRef,omitzero"`
+
+	// RoleARN, for MariaDB and PostgreSQL, is a role that the members assume with their
+	// ServiceAccount, <name>-<engine>. The platform must allow that in its catalog.
+	// +kubebuilder:validation:MaxLength=256
+	// +kubebuilder:validation:Pattern=`^arn:[-_+=,.@:/A-Za-z0-9]+$`
+	// +optional
+	RoleARN string `json:"roleARN,omitempty"`
 
 	// CASecretRef names the authorities, as PEM, that vouch for the endpoint. By
 	// default the public ones do.
@@ -140,8 +193,8 @@ type BackupVolume struct {
 }
 
 // RestoreFrom says which backups to restore. With neither backup nor time, it
-// is the latest state that they hold.
-// +kubebuilder:validation:XValidation:rule="has(self.s3) != has(self.volume)",message="set exactly one of s3 and volume"
+// is the latest state that they hold. With no destination, it reads the platform's default one.
+// +kubebuilder:validation:XValidation:rule="[has(self.s3), has(self.azure), has(self.gcs), has(self.volume)].filter(set, set).size() <= 1",message="set only one of s3, azure, gcs and volume"
 type RestoreFrom struct {
 	// Name of the service that was backed up. It need not exist any more.
 	// +kubebuilder:validation:Pattern=`^[a-z][-a-z0-9]{0,39}$`
@@ -174,6 +227,19 @@ type RestoreFrom struct {
 	// S3 is the bucket that has the backups. It is only read.
 	// +optional
 	S3 *S3 `json:"s3,omitempty"`
+
+	// Azure, for MariaDB and PostgreSQL, is a container in Azure Blob Storage.
+	// +optional
+	Azure *Azure `json:"azure,omitempty"`
+
+	// GCS, for MariaDB and PostgreSQL, is a bucket in Google Cloud Storage.
+	// +optional
+	GCS *GCS `json:"gcs,omitempty"`
+
+	// KeySecretRef names the private keys of encrypted backups, as age-keygen writes them. It is
+	// not needed while this namespace has the Secret <name>-<engine>-backup-key of that service.
+	// +optional
+	KeySecretRef *KeyRef `json:"keySecretRef,omitempty"`
 
 	// Volume is the volume that has them. It is only read. Removing it
 	// afterwards restarts the members.

@@ -34,8 +34,9 @@ type Follow struct {
 	Backups *FollowBackups `json:"backups,omitempty"`
 }
 
-// FollowBackups says where another service's backups are. They are only read.
-// +kubebuilder:validation:XValidation:rule="has(self.s3) != has(self.volume)",message="set exactly one of s3 and volume"
+// FollowBackups says where another service's backups are. They are only read. With
+// no destination, they are in the platform's default one.
+// +kubebuilder:validation:XValidation:rule="[has(self.s3), has(self.azure), has(self.gcs), has(self.volume)].filter(set, set).size() <= 1",message="set only one of s3, azure, gcs and volume"
 type FollowBackups struct {
 	// Name of that service.
 	// +kubebuilder:validation:Pattern=`^[a-z][-a-z0-9]{0,39}$`
@@ -49,6 +50,19 @@ type FollowBackups struct {
 	// S3 is the bucket that has them.
 	// +optional
 	S3 *S3 `json:"s3,omitempty"`
+
+	// Azure, for MariaDB and PostgreSQL, is a container in Azure Blob Storage.
+	// +optional
+	Azure *Azure `json:"azure,omitempty"`
+
+	// GCS, for MariaDB and PostgreSQL, is a bucket in Google Cloud Storage.
+	// +optional
+	GCS *GCS `json:"gcs,omitempty"`
+
+	// KeySecretRef names the private keys of encrypted backups, as age-keygen writes them. It is
+	// not needed while this namespace has the Secret <name>-<engine>-backup-key of that service.
+	// +optional
+	KeySecretRef *KeyRef `json:"keySecretRef,omitempty"`
 
 	// Volume is the volume that has them. Adding or removing it restarts the members.
 	// +optional

@@ -48,6 +48,10 @@ type Platform struct {
 	PodPatch PodPatch `json:"podPatch,omitzero"`
 	// SharedStorageClassName is for new backup volumes that name none. It must give ReadWriteMany.
 	SharedStorageClassName string `json:"sharedStorageClassName,omitempty"`
+	// Backups are the keys and the default destination of SQL databases' backups.
+	Backups Backups `json:"backups,omitzero"`
+	// PodIdentity lists the clouds whose buckets members may open with their own ServiceAccount.
+	PodIdentity PodIdentity `json:"podIdentity,omitzero"`
 	// AllowedLabels and AllowedAnnotations are the keys of other controllers that a service may set.
 	AllowedLabels      Keys `json:"allowedLabels,omitempty"`
 	AllowedAnnotations Keys `json:"allowedAnnotations,omitempty"`

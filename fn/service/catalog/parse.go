@@ -82,6 +82,8 @@ func (p Platform) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		p.PodPatch.validate(path.Child("podPatch"), "engine"),
 		check.Peers(path.Child("scrapers"), p.Scrapers),
+		p.Backups.validate(path.Child("backups"), p.PodIdentity),
+		p.PodIdentity.validate(path.Child("podIdentity")),
 		p.AllowedLabels.validate(path.Child("allowedLabels")),
 		p.AllowedAnnotations.validate(path.Child("allowedAnnotations")))
 	if p.Scrapers != nil && len(p.Scrapers) == 0 {

@@ -24,6 +24,12 @@ const (
 	FollowDir  = "/holdfast/follow"
 )
 
+// TokenDir has a token of the pod's for each cloud whose buckets it opens with no keys.
+const TokenDir = "/holdfast/identity"
+
+// DrillSuffix ends the name of a drill's pod, and its label for the engine's name.
+const DrillSuffix = "-drill"
+
 // Path returns where in a destination the backups of a service are. Below it is
 // a directory for each history: one line of data, from its creation or restore.
 // A service writes and expires only in its own, so two that have one name, in

@@ -2,18 +2,15 @@ package store
 
 import (
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -33,12 +30,6 @@ type Bucket struct {
 	// ones where the system has none.
 	CA string `json:"ca,omitempty"`
 }
-
-const (
-	// silence is how long a connection may move nothing.
-	silence  = 30 * time.Second
-	attempts = 3
-)
 
 type bucket struct {
 	client    *minio.Client
@@ -68,31 +59,17 @@ func newBucket(l Location, dial Dial) (*bucket, error) {
 		return nil, fmt.Errorf("the endpoint is no URL: %w", err)
 	}
 	secure := endpoint.Scheme == "https"
-	transport, err := minio.DefaultTransport(secure)
+	transport, err := Transport(l.S3.Endpoint, l.S3.CA, dial)
 	if err != nil {
-		return nil, fmt.Errorf("cannot set up HTTP: %w", err)
+		return nil, err
 	}
-	if dial == nil {
-		dial = (&net.Dialer{Timeout: 5 * time.Second}).DialContext
-	} else {
-		transport.Proxy = nil
-	}
-	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
-		c, err := dial(ctx, network, address)
-		if err != nil {
-			return nil, err
-		}
-		return impatient{c}, nil
-	}
-	if secure && l.S3.CA != "" {
-		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
-		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(l.S3.CA)) {
-			return nil, errors.New("caSecretRef holds no PEM certificate")
-		}
+	creds := credentials.NewStaticV4(l.S3.AccessKeyID, l.S3.SecretAccessKey, l.S3.SessionToken)
+	if l.Identity != (Identity{}) {
+		creds = assumeRole(l.Identity, l.S3.CA)
 	}
 	client, err := minio.New(endpoint.Host, &minio.Options{
-		Creds:  credentials.NewStaticV4(l.S3.AccessKeyID, l.S3.SecretAccessKey, l.S3.SessionToken),
-		Secure: secure, Region: l.S3.Region, Transport: transport, MaxRetries: attempts,
+		Creds:  creds,
+		Secure: secure, Region: l.S3.Region, Transport: transport, MaxRetries: Attempts,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the endpoint: %w", err)
@@ -103,18 +80,15 @@ func newBucket(l Location, dial Dial) (*bucket, error) {
 	return &bucket{client: client, transport: transport, name: l.S3.Name, path: l.Path, keys: keys}, nil
 }
 
-// An impatient connection fails when it stalls. A deadline for the whole of a
-// request would have to guess its size and the link's speed.
-type impatient struct{ net.Conn }
-
-func (c impatient) Read(b []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(silence)) // The read reports a closed one.
-	return c.Conn.Read(b)
-}
-
-func (c impatient) Write(b []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(silence))
-	return c.Conn.Write(b)
+// assumeRole has one source of credentials. The client's usual chain would go on to the node's role.
+func assumeRole(id Identity, ca string) *credentials.Credentials {
+	return credentials.New(&credentials.STSWebIdentity{
+		Client: IssuerClient(ca), STSEndpoint: id.Issuer, RoleARN: id.Role,
+		GetWebIDTokenExpiry: func() (*credentials.WebIdentityToken, error) {
+			token, err := id.Token()
+			return &credentials.WebIdentityToken{Token: token}, err
+		},
+	})
 }
 
 func (b *bucket) key(key string) string { return path.Join(b.path, key) }
@@ -131,20 +105,14 @@ func (b *bucket) list(ctx context.Context, dir string, recursive bool) ([]Object
 		}
 		out = append(out, Object{Key: strings.TrimPrefix(o.Key, b.path+"/"), Size: o.Size})
 	}
-	slices.SortFunc(out, func(a, b Object) int { return strings.Compare(a.Key, b.Key) })
+	slices.SortFunc(out, ByKey)
 	// A listing that is cancelled just ends.
 	return out, ctx.Err()
 }
 
 func (b *bucket) Dirs(ctx context.Context) ([]string, error) {
 	entries, err := b.list(ctx, "", false)
-	var out []string
-	for _, e := range entries {
-		if name, ok := strings.CutSuffix(e.Key, "/"); ok && name != "" {
-			out = append(out, name)
-		}
-	}
-	return out, err
+	return DirsAmong(entries), err
 }
 
 func (b *bucket) Delete(ctx context.Context, key string) error {
@@ -164,19 +132,13 @@ func (b *bucket) explain(verb string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		err = e.Err
-	}
-	if e, ok := errors.AsType[*net.DNSError](err); ok {
-		err = errors.New("the name " + e.Name + " does not resolve")
-	} else if errors.Is(err, os.ErrDeadlineExceeded) {
-		err = errors.New("the server does not answer")
-	} else if e, ok := errors.AsType[*net.OpError](err); ok {
-		err = e.Err
-	} else if e, ok := errors.AsType[minio.ErrorResponse](err); ok && e.Code == minio.NoSuchKey {
+	err = NetworkCause(err)
+	if e, ok := errors.AsType[minio.ErrorResponse](err); ok && e.Code == minio.NoSuchKey {
 		err = fs.ErrNotExist
 	} else if ok {
 		err = fmt.Errorf("%s (%.200s)", e.Code, strings.TrimSuffix(redact.Text(e.Message, b.keys...), "."))
+	} else if e, ok := errors.AsType[credentials.ErrorResponse](err); ok {
+		err = fmt.Errorf("the pod's identity is refused: %s (%.200s)", e.STSError.Code, e.STSError.Message)
 	}
 	return fmt.Errorf("cannot %s the bucket %s at %s: %w", verb, b.name, b.client.EndpointURL(), err)
 }

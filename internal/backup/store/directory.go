@@ -104,7 +104,7 @@ func (d directory) List(_ context.Context, dir string) ([]Object, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the volume: %w", cause(err))
 	}
-	slices.SortFunc(out, func(a, b Object) int { return strings.Compare(a.Key, b.Key) })
+	slices.SortFunc(out, ByKey)
 	return out, nil
 }
 

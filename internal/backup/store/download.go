@@ -9,41 +9,43 @@ import (
 )
 
 func (b *bucket) Get(ctx context.Context, key string) (io.ReadCloser, error) {
-	d := &download{ctx: ctx, from: b, key: b.key(key)}
-	if err := d.open(); err != nil {
-		return nil, b.explain("read from", err)
-	}
-	return d, nil
+	var etag string
+	return Download(func(offset int64) (io.ReadCloser, error) {
+		var o minio.GetObjectOptions
+		if offset > 0 {
+			if err := errors.Join(o.SetRange(offset, 0), o.SetMatchETag(etag)); err != nil {
+				return nil, err
+			}
+		}
+		body, info, header, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, b.key(key), o)
+		if err != nil {
+			return nil, err
+		}
+		if offset > 0 && header.Get("Content-Range") == "" {
+			_ = body.Close()
+			return nil, errors.New("the server does not send a part of an object")
+		}
+		etag = info.ETag
+		return body, nil
+	}, func(err error) error { return b.explain("read from", err) })
 }
 
-// A download goes on from where its connection broke. Servers close one whose
-// reader pauses, as a restore does for as long as an archived statement runs.
+// Download reads an object, and goes on from where its connection broke. Servers close one whose
+// reader pauses, as a restore does for as long as an archived statement runs. explain words each error.
+func Download(open func(offset int64) (io.ReadCloser, error), explain func(error) error) (io.ReadCloser, error) {
+	body, err := open(0)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return &download{ReadCloser: body, open: open, explain: explain}, nil
+}
+
 type download struct {
 	io.ReadCloser
 
-	ctx       context.Context //nolint:containedctx // Read takes none.
-	from      *bucket
-	key, etag string
-	offset    int64
-}
-
-func (d *download) open() error {
-	var o minio.GetObjectOptions
-	if d.offset > 0 {
-		if err := errors.Join(o.SetRange(d.offset, 0), o.SetMatchETag(d.etag)); err != nil {
-			return err
-		}
-	}
-	body, info, header, err := minio.Core{Client: d.from.client}.GetObject(d.ctx, d.from.name, d.key, o)
-	if err != nil {
-		return err
-	}
-	if d.offset > 0 && header.Get("Content-Range") == "" {
-		_ = body.Close()
-		return errors.New("the server does not send a part of an object")
-	}
-	d.ReadCloser, d.etag = body, info.ETag
-	return nil
+	open    func(offset int64) (io.ReadCloser, error)
+	explain func(error) error
+	offset  int64
 }
 
 func (d *download) Read(b []byte) (int, error) {
@@ -55,12 +57,14 @@ func (d *download) Read(b []byte) (int, error) {
 			return n, err
 		case n > 0:
 			return n, nil // The next read fails again.
-		case try < attempts:
-			_ = d.Close()
-			err = d.open()
+		case try == Attempts:
+			return 0, d.explain(err)
 		}
+		_ = d.Close()
+		rest, err := d.open(d.offset)
 		if err != nil {
-			return 0, d.from.explain("read from", err)
+			return 0, d.explain(err)
 		}
+		d.ReadCloser = rest
 	}
 }

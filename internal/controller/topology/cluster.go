@@ -11,6 +11,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -33,6 +34,7 @@ type Cluster struct {
 	// Key is the topology resource's.
 	Key   client.ObjectKey
 	owner kube.Owner
+	uid   types.UID
 
 	stored   *corev1.ConfigMap
 	pods     map[string]*corev1.Pod
@@ -56,7 +58,7 @@ func observe(ctx context.Context, c adapter.Clients, kind string, mg Resource) (
 	spec, _ := mg.Topology()
 	cl := &Cluster{
 		State:   State{Now: time.Now(), Spec: *spec},
-		Clients: c, Key: client.ObjectKeyFromObject(mg), owner: kube.Owner{Kind: kind, Name: mg.GetName()},
+		Clients: c, Key: client.ObjectKeyFromObject(mg), owner: kube.Owner{Kind: kind, Name: mg.GetName()}, uid: mg.GetUID(),
 		pods: map[string]*corev1.Pod{}, stale: map[string][]*corev1.PersistentVolumeClaim{}, claims: map[string][]*corev1.PersistentVolumeClaim{},
 		services: map[string]*corev1.Service{}, sizes: map[string]int32{}, halts: map[string]string{}, rolled: true,
 		dataClaims: map[string]*corev1.PersistentVolumeClaim{}, holds: map[string]string{},

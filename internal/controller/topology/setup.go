@@ -81,6 +81,7 @@ func (k Kind[T]) Controller(cache client.Reader) adapter.Kind[T] {
 		},
 		Watches: []adapter.Watch{
 			{Object: &corev1.Pod{}, Map: byLabel},
+			{Object: &corev1.Pod{}, Map: kube.ToOwner(k.Name)},
 			{Object: &corev1.PersistentVolumeClaim{}, Map: byLabel, Predicates: []predicate.Predicate{predicate.AnnotationChangedPredicate{}}},
 			{Object: &v1alpha1.StatefulSet{}, Map: byName},
 			{Object: &appsv1.StatefulSet{}, Map: byName, Predicates: []predicate.Predicate{predicate.GenerationChangedPredicate{}}},

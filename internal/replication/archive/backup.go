@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// A backup is one zstd stream, cut into parts. Each is an object of its own, so
+// A backup is one zstd stream, perhaps encrypted, and cut into parts. Each is an object of its own, so
 // there is no limit to the size, a part can be tried again, and a backup that
 // is killed leaves nothing that a listing does not show.
 const (
@@ -27,6 +27,19 @@ const (
 
 func pack(w io.Writer) (*zstd.Encoder, error) {
 	return zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(2))
+}
+
+// packInto compresses what fill writes, and encrypts it if there are keys.
+func (d Directory) packInto(w io.Writer, fill func(io.Writer) error) error {
+	encrypted, err := encrypt(w, d.Keys)
+	if err != nil {
+		return err
+	}
+	packer, err := pack(encrypted)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(fill(packer), packer.Close(), encrypted.Close())
 }
 
 // WriteBackup stores what produce writes, and then the manifest that it returns.
@@ -55,12 +68,12 @@ func (h History) writeBackup(ctx context.Context, name string, produce func(cont
 	parts := &partWriter{ctx: uploading, uploads: uploads, free: buffers(), put: func(file string, b []byte) error {
 		return h.Store.Put(uploading, h.key(backupKey(name, file)), bytes.NewReader(b))
 	}}
-	packer, err := pack(parts)
-	if err != nil {
+	var m Manifest
+	err := h.packInto(parts, func(w io.Writer) (err error) {
+		m, err = produce(uploading, w)
 		return err
-	}
-	m, err := produce(uploading, packer)
-	if err = cmp.Or(err, packer.Close()); err == nil {
+	})
+	if err == nil {
 		parts.flush()
 	}
 	// A failed upload ends the producer, whose error is then only the echo.
@@ -69,9 +82,12 @@ func (h History) writeBackup(ctx context.Context, name string, produce func(cont
 	}
 
 	m.Name, m.Parts, m.Bytes = name, parts.count, parts.bytes
+	if encrypts(h.Keys) {
+		m.Recipients = strings.Fields(h.Keys.Recipients)
+	}
+	// It is not encrypted: backups are listed and expired with no private key.
 	var manifest bytes.Buffer
-	packer.Reset(&manifest)
-	if err := errors.Join(json.NewEncoder(packer).Encode(m), packer.Close()); err != nil {
+	if err := (Directory{}).packInto(&manifest, func(w io.Writer) error { return json.NewEncoder(w).Encode(m) }); err != nil {
 		return fmt.Errorf("cannot encode the manifest: %w", err)
 	}
 	if err := h.Store.Put(ctx, h.key(backupKey(name, sumsName)), bytes.NewReader(parts.sums)); err != nil {
@@ -176,7 +192,11 @@ func (h History) ReadBackup(ctx context.Context, m Manifest, consume func(contex
 		return nil
 	})
 	g.Go(func() error {
-		r, err := unpack(&partReader{ctx: ctx, checked: checked, free: free}, 2)
+		packed, err := decryptBackup(&partReader{ctx: ctx, checked: checked, free: free}, m, h.Keys)
+		if err != nil {
+			return err
+		}
+		r, err := unpack(packed, 2)
 		if err != nil {
 			return err
 		}

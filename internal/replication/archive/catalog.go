@@ -18,6 +18,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"holdfast.dev/holdfast/internal/backup/store"
+	"holdfast.dev/holdfast/internal/backup/store/blobs"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
@@ -26,6 +27,17 @@ type Directory struct {
 	Store store.Store
 	// LogDir is the engine's name for the folder of segments in each history.
 	LogDir string
+	Keys   store.Keys
+}
+
+// Open returns the directory at a location. It does no I/O. Close its Store.
+func Open(l store.Location, logDir string) (Directory, error) {
+	open := store.Open
+	if l.Blobs != (store.Blobs{}) {
+		open = blobs.Open
+	}
+	s, err := open(l)
+	return Directory{Store: s, LogDir: logDir, Keys: l.Keys}, err
 }
 
 // History returns one of them. With no name, Store is at the history itself.
@@ -55,7 +67,8 @@ type Catalog struct {
 	Backups  []Backup
 	Segments []Segment
 
-	formatted bool
+	// format is zero until the history has that file.
+	format int
 	// files are the keys in each backup's directory, complete or not.
 	files map[string][]store.Object
 	// unfinished are the segments whose writers died, or are still at it.
@@ -66,7 +79,7 @@ type Catalog struct {
 type FormatError string
 
 func (e FormatError) Error() string {
-	return fmt.Sprintf("the backups have the format %q, and this Holdfast reads format %d: upgrade it, unless the file %q is damaged", string(e), Format, formatKey)
+	return fmt.Sprintf("the backups have the format %q, and this Holdfast reads formats up to %d: upgrade it, unless the file %q is damaged", string(e), Format, formatKey)
 }
 
 // Load lists a history and reads its manifests. Keys that it does not know are
@@ -77,6 +90,7 @@ func (h History) Load(ctx context.Context) (*Catalog, error) {
 		return nil, err
 	}
 	c := &Catalog{History: h, files: map[string][]store.Object{}}
+	formatted := false
 	for _, o := range objects {
 		o.Key = strings.TrimPrefix(o.Key, h.Name+"/")
 		whole, partial := strings.CutSuffix(o.Key, store.Unfinished)
@@ -89,14 +103,15 @@ func (h History) Load(ctx context.Context) (*Catalog, error) {
 		} else if dir := path.Dir(o.Key); path.Dir(dir) == backupsDir {
 			c.files[path.Base(dir)] = append(c.files[path.Base(dir)], o)
 		}
-		c.formatted = c.formatted || o.Key == formatKey
+		formatted = formatted || o.Key == formatKey
 	}
-	if c.formatted {
+	if formatted {
 		text, err := h.read(ctx, formatKey, 64)
 		if err != nil {
 			return nil, err
 		}
-		if format := strings.TrimSpace(string(text)); format != strconv.Itoa(Format) {
+		format := strings.TrimSpace(string(text))
+		if c.format, _ = strconv.Atoi(format); c.format < plainFormat || c.format > Format {
 			return nil, FormatError(format)
 		}
 	}

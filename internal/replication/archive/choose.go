@@ -59,7 +59,7 @@ func (d Directory) Choose(ctx context.Context, t wire.Target) (*RestorePlan, err
 		if err != nil {
 			return nil, fmt.Errorf("history %s: %w", name, err)
 		}
-		if len(c.Backups) > 0 && !c.formatted {
+		if len(c.Backups) > 0 && c.format == 0 {
 			return nil, fmt.Errorf("history %s has lost its file %q", name, formatKey)
 		}
 		if len(c.Backups)+len(c.Segments) > 0 {

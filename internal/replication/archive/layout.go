@@ -9,14 +9,17 @@ import (
 	"path"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
-// Format is the version of the layout that this build writes, and the newest
-// that it reads.
-const Format = 1
+// A history has plainFormat until something in it is encrypted. Format is the newest that this build reads.
+const (
+	plainFormat = 1
+	Format      = 2
+)
 
 // Keys, in a history's directory.
 const (
@@ -25,6 +28,8 @@ const (
 
 	manifestName = "manifest.json.zst"
 	sumsName     = "SHA256SUMS"
+
+	encryptedSuffix = ".age"
 )
 
 const timeLayout = "20060102-150405"
@@ -45,6 +50,8 @@ type Manifest struct {
 	// Settings are those of the server that decide what a logged transaction means, and
 	// that the log does not have. A backup by an agent of the first release has none.
 	Settings map[string]string `json:"settings,omitempty"`
+	// Recipients are the public keys that the parts are encrypted for, if they are.
+	Recipients []string `json:"recipients,omitempty"`
 }
 
 func backupKey(backup, file string) string { return path.Join(backupsDir, backup, file) }
@@ -57,6 +64,8 @@ type Segment struct {
 	After, Last wire.Position
 	// Through is a time, in whole seconds. Every write that was acknowledged earlier is at or before Last.
 	Through time.Time
+
+	encrypted bool
 }
 
 func (s Segment) empty() bool { return s.After == s.Last }
@@ -67,6 +76,8 @@ func (s Segment) name() string {
 	suffix := "zst"
 	if s.empty() {
 		suffix = "quiet"
+	} else if s.encrypted {
+		suffix += encryptedSuffix
 	}
 	return fmt.Sprintf("%020d-%d_%020d-%d_%s.%s", s.After.Seq, s.After.Origin, s.Last.Seq, s.Last.Origin, s.Through.UTC().Format(timeLayout), suffix)
 }
@@ -85,7 +96,7 @@ func parseSegment(name string) (Segment, bool) {
 		return wire.Position{Origin: wire.Process(o), Seq: s}
 	}
 	through, _ := time.Parse(timeLayout, m[5])
-	s := Segment{After: position(m[1], m[2]), Last: position(m[3], m[4]), Through: through}
+	s := Segment{After: position(m[1], m[2]), Last: position(m[3], m[4]), Through: through, encrypted: strings.HasSuffix(name, encryptedSuffix)}
 	return s, s.name() == name && s.After.Seq <= s.Last.Seq
 }
 

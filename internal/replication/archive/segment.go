@@ -21,11 +21,15 @@ var errAborted = errors.New("the segment was given up")
 
 // Append stores a segment, whose contents fill writes.
 func (c *Catalog) Append(ctx context.Context, s Segment, fill func(io.Writer) error) error {
-	if !c.formatted {
-		if err := c.Store.Put(ctx, c.key(formatKey), bytes.NewReader(fmt.Appendln(nil, Format))); err != nil {
+	format := plainFormat
+	if encrypts(c.Keys) {
+		format, s.encrypted = Format, !s.empty()
+	}
+	if c.format < format {
+		if err := c.Store.Put(ctx, c.key(formatKey), bytes.NewReader(fmt.Appendln(nil, format))); err != nil {
 			return err
 		}
-		c.formatted = true
+		c.format = format
 	}
 	if slices.Contains(c.Segments, s) {
 		return nil
@@ -51,10 +55,7 @@ func (c *Catalog) upload(ctx context.Context, s Segment, fill func(io.Writer) er
 		stored <- c.Store.Put(ctx, c.segmentKey(s), r)
 		r.CloseWithError(errAborted)
 	}()
-	packer, err := pack(w)
-	if err == nil {
-		err = cmp.Or(fill(packer), packer.Close())
-	}
+	err := c.packInto(w, fill)
 	if err == nil {
 		_ = w.Close()
 		return <-stored
@@ -125,7 +126,13 @@ func (p *RestorePlan) readSegment(ctx context.Context, s Segment, unpacked *zstd
 	}
 	defer object.Close()
 	source := &watchedReader{Reader: object}
-	if err := unpacked.Reset(source); err != nil {
+	var packed io.Reader = source
+	if s.encrypted {
+		if packed, err = decrypt(source, p.Keys); err != nil {
+			return cmp.Or(source.err, err)
+		}
+	}
+	if err := unpacked.Reset(packed); err != nil {
 		return err
 	}
 	err = consume()

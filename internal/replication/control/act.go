@@ -22,6 +22,12 @@ func (s Snapshot) act(ctx context.Context, c *topology.Cluster, send Sender, a A
 		return c.Remember(ctx, topology.WithHandled(c.Record, a.Handled), a.Plan)
 	case a.Record != nil:
 		return c.Save(ctx, *a.Record)
+	case a.Task == MakeOwnKey:
+		return s.makeOwnKey(ctx, c)
+	case a.Task == LaunchDrill:
+		return s.launchDrill(ctx, c)
+	case a.Task == DeleteDrillPod:
+		return s.deleteDrillPod(ctx, c)
 	}
 
 	// The Services move while the agents work.

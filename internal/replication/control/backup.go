@@ -18,6 +18,8 @@ import (
 type Places struct {
 	To, From           store.Location
 	ToError, FromError error
+	// NotEncrypted names a member for whose sake To has no keys.
+	NotEncrypted string
 	// Source is the server to follow.
 	Source      wire.Source
 	SourceError error
@@ -28,7 +30,7 @@ type Places struct {
 const takerAbsentAfter = 15 * time.Second
 
 func (s Snapshot) backups() backup.View {
-	v := backup.View{State: s.State, Policy: s.Want.Backups.Backup, StandsBy: s.defersBackups}
+	v := backup.View{State: s.State, Policy: s.Want.Backups.Backup, StandsBy: s.defersBackups, Keys: s.keysDigest()}
 	if s.Plan == nil {
 		return v
 	}
@@ -111,6 +113,9 @@ func (s Snapshot) archive() *wire.ArchiveReport {
 func (s Snapshot) backUp() Decision {
 	if s.Plan == nil {
 		return Decision{}
+	}
+	if s.lacksOwnKey() {
+		return Decision{Name: "MadeBackupKey", Action: Action{Task: MakeOwnKey}}
 	}
 	v := s.backups()
 	if c := v.Open(); c != nil {

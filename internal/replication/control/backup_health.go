@@ -35,6 +35,7 @@ func (s Snapshot) backupTroubles() condition.Findings {
 		// Otherwise the condition would turn true before the status lists what can be restored.
 		own.Addf(backup.ReasonNoneYet, "The first backup is not complete yet.")
 	}
+	own.Add(s.notEncrypted())
 	return v.Troubles(own...)
 }
 

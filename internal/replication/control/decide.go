@@ -53,7 +53,7 @@ func Decide(s Snapshot) Decision {
 		return d
 	}
 	// These are in the order in which clients wait for them.
-	return topology.First(s.securePrimary, s.publish, s.maintain, s.label, s.disrupt, s.backUp)
+	return topology.First(s.securePrimary, s.publish, s.maintain, s.label, s.disrupt, s.backUp, s.drill)
 }
 
 // securePrimary returns the next step towards a primary that takes writes.

@@ -21,6 +21,9 @@ type Action struct {
 	// Record is to be written, with the plan as it is.
 	Record *record.Record
 
+	// Task is a write that needs no arguments.
+	Task Task
+
 	// Deliver names the members to send the orders to.
 	Deliver []string
 	// Routes are to be put in force.
@@ -28,6 +31,16 @@ type Action struct {
 	// Roles are pod labels to set.
 	Roles map[string]string
 }
+
+// A Task is one of the writes below.
+type Task int
+
+// The tasks.
+const (
+	MakeOwnKey Task = iota + 1
+	LaunchDrill
+	DeleteDrillPod
+)
 
 func wait(reason, format string, args ...any) Decision {
 	return topology.Wait[Action](reason, format, args...)

@@ -16,7 +16,7 @@ import (
 )
 
 func observe(ctx context.Context, c *topology.Cluster, d Driver, want Spec, agents map[string]Contact, secrets *backup.Secrets) (Snapshot, error) {
-	s := Snapshot{State: c.State, Driver: d, Want: want, Agents: agents}
+	s := Snapshot{State: c.State, Driver: d, Want: want, Agents: agents, secrets: secrets}
 	if err := c.Recall(&s.Plan); err != nil {
 		return s, err
 	}
@@ -28,10 +28,13 @@ func observe(ctx context.Context, c *topology.Cluster, d Driver, want Spec, agen
 		s.Places.Source, s.Places.SourceError = locateSource(ctx, c, *want.Follow, secrets)
 	}
 	if b := s.Want.Backups.Backup; b != nil {
-		s.Places.To, s.Places.ToError = secrets.Locate(ctx, c.Live, c.Key.Namespace, b.Destination)
+		s.locateDestination(ctx, c, b)
+	}
+	if err := s.observeDrill(ctx, c); err != nil {
+		return s, err
 	}
 	if from := want.Backups.RestoreFrom; from != nil && s.Plan == nil {
-		s.Places.From, s.Places.FromError = secrets.Locate(ctx, c.Live, c.Key.Namespace, from.Destination)
+		s.Places.From, s.Places.FromError = secrets.LocateForReading(ctx, c.Live, c.Key.Namespace, from.Destination)
 	}
 
 	primary, err1 := c.Service(ctx, want.PrimaryService.Name)
@@ -51,7 +54,7 @@ func observe(ctx context.Context, c *topology.Cluster, d Driver, want Spec, agen
 
 func locateSource(ctx context.Context, c *topology.Cluster, f v1alpha1.FollowSource, secrets *backup.Secrets) (wire.Source, error) {
 	if f.Backups != nil {
-		backups, err := secrets.Locate(ctx, c.Live, c.Key.Namespace, *f.Backups)
+		backups, err := secrets.LocateForReading(ctx, c.Live, c.Key.Namespace, *f.Backups)
 		return wire.Source{Backups: backups}, err
 	}
 	login, err := secrets.Login(ctx, c.Live, c.Key.Namespace, f.SecretName)

@@ -43,12 +43,7 @@ func (s Snapshot) restoreID() string {
 
 // requestID is stored in the plan, so what goes into it must stay as it is.
 func requestID(d v1alpha1.Destination, t wire.Target) string {
-	parts := []string{d.Path, t.History, t.Backup, t.Time.Format(time.RFC3339)}
-	if d.S3 != nil {
-		parts = append(parts, d.S3.Endpoint, d.S3.Bucket)
-	} else {
-		parts = append(parts, d.Volume.ClaimName)
-	}
+	parts := append([]string{d.Path, t.History, t.Backup, t.Time.Format(time.RFC3339)}, d.Address()...)
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
 	return fmt.Sprintf("%x", sum[:8])
 }

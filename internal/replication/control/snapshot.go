@@ -1,6 +1,7 @@
 package control
 
 import (
+	"holdfast.dev/holdfast/internal/backup"
 	"holdfast.dev/holdfast/internal/controller/agentlink"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/replication/wire"
@@ -27,6 +28,11 @@ type Snapshot struct {
 	// ShownUnreachable names the members that the status already shows as not answering.
 	ShownUnreachable []string
 
+	// DrillPod is nil while there is none.
+	DrillPod *DrillPod
+
+	// secrets is for acting, and no decision reads it.
+	secrets *backup.Secrets
 	// defersBackups says that the spec has a backup, which Want leaves out until a promotion.
 	defersBackups bool
 }

@@ -13,6 +13,8 @@ func (s Snapshot) beforeStop() string {
 		return "the primary is changing."
 	case s.anyMember(func(m Member) bool { return m.running() && !s.isForeign(m) && m.Orders != s.Orders.Digest }):
 		return "the members are being told."
+	case s.DrillPod != nil:
+		return "a drill is being ended."
 	case r != nil && r.Error == "" && !r.Through.After(s.Record.Stop.Asked):
 		return "the last writes are being archived."
 	}

@@ -40,7 +40,7 @@ type archiver[F comparable, O any] struct {
 	log    Log
 
 	to       store.Location
-	store    store.Store
+	dir      archive.Directory
 	catalog  *archive.Catalog
 	surveyed time.Time
 	// ended and keep are the orders' at the last round.
@@ -101,8 +101,8 @@ func (r *archiver[F, O]) turnTo(to store.Location) {
 	if to == r.to {
 		return
 	}
-	if r.store != nil {
-		r.store.Close()
+	if r.dir.Store != nil {
+		r.dir.Store.Close()
 	}
 	*r = archiver[F, O]{Shell: r.Shell, self: r.self, newLog: r.newLog, log: r.newLog(), to: to, told: wire.ArchiveReport{Path: to.Path}}
 	r.Update(func(s *wire.Status) { s.Archive = nil })
@@ -138,13 +138,13 @@ func (r *archiver[F, O]) round(ctx context.Context, want *wire.Archive) (err err
 			r.catalog = nil
 		}
 	}()
-	if r.store == nil {
-		if r.store, err = store.Open(r.to); err != nil {
+	if r.dir.Store == nil {
+		if r.dir, err = archive.Open(r.to, r.config.LogDir); err != nil {
 			return err
 		}
 	}
 	if survey {
-		if r.catalog, err = r.directory(r.store).History("").Load(ctx); err != nil {
+		if r.catalog, err = r.dir.History("").Load(ctx); err != nil {
 			return err
 		}
 		r.surveyed = time.Now()

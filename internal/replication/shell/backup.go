@@ -6,7 +6,6 @@ import (
 	"io"
 	"time"
 
-	"holdfast.dev/holdfast/internal/backup/store"
 	"holdfast.dev/holdfast/internal/replication/archive"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
@@ -49,10 +48,6 @@ func isNewJob(want *wire.Archive, st wire.Status) bool {
 	return want.Job.Run == st.Run && want.Job.Name != st.Job.ID
 }
 
-func (s *Shell[F, O]) directory(in store.Store) archive.Directory {
-	return archive.Directory{Store: in, LogDir: s.config.LogDir}
-}
-
 func outcome(id string, err error) wire.Outcome {
 	if err != nil {
 		return wire.Outcome{ID: id, Error: err.Error()}
@@ -61,22 +56,22 @@ func outcome(id string, err error) wire.Outcome {
 }
 
 func (s *Shell[F, O]) findPredecessor(ctx context.Context, search *wire.Search) (string, error) {
-	destination, err := store.Open(search.In)
+	destination, err := archive.Open(search.In, s.config.LogDir)
 	if err != nil {
 		return "", err
 	}
-	defer destination.Close()
-	return s.directory(destination).Predecessor(ctx)
+	defer destination.Store.Close()
+	return destination.Predecessor(ctx)
 }
 
 // takeBackup streams the running server's data to the destination.
 func (s *Shell[F, O]) takeBackup(ctx context.Context, want *wire.Archive, epoch int64) error {
 	s.Log.Info("Taking a backup", "name", want.Job.Name)
-	destination, err := store.Open(want.To)
+	destination, err := archive.Open(want.To, s.config.LogDir)
 	if err != nil {
 		return err
 	}
-	defer destination.Close()
+	defer destination.Store.Close()
 	ctx, stop := s.While(ctx, func(o wire.Orders, _ wire.Status) bool {
 		return o.Backup.Archive != nil && o.Backup.Archive.Job == want.Job
 	})
@@ -92,7 +87,7 @@ func (s *Shell[F, O]) takeBackup(ctx context.Context, want *wire.Archive, epoch 
 		hasRole := o.Plan.IsPrimary(st.Identity) || isSoundReplica
 		return sameServer && sameTerm && hasRole
 	}
-	return s.directory(destination).History("").WriteBackup(ctx, want.Job.Name, func(ctx context.Context, w io.Writer) (archive.Manifest, error) {
+	return destination.History("").WriteBackup(ctx, want.Job.Name, func(ctx context.Context, w io.Writer) (archive.Manifest, error) {
 		ctx, stop := s.While(ctx, inRole)
 		defer stop()
 		m, err := s.copyData(ctx, w, want.Archived)

@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"holdfast.dev/holdfast/internal/backup/store"
+	"holdfast.dev/holdfast/internal/replication/archive"
 	"holdfast.dev/holdfast/internal/replication/wire"
 )
 
@@ -68,12 +68,12 @@ func (s *Shell[F, O]) restore(ctx context.Context, r wire.Restore) {
 }
 
 func (s *Shell[F, O]) restoreData(ctx context.Context, r wire.Restore) error {
-	source, err := store.Open(r.From)
+	source, err := archive.Open(r.From, s.config.LogDir)
 	if err != nil {
 		return err
 	}
-	defer source.Close()
-	plan, err := s.directory(source).Choose(ctx, r.Target)
+	defer source.Store.Close()
+	plan, err := source.Choose(ctx, r.Target)
 	if err != nil {
 		return err
 	}

@@ -75,6 +75,7 @@ func Open[F comparable, O any](log *slog.Logger, c Config, d Driver) (*Shell[F, 
 		KnowsLineage: true, Disk: new(volumestats.Meter).Measure(v.Dir),
 		FollowFacts:  wire.FollowFacts{KnowsFollowing: true, Copied: stored.Copied},
 		PrimaryFacts: wire.PrimaryFacts{Unacked: stored.unacked()},
+		BackupFacts:  wire.BackupFacts{KnowsKeys: true},
 		LeaseFacts:   wire.LeaseFacts{KnowsLeases: true},
 	}}
 	if c.Traits.WitnessSurvivesRestart {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"holdfast.dev/holdfast/internal/backup/store"
 	"holdfast.dev/holdfast/internal/replication/archive"
 	"holdfast.dev/holdfast/internal/replication/shell"
 	"holdfast.dev/holdfast/internal/replication/wire"
@@ -17,11 +16,11 @@ const ArchivePoll = 2 * time.Second
 
 // OpenArchive returns a source's backups, which can be read until ctx ends. It does no I/O.
 func OpenArchive(ctx context.Context, s wire.Source, logDir string) (archive.Directory, error) {
-	backups, err := store.Open(s.Backups)
+	backups, err := archive.Open(s.Backups, logDir)
 	if err == nil {
-		context.AfterFunc(ctx, backups.Close)
+		context.AfterFunc(ctx, backups.Store.Close)
 	}
-	return archive.Directory{Store: backups, LogDir: logDir}, err
+	return backups, err
 }
 
 // ErrOtherSource is for an address, or a destination, that has come to lead elsewhere.

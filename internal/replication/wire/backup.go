@@ -85,6 +85,9 @@ type BackupFacts struct {
 	Databases string `json:"databases,omitempty"`
 	// Backlog says that logs beyond their room are kept for the archive.
 	Backlog bool `json:"backlog,omitempty"`
+	// KnowsKeys is false for an agent of the first release. It knows only S3 with static keys
+	// and volumes, and would ignore an order to encrypt.
+	KnowsKeys bool `json:"knowsKeys,omitempty"`
 	// Reports rises with each ArchiveReport.
 	Reports uint64 `json:"reports,omitempty"`
 }

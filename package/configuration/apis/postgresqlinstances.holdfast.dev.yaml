@@ -95,6 +95,80 @@ spec:
                     - message: write a duration from 5s to 1h, such as 1m
                       rule: self.matches('^([0-9]{1,4}[hms]){1,3}$') && duration(self)
                         >= duration('5s') && duration(self) <= duration('1h')
+                  azure:
+                    description: Azure, for MariaDB and PostgreSQL, is a container
+                      in Azure Blob Storage.
+                    properties:
+                      account:
+                        description: Account is the storage account's name.
+                        pattern: ^[a-z0-9]{3,24}$
+                        type: string
+                      caSecretRef:
+                        description: |-
+                          CASecretRef names the authorities, as PEM, that vouch for the endpoint. By
+                          default the public ones do.
+                        properties:
+                          key:
+                            description: Key that holds the value.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the object, in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      clientID:
+                        description: |-
+                          ClientID is that of an identity that trusts the members' ServiceAccount,
+                          <name>-<engine>. The platform must allow that in its catalog.
+                        pattern: ^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
+                        type: string
+                      container:
+                        description: Container must exist.
+                        pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                        type: string
+                      endpoint:
+                        description: Endpoint is the service's URL, if it is not the
+                          public cloud's.
+                        maxLength: 300
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write https://, a host and perhaps a port, with
+                            no bucket or token
+                          rule: self.matches('^https://([-.A-Za-z0-9]+|[[][0-9A-Fa-f:]+[]])(:[0-9]{1,5})?(/[a-z0-9]*)?$')
+                      prefix:
+                        description: Prefix is a directory in the bucket, such as
+                          the Kubernetes cluster's name.
+                        maxLength: 200
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write letters, digits, dots, dashes and underscores,
+                            with slashes between directories, such as prod/eu
+                          rule: self.matches('^[-_A-Za-z0-9][-._A-Za-z0-9]*(/[-_A-Za-z0-9][-._A-Za-z0-9]*)*/?$')
+                      secretRef:
+                        description: SecretRef names a Secret with AZURE_STORAGE_KEY
+                          or AZURE_STORAGE_SAS_TOKEN.
+                        properties:
+                          name:
+                            description: Name of the Secret, in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - account
+                    - container
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of secretRef and clientID
+                      rule: has(self.secretRef) != has(self.clientID)
                   binlogInterval:
                     description: BinlogInterval is another name for archiveInterval.
                     maxLength: 16
@@ -103,6 +177,110 @@ spec:
                     - message: write a duration from 5s to 1h, such as 1m
                       rule: self.matches('^([0-9]{1,4}[hms]){1,3}$') && duration(self)
                         >= duration('5s') && duration(self) <= duration('1h')
+                  drill:
+                    description: |-
+                      Drill, for MariaDB and PostgreSQL, restores the latest backup in a throwaway pod and
+                      checks it: after the first backup, on a schedule, and for the annotation holdfast.dev/drill.
+                    properties:
+                      schedule:
+                        default: 0 5 * * 0
+                        description: Schedule is five cron fields, or a word such
+                          as @daily, in the backup's time zone.
+                        maxLength: 128
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write five cron fields, such as 0 3 * * *, or a
+                            word such as @daily
+                          rule: self.matches('^ *(@(hourly|daily|midnight|weekly|monthly|yearly|annually)|[-0-9A-Za-z*?,/]+(
+                            +[-0-9A-Za-z*?,/]+){4}) *$')
+                    type: object
+                  enabled:
+                    description: Enabled, when false, turns backups off. That declines
+                      the platform's default ones too.
+                    type: boolean
+                  encryption:
+                    description: Encryption, for MariaDB and PostgreSQL, encrypts
+                      the backups before they leave the pod.
+                    properties:
+                      recipients:
+                        description: |-
+                          Recipients are public keys of age. Any one private key opens the backups. Keep
+                          it outside the cluster. A change takes a new backup.
+                        items:
+                          maxLength: 100
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write the public key that age-keygen prints,
+                              which starts with age1, and never the private one
+                            rule: self.matches('^age1[0-9a-z]{58}$')
+                        maxItems: 8
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: set
+                    required:
+                    - recipients
+                    type: object
+                  gcs:
+                    description: GCS, for MariaDB and PostgreSQL, is a bucket in Google
+                      Cloud Storage.
+                    properties:
+                      bucket:
+                        description: Bucket must exist.
+                        pattern: ^[a-z0-9][-._a-z0-9]{1,220}[a-z0-9]$
+                        type: string
+                      caSecretRef:
+                        description: |-
+                          CASecretRef names the authorities, as PEM, that vouch for the endpoint. By
+                          default the public ones do.
+                        properties:
+                          key:
+                            description: Key that holds the value.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the object, in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      endpoint:
+                        description: Endpoint is the service's URL, if it is not the
+                          public cloud's.
+                        maxLength: 300
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write https://, a host and perhaps a port, with
+                            no bucket or token
+                          rule: self.matches('^https://([-.A-Za-z0-9]+|[[][0-9A-Fa-f:]+[]])(:[0-9]{1,5})?(/[a-z0-9]*)?$')
+                      prefix:
+                        description: Prefix is a directory in the bucket, such as
+                          the Kubernetes cluster's name.
+                        maxLength: 200
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write letters, digits, dots, dashes and underscores,
+                            with slashes between directories, such as prod/eu
+                          rule: self.matches('^[-_A-Za-z0-9][-._A-Za-z0-9]*(/[-_A-Za-z0-9][-._A-Za-z0-9]*)*/?$')
+                      secretRef:
+                        description: |-
+                          SecretRef names a Secret with credentials.json, a service account's key. Without it, the members
+                          use their own ServiceAccount, <name>-<engine>. The platform must allow that in its catalog.
+                        properties:
+                          name:
+                            description: Name of the Secret, in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - bucket
+                    type: object
                   retention:
                     default: 14d
                     description: |-
@@ -171,6 +349,13 @@ spec:
                           asked.
                         pattern: ^[-_A-Za-z0-9]{1,64}$
                         type: string
+                      roleARN:
+                        description: |-
+                          RoleARN, for MariaDB and PostgreSQL, is a role that the members assume with their
+                          ServiceAccount, <name>-<engine>. The platform must allow that in its catalog.
+                        maxLength: 256
+                        pattern: ^arn:[-_+=,.@:/A-Za-z0-9]+$
+                        type: string
                       secretRef:
                         description: |-
                           SecretRef names a Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY
@@ -187,8 +372,10 @@ spec:
                     required:
                     - bucket
                     - endpoint
-                    - secretRef
                     type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of secretRef and roleARN
+                      rule: has(self.secretRef) != has(self.roleARN)
                   schedule:
                     default: 0 3 * * *
                     description: Schedule is five cron fields, or a word such as @daily.
@@ -255,8 +442,9 @@ spec:
                         || has(self.accessMode))'
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of s3 and volume
-                  rule: has(self.s3) != has(self.volume)
+                - message: set only one of s3, azure, gcs and volume
+                  rule: '[has(self.s3), has(self.azure), has(self.gcs), has(self.volume)].filter(set,
+                    set).size() <= 1'
                 - message: 'binlogInterval is another name for archiveInterval: remove
                     one'
                   rule: '!has(self.archiveInterval) || !has(self.binlogInterval)'
@@ -500,6 +688,160 @@ spec:
                     description: Backups follows another service through its backups
                       alone.
                     properties:
+                      azure:
+                        description: Azure, for MariaDB and PostgreSQL, is a container
+                          in Azure Blob Storage.
+                        properties:
+                          account:
+                            description: Account is the storage account's name.
+                            pattern: ^[a-z0-9]{3,24}$
+                            type: string
+                          caSecretRef:
+                            description: |-
+                              CASecretRef names the authorities, as PEM, that vouch for the endpoint. By
+                              default the public ones do.
+                            properties:
+                              key:
+                                description: Key that holds the value.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the object, in the same namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          clientID:
+                            description: |-
+                              ClientID is that of an identity that trusts the members' ServiceAccount,
+                              <name>-<engine>. The platform must allow that in its catalog.
+                            pattern: ^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
+                            type: string
+                          container:
+                            description: Container must exist.
+                            pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                            type: string
+                          endpoint:
+                            description: Endpoint is the service's URL, if it is not
+                              the public cloud's.
+                            maxLength: 300
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write https://, a host and perhaps a port,
+                                with no bucket or token
+                              rule: self.matches('^https://([-.A-Za-z0-9]+|[[][0-9A-Fa-f:]+[]])(:[0-9]{1,5})?(/[a-z0-9]*)?$')
+                          prefix:
+                            description: Prefix is a directory in the bucket, such
+                              as the Kubernetes cluster's name.
+                            maxLength: 200
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write letters, digits, dots, dashes and underscores,
+                                with slashes between directories, such as prod/eu
+                              rule: self.matches('^[-_A-Za-z0-9][-._A-Za-z0-9]*(/[-_A-Za-z0-9][-._A-Za-z0-9]*)*/?$')
+                          secretRef:
+                            description: SecretRef names a Secret with AZURE_STORAGE_KEY
+                              or AZURE_STORAGE_SAS_TOKEN.
+                            properties:
+                              name:
+                                description: Name of the Secret, in the same namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        required:
+                        - account
+                        - container
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of secretRef and clientID
+                          rule: has(self.secretRef) != has(self.clientID)
+                      gcs:
+                        description: GCS, for MariaDB and PostgreSQL, is a bucket
+                          in Google Cloud Storage.
+                        properties:
+                          bucket:
+                            description: Bucket must exist.
+                            pattern: ^[a-z0-9][-._a-z0-9]{1,220}[a-z0-9]$
+                            type: string
+                          caSecretRef:
+                            description: |-
+                              CASecretRef names the authorities, as PEM, that vouch for the endpoint. By
+                              default the public ones do.
+                            properties:
+                              key:
+                                description: Key that holds the value.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              name:
+                                description: Name of the object, in the same namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          endpoint:
+                            description: Endpoint is the service's URL, if it is not
+                              the public cloud's.
+                            maxLength: 300
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write https://, a host and perhaps a port,
+                                with no bucket or token
+                              rule: self.matches('^https://([-.A-Za-z0-9]+|[[][0-9A-Fa-f:]+[]])(:[0-9]{1,5})?(/[a-z0-9]*)?$')
+                          prefix:
+                            description: Prefix is a directory in the bucket, such
+                              as the Kubernetes cluster's name.
+                            maxLength: 200
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write letters, digits, dots, dashes and underscores,
+                                with slashes between directories, such as prod/eu
+                              rule: self.matches('^[-_A-Za-z0-9][-._A-Za-z0-9]*(/[-_A-Za-z0-9][-._A-Za-z0-9]*)*/?$')
+                          secretRef:
+                            description: |-
+                              SecretRef names a Secret with credentials.json, a service account's key. Without it, the members
+                              use their own ServiceAccount, <name>-<engine>. The platform must allow that in its catalog.
+                            properties:
+                              name:
+                                description: Name of the Secret, in the same namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        required:
+                        - bucket
+                        type: object
+                      keySecretRef:
+                        description: |-
+                          KeySecretRef names the private keys of encrypted backups, as age-keygen writes them. It is
+                          not needed while this namespace has the Secret <name>-<engine>-backup-key of that service.
+                        properties:
+                          key:
+                            description: Key that holds the value.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the object, in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
                       name:
                         description: Name of that service.
                         pattern: ^[a-z][-a-z0-9]{0,39}$
@@ -566,6 +908,13 @@ spec:
                               is asked.
                             pattern: ^[-_A-Za-z0-9]{1,64}$
                             type: string
+                          roleARN:
+                            description: |-
+                              RoleARN, for MariaDB and PostgreSQL, is a role that the members assume with their
+                              ServiceAccount, <name>-<engine>. The platform must allow that in its catalog.
+                            maxLength: 256
+                            pattern: ^arn:[-_+=,.@:/A-Za-z0-9]+$
+                            type: string
                           secretRef:
                             description: |-
                               SecretRef names a Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY
@@ -582,8 +931,10 @@ spec:
                         required:
                         - bucket
                         - endpoint
-                        - secretRef
                         type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of secretRef and roleARN
+                          rule: has(self.secretRef) != has(self.roleARN)
                       volume:
                         description: Volume is the volume that has them. Adding or
                           removing it restarts the members.
@@ -600,8 +951,9 @@ spec:
                     - name
                     type: object
                     x-kubernetes-validations:
-                    - message: set exactly one of s3 and volume
-                      rule: has(self.s3) != has(self.volume)
+                    - message: set only one of s3, azure, gcs and volume
+                      rule: '[has(self.s3), has(self.azure), has(self.gcs), has(self.volume)].filter(set,
+                        set).size() <= 1'
                   host:
                     description: Host is the name or the IP address of the server.
                       The members connect to it.
@@ -1018,10 +1370,145 @@ spec:
                   RestoreFrom fills a new service from backups. It runs once, and never
                   over existing data.
                 properties:
+                  azure:
+                    description: Azure, for MariaDB and PostgreSQL, is a container
+                      in Azure Blob Storage.
+                    properties:
+                      account:
+                        description: Account is the storage account's name.
+                        pattern: ^[a-z0-9]{3,24}$
+                        type: string
+                      caSecretRef:
+                        description: |-
+                          CASecretRef names the authorities, as PEM, that vouch for the endpoint. By
+                          default the public ones do.
+                        properties:
+                          key:
+                            description: Key that holds the value.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the object, in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      clientID:
+                        description: |-
+                          ClientID is that of an identity that trusts the members' ServiceAccount,
+                          <name>-<engine>. The platform must allow that in its catalog.
+                        pattern: ^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
+                        type: string
+                      container:
+                        description: Container must exist.
+                        pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                        type: string
+                      endpoint:
+                        description: Endpoint is the service's URL, if it is not the
+                          public cloud's.
+                        maxLength: 300
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write https://, a host and perhaps a port, with
+                            no bucket or token
+                          rule: self.matches('^https://([-.A-Za-z0-9]+|[[][0-9A-Fa-f:]+[]])(:[0-9]{1,5})?(/[a-z0-9]*)?$')
+                      prefix:
+                        description: Prefix is a directory in the bucket, such as
+                          the Kubernetes cluster's name.
+                        maxLength: 200
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write letters, digits, dots, dashes and underscores,
+                            with slashes between directories, such as prod/eu
+                          rule: self.matches('^[-_A-Za-z0-9][-._A-Za-z0-9]*(/[-_A-Za-z0-9][-._A-Za-z0-9]*)*/?$')
+                      secretRef:
+                        description: SecretRef names a Secret with AZURE_STORAGE_KEY
+                          or AZURE_STORAGE_SAS_TOKEN.
+                        properties:
+                          name:
+                            description: Name of the Secret, in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - account
+                    - container
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of secretRef and clientID
+                      rule: has(self.secretRef) != has(self.clientID)
                   backup:
                     description: Backup names one backup, as in status.backup.backups.
                     pattern: ^[a-z0-9][-a-z0-9]{0,63}$
                     type: string
+                  gcs:
+                    description: GCS, for MariaDB and PostgreSQL, is a bucket in Google
+                      Cloud Storage.
+                    properties:
+                      bucket:
+                        description: Bucket must exist.
+                        pattern: ^[a-z0-9][-._a-z0-9]{1,220}[a-z0-9]$
+                        type: string
+                      caSecretRef:
+                        description: |-
+                          CASecretRef names the authorities, as PEM, that vouch for the endpoint. By
+                          default the public ones do.
+                        properties:
+                          key:
+                            description: Key that holds the value.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the object, in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      endpoint:
+                        description: Endpoint is the service's URL, if it is not the
+                          public cloud's.
+                        maxLength: 300
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write https://, a host and perhaps a port, with
+                            no bucket or token
+                          rule: self.matches('^https://([-.A-Za-z0-9]+|[[][0-9A-Fa-f:]+[]])(:[0-9]{1,5})?(/[a-z0-9]*)?$')
+                      prefix:
+                        description: Prefix is a directory in the bucket, such as
+                          the Kubernetes cluster's name.
+                        maxLength: 200
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write letters, digits, dots, dashes and underscores,
+                            with slashes between directories, such as prod/eu
+                          rule: self.matches('^[-_A-Za-z0-9][-._A-Za-z0-9]*(/[-_A-Za-z0-9][-._A-Za-z0-9]*)*/?$')
+                      secretRef:
+                        description: |-
+                          SecretRef names a Secret with credentials.json, a service account's key. Without it, the members
+                          use their own ServiceAccount, <name>-<engine>. The platform must allow that in its catalog.
+                        properties:
+                          name:
+                            description: Name of the Secret, in the same namespace.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - bucket
+                    type: object
                   history:
                     description: |-
                       History picks one of several services that have had that name. Its value is
@@ -1029,6 +1516,25 @@ spec:
                       ambiguous.
                     pattern: ^[A-Za-z0-9][-_A-Za-z0-9]{0,63}$
                     type: string
+                  keySecretRef:
+                    description: |-
+                      KeySecretRef names the private keys of encrypted backups, as age-keygen writes them. It is
+                      not needed while this namespace has the Secret <name>-<engine>-backup-key of that service.
+                    properties:
+                      key:
+                        description: Key that holds the value.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: Name of the object, in the same namespace.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
                   name:
                     description: Name of the service that was backed up. It need not
                       exist any more.
@@ -1096,6 +1602,13 @@ spec:
                           asked.
                         pattern: ^[-_A-Za-z0-9]{1,64}$
                         type: string
+                      roleARN:
+                        description: |-
+                          RoleARN, for MariaDB and PostgreSQL, is a role that the members assume with their
+                          ServiceAccount, <name>-<engine>. The platform must allow that in its catalog.
+                        maxLength: 256
+                        pattern: ^arn:[-_+=,.@:/A-Za-z0-9]+$
+                        type: string
                       secretRef:
                         description: |-
                           SecretRef names a Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY
@@ -1112,8 +1625,10 @@ spec:
                     required:
                     - bucket
                     - endpoint
-                    - secretRef
                     type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of secretRef and roleARN
+                      rule: has(self.secretRef) != has(self.roleARN)
                   time:
                     description: |-
                       Time, for MariaDB and PostgreSQL, restores what was committed before that second, as in
@@ -1141,8 +1656,9 @@ spec:
                 - name
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of s3 and volume
-                  rule: has(self.s3) != has(self.volume)
+                - message: set only one of s3, azure, gcs and volume
+                  rule: '[has(self.s3), has(self.azure), has(self.gcs), has(self.volume)].filter(set,
+                    set).size() <= 1'
               scheduling:
                 description: |-
                   Scheduling says where members run. By default no node gets a second member
@@ -2685,6 +3201,26 @@ spec:
                     description: History is the directory that only this service writes
                       in.
                     type: string
+                  lastDrill:
+                    description: LastDrill is the last drill that succeeded.
+                    properties:
+                      backup:
+                        description: Backup is the one that it started from.
+                        type: string
+                      seconds:
+                        description: Seconds is how long the restore and the check
+                          took.
+                        format: int64
+                        type: integer
+                      time:
+                        description: Time is when it ended.
+                        format: date-time
+                        type: string
+                    required:
+                    - backup
+                    - seconds
+                    - time
+                    type: object
                   lastSuccess:
                     description: LastSuccess is the last backup that was completed.
                     properties:

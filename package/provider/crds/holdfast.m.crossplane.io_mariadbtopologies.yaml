@@ -228,6 +228,97 @@ spec:
                             such as 1m
                           rule: self.matches('^([0-9]{1,6}([.][0-9]{1,3})?[hms]){1,3}$')
                             && duration(self) >= duration('1s')
+                      blobs:
+                        description: Blobs is a bucket of Azure or Google, for a SQL
+                          database.
+                        properties:
+                          azureAccount:
+                            description: AzureAccount is the storage account. Without
+                              it, the bucket is Google's.
+                            type: string
+                          bucket:
+                            description: Bucket is its name, or that of Azure's container.
+                            type: string
+                          caSecretRef:
+                            description: CASecretRef names the authorities that vouch
+                              for the endpoint.
+                            properties:
+                              key:
+                                description: |-
+                                  Key that holds the value. The default is the key that it is copied to:
+                                  "password" or "ca.crt".
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]*$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          endpoint:
+                            description: Endpoint is the service's URL.
+                            type: string
+                          secretName:
+                            description: SecretName names a Secret with AZURE_STORAGE_KEY
+                              or AZURE_STORAGE_SAS_TOKEN, or with credentials.json.
+                            type: string
+                        required:
+                        - bucket
+                        - endpoint
+                        type: object
+                      drillSchedule:
+                        description: DrillSchedule says when a SQL database's latest
+                          backup is restored in a throwaway pod.
+                        type: string
+                      identity:
+                        description: Identity opens the bucket in place of a Secret,
+                          for a SQL database.
+                        properties:
+                          issuer:
+                            description: Issuer is the URL of the cloud's token service.
+                            type: string
+                          role:
+                            description: Role is Amazon's role, Azure's client ID
+                              or Google's identity provider.
+                            type: string
+                          tenant:
+                            description: Tenant is Azure's.
+                            type: string
+                          tokenFile:
+                            description: TokenFile is where the pods have that token.
+                            type: string
+                        required:
+                        - issuer
+                        - role
+                        - tokenFile
+                        type: object
+                      keySecretRef:
+                        description: KeySecretRef names more private keys of age,
+                          to read with.
+                        properties:
+                          key:
+                            description: |-
+                              Key that holds the value. The default is the key that it is copied to:
+                              "password" or "ca.crt".
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]*$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      ownKeySecretName:
+                        description: |-
+                          OwnKeySecretName names the Secret with the private key of the service that writes here. The
+                          topology makes it for its own encrypted backups. For those of another, it need not exist.
+                        type: string
                       path:
                         description: |-
                           Path is the directory, in the bucket or on the volume, that has a
@@ -235,6 +326,14 @@ spec:
                         maxLength: 400
                         pattern: ^[-_A-Za-z0-9][-._A-Za-z0-9]*(/[-_A-Za-z0-9][-._A-Za-z0-9]*)*$
                         type: string
+                      recipients:
+                        description: Recipients are the public keys of age that a
+                          SQL database's backups are encrypted for.
+                        items:
+                          type: string
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-type: atomic
                       retention:
                         description: Retention is a number and m, h, d or w.
                         pattern: ^[1-9][0-9]{0,3}[mhdw]$
@@ -279,7 +378,6 @@ spec:
                         required:
                         - bucket
                         - endpoint
-                        - secretName
                         type: object
                       schedule:
                         description: Schedule is five cron fields, or a word such
@@ -307,8 +405,9 @@ spec:
                     - schedule
                     type: object
                     x-kubernetes-validations:
-                    - message: set exactly one of s3 and volume
-                      rule: has(self.s3) != has(self.volume)
+                    - message: set exactly one of s3, blobs and volume
+                      rule: '[has(self.s3), has(self.blobs), has(self.volume)].exists_one(set,
+                        set)'
                   binlogBytes:
                     description: |-
                       BinlogBytes is the room that each member's binary logs may take. Older
@@ -372,6 +471,96 @@ spec:
                       backups:
                         description: Backups are read instead of a server.
                         properties:
+                          blobs:
+                            description: Blobs is a bucket of Azure or Google, for
+                              a SQL database.
+                            properties:
+                              azureAccount:
+                                description: AzureAccount is the storage account.
+                                  Without it, the bucket is Google's.
+                                type: string
+                              bucket:
+                                description: Bucket is its name, or that of Azure's
+                                  container.
+                                type: string
+                              caSecretRef:
+                                description: CASecretRef names the authorities that
+                                  vouch for the endpoint.
+                                properties:
+                                  key:
+                                    description: |-
+                                      Key that holds the value. The default is the key that it is copied to:
+                                      "password" or "ca.crt".
+                                    maxLength: 253
+                                    pattern: ^[-._a-zA-Z0-9]*$
+                                    type: string
+                                  name:
+                                    description: Name of the Secret.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              endpoint:
+                                description: Endpoint is the service's URL.
+                                type: string
+                              secretName:
+                                description: SecretName names a Secret with AZURE_STORAGE_KEY
+                                  or AZURE_STORAGE_SAS_TOKEN, or with credentials.json.
+                                type: string
+                            required:
+                            - bucket
+                            - endpoint
+                            type: object
+                          identity:
+                            description: Identity opens the bucket in place of a Secret,
+                              for a SQL database.
+                            properties:
+                              issuer:
+                                description: Issuer is the URL of the cloud's token
+                                  service.
+                                type: string
+                              role:
+                                description: Role is Amazon's role, Azure's client
+                                  ID or Google's identity provider.
+                                type: string
+                              tenant:
+                                description: Tenant is Azure's.
+                                type: string
+                              tokenFile:
+                                description: TokenFile is where the pods have that
+                                  token.
+                                type: string
+                            required:
+                            - issuer
+                            - role
+                            - tokenFile
+                            type: object
+                          keySecretRef:
+                            description: KeySecretRef names more private keys of age,
+                              to read with.
+                            properties:
+                              key:
+                                description: |-
+                                  Key that holds the value. The default is the key that it is copied to:
+                                  "password" or "ca.crt".
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]*$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          ownKeySecretName:
+                            description: |-
+                              OwnKeySecretName names the Secret with the private key of the service that writes here. The
+                              topology makes it for its own encrypted backups. For those of another, it need not exist.
+                            type: string
                           path:
                             description: |-
                               Path is the directory, in the bucket or on the volume, that has a
@@ -420,7 +609,6 @@ spec:
                             required:
                             - bucket
                             - endpoint
-                            - secretName
                             type: object
                           volume:
                             description: Volume is a volume that every member mounts.
@@ -439,8 +627,9 @@ spec:
                         - path
                         type: object
                         x-kubernetes-validations:
-                        - message: set exactly one of s3 and volume
-                          rule: has(self.s3) != has(self.volume)
+                        - message: set exactly one of s3, blobs and volume
+                          rule: '[has(self.s3), has(self.blobs), has(self.volume)].exists_one(set,
+                            set)'
                       host:
                         description: Host is the server's name or address.
                         type: string
@@ -605,9 +794,96 @@ spec:
                       backup:
                         description: Backup names one backup.
                         type: string
+                      blobs:
+                        description: Blobs is a bucket of Azure or Google, for a SQL
+                          database.
+                        properties:
+                          azureAccount:
+                            description: AzureAccount is the storage account. Without
+                              it, the bucket is Google's.
+                            type: string
+                          bucket:
+                            description: Bucket is its name, or that of Azure's container.
+                            type: string
+                          caSecretRef:
+                            description: CASecretRef names the authorities that vouch
+                              for the endpoint.
+                            properties:
+                              key:
+                                description: |-
+                                  Key that holds the value. The default is the key that it is copied to:
+                                  "password" or "ca.crt".
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]*$
+                                type: string
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          endpoint:
+                            description: Endpoint is the service's URL.
+                            type: string
+                          secretName:
+                            description: SecretName names a Secret with AZURE_STORAGE_KEY
+                              or AZURE_STORAGE_SAS_TOKEN, or with credentials.json.
+                            type: string
+                        required:
+                        - bucket
+                        - endpoint
+                        type: object
                       history:
                         description: History chooses one of the directories in path.
                         pattern: ^[A-Za-z0-9][-_A-Za-z0-9]{0,63}$
+                        type: string
+                      identity:
+                        description: Identity opens the bucket in place of a Secret,
+                          for a SQL database.
+                        properties:
+                          issuer:
+                            description: Issuer is the URL of the cloud's token service.
+                            type: string
+                          role:
+                            description: Role is Amazon's role, Azure's client ID
+                              or Google's identity provider.
+                            type: string
+                          tenant:
+                            description: Tenant is Azure's.
+                            type: string
+                          tokenFile:
+                            description: TokenFile is where the pods have that token.
+                            type: string
+                        required:
+                        - issuer
+                        - role
+                        - tokenFile
+                        type: object
+                      keySecretRef:
+                        description: KeySecretRef names more private keys of age,
+                          to read with.
+                        properties:
+                          key:
+                            description: |-
+                              Key that holds the value. The default is the key that it is copied to:
+                              "password" or "ca.crt".
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]*$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      ownKeySecretName:
+                        description: |-
+                          OwnKeySecretName names the Secret with the private key of the service that writes here. The
+                          topology makes it for its own encrypted backups. For those of another, it need not exist.
                         type: string
                       path:
                         description: |-
@@ -656,7 +932,6 @@ spec:
                         required:
                         - bucket
                         - endpoint
-                        - secretName
                         type: object
                       time:
                         description: Time restores what was committed before that
@@ -681,8 +956,9 @@ spec:
                     - path
                     type: object
                     x-kubernetes-validations:
-                    - message: set exactly one of s3 and volume
-                      rule: has(self.s3) != has(self.volume)
+                    - message: set exactly one of s3, blobs and volume
+                      rule: '[has(self.s3), has(self.blobs), has(self.volume)].exists_one(set,
+                        set)'
                   settings:
                     additionalProperties:
                       type: string
@@ -877,6 +1153,27 @@ spec:
                         description: History is the directory that only this service
                           writes in.
                         type: string
+                      lastDrill:
+                        description: LastDrill is the last drill that succeeded.
+                        properties:
+                          backup:
+                            description: Backup is the one that it started from.
+                            type: string
+                          seconds:
+                            description: Seconds is how long the restore and the check
+                              took.
+                            format: int64
+                            type: integer
+                          time:
+                            description: Time is when it ended.
+                            format: date-time
+                            pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-][01][0-9]:[0-5][0-9])$
+                            type: string
+                        required:
+                        - backup
+                        - seconds
+                        - time
+                        type: object
                       lastSuccess:
                         description: LastSuccess is the last backup that was completed.
                         properties:

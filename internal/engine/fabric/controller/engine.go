@@ -72,8 +72,6 @@ func (e engine) controller(cache client.Reader, waker *topology.Waker) adapter.K
 	}.Controller(cache)
 	kind.Finalize = e.finalize
 	kind.Watches = append(kind.Watches,
-		// These are the pods of migrations.
-		adapter.Watch{Object: &corev1.Pod{}, Map: kube.ToOwner(v1alpha1.FabricPeerTopologyKind)},
 		adapter.Watch{Object: &corev1.Pod{}, Map: toOtherPeers(cache)},
 		adapter.Watch{Object: &corev1.ConfigMap{}, Map: toOtherPeers(cache)},
 		adapter.Watch{Object: &policyv1.PodDisruptionBudget{}, Map: toCoveredPeers})

@@ -43,17 +43,9 @@ type Agent struct {
 }
 
 // Run runs the member of the given name until ctx ends and it is safe to stop.
-func Run(ctx context.Context, log *slog.Logger, name string) (err error) {
-	a := &Agent{}
-	a.Shell, err = shell.Open[protocol.Facts, protocol.OwnOrders](log, shell.Config{
-		Member: name, Engine: "PostgreSQL", Traits: protocol.Traits, Series: protocol.Series,
-		VolumeDir: postgresqlpod.VolumeDir, ForeignData: "PG_VERSION", LogDir: logDir,
-		Port: postgresqlpod.AgentPort, MemberName: wellknown.MemberName, MemberTLSDir: wellknown.MemberTLSDir,
-	}, a)
+func Run(ctx context.Context, log *slog.Logger, name string) error {
+	a, err := newAgent(ctx, log, name)
 	if err != nil {
-		return err
-	}
-	if err := a.findPrograms(ctx); err != nil {
 		return err
 	}
 	if a.config.logins, err = follow.ServeLogins(context.WithoutCancel(ctx), a.acceptsLogin); err != nil {
@@ -63,4 +55,17 @@ func Run(ctx context.Context, log *slog.Logger, name string) (err error) {
 	return a.Run(ctx, http.NewServeMux(), func(ctx context.Context) error {
 		return podhttp.Run(ctx, podhttp.NewServer(postgresqlpod.MetricsPort, probes, nil))
 	})
+}
+
+func newAgent(ctx context.Context, log *slog.Logger, name string) (a *Agent, err error) {
+	a = &Agent{}
+	a.Shell, err = shell.Open[protocol.Facts, protocol.OwnOrders](log, shell.Config{
+		Member: name, Engine: "PostgreSQL", Traits: protocol.Traits, Series: protocol.Series,
+		VolumeDir: postgresqlpod.VolumeDir, ForeignData: "PG_VERSION", LogDir: logDir,
+		Port: postgresqlpod.AgentPort, MemberName: wellknown.MemberName, MemberTLSDir: wellknown.MemberTLSDir,
+	}, a)
+	if err != nil {
+		return nil, err
+	}
+	return a, a.findPrograms(ctx)
 }

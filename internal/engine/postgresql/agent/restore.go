@@ -45,13 +45,18 @@ func (a *Agent) CheckRestore(backup archive.Manifest) error {
 
 // Restore implements shell.Driver.
 func (a *Agent) Restore(ctx context.Context, plan *archive.RestorePlan) (wire.Position, error) {
+	return wire.Position{}, a.restore(ctx, plan, func(context.Context) error { return nil })
+}
+
+// restore calls check while the restored server runs.
+func (a *Agent) restore(ctx context.Context, plan *archive.RestorePlan, check func(context.Context) error) error {
 	if err := plan.ReadBackup(ctx, plan.Backup, a.unpack); err != nil {
-		return wire.Position{}, err
+		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	r := &replay{Agent: a, ctx: ctx, data: a.Volume.Staging(), before: plan.Before}
-	return wire.Position{}, r.run(plan)
+	return r.run(plan, check)
 }
 
 // A replay feeds archived WAL to a server that nobody can reach, a few files at a time.
@@ -70,7 +75,7 @@ type replay struct {
 	fellShort atomic.Bool
 }
 
-func (r *replay) run(plan *archive.RestorePlan) error {
+func (r *replay) run(plan *archive.RestorePlan, check func(context.Context) error) error {
 	dir := wal.In(r.data)
 	segments, _, err := dir.List()
 	if err != nil || len(segments) == 0 {
@@ -98,6 +103,9 @@ func (r *replay) run(plan *archive.RestorePlan) error {
 	}
 	// They would take changes from the slots that the original still reads.
 	if err := alterSubscriptions(r.db, "subenabled", "DISABLE"); err != nil {
+		return err
+	}
+	if err := check(r.ctx); err != nil {
 		return err
 	}
 	if err := r.server.stop(); err != nil {
