@@ -112,6 +112,7 @@ chaos: export LAB_POSTGRESQL += 17.10 18.4
 chaos bench: export LAB_OPENSEARCH += 3.5.0
 chaos: lab-up ## Run the fault tests on the lab
 	@$(INSTALL) sysbench
+	@$(INSTALL) stores
 	$(LAB_TEST) -timeout 9h -tags chaos $(TESTFLAGS) ./cluster/chaos
 
 # The lab serves the images that are there when it starts.
@@ -121,4 +122,5 @@ patroni-image: lab-tools
 bench: patroni-image lab-up ## Measure on the lab
 	@$(INSTALL) kwok
 	@$(INSTALL) sysbench
+	@$(INSTALL) stores
 	$(LAB_TEST) -timeout 5h -tags bench $(TESTFLAGS) ./cluster/bench

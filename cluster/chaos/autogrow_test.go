@@ -3,9 +3,7 @@
 package chaos
 
 import (
-	"encoding/base64"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"strings"
 	"testing"
@@ -16,38 +14,13 @@ import (
 	. "holdfast.dev/holdfast/cluster/testbed"
 )
 
-// noise is base64, which no engine compresses by much.
-func noise(seed byte, size int) string {
-	b := make([]byte, size*3/4)
-	_, _ = rand.NewChaCha8([32]byte{seed}).Read(b)
-	return base64.StdEncoding.EncodeToString(b)
-}
-
-// fill writes mebibytes into a new table as fast as one client can. Any error ends the test.
-func fill(t *testing.T, m *Database, table string, mebibytes int) {
-	t.Helper()
-	ctx, login := t.Context(), Got(m.Login(t.Context(), ""))(t)
-	db := Got(login.Open(nil))(t)
-	defer db.Close()
-	Must(t, Eventually(ctx, func() error { return db.PingContext(ctx) }))
-	text := map[string]string{"mysql": "MEDIUMTEXT", "postgresql": "TEXT"}[login["type"]]
-	Got(db.ExecContext(ctx, "CREATE TABLE "+table+" (id INT PRIMARY KEY, body "+text+")"))(t)
-	began := time.Now()
-	for n := range mebibytes {
-		if _, err := db.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s VALUES (%d, '%s')", table, n, noise(byte(n), 1<<20))); err != nil {
-			t.Fatalf("after %d MiB, with the volumes %s: %.300v", n, m.Volumes(t), err)
-		}
-	}
-	t.Logf("Wrote %d MiB at %.0f MiB/s. The volumes are %s", mebibytes, float64(mebibytes)/time.Since(began).Seconds(), m.Volumes(t))
-}
-
 func TestADatabasesVolumeGrowsBeforeItFills(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, apply func(*Bed, string, string) *Database) {
 		ctx := t.Context()
 		m := apply(For(t), "notes", "{replicas: 1, storage: {size: 1Gi, storageClassName: capped, autoGrow: {maxSize: 8Gi}}}")
 		Must(t, m.AwaitApplied(ctx))
 		process := Got(m.Plan(ctx))(t).Primary.Process
-		fill(t, m, "bulk", 3<<10)
+		m.Fill(t, "bulk", 3<<10)
 		Must(t, m.AwaitApplied(ctx))
 		if now := Got(m.Plan(ctx))(t).Primary.Process; now != process {
 			t.Error("the server has restarted")
@@ -61,7 +34,7 @@ func TestADatabasesVolumeGrowsBeforeItFills(t *testing.T) {
 func TestVolumesGrowTogetherAndSayWhenTheyCannot(t *testing.T) {
 	ctx := t.Context()
 	m := StartMariaDB(t, "{storage: {size: 512Mi, storageClassName: capped, autoGrow: {maxSize: 700Mi}}}")
-	fill(t, m, "bulk", 300)
+	m.Fill(t, "bulk", 300)
 	t.Log(Got(m.AwaitCondition(ctx, "Degraded", corev1.ConditionTrue, "may grow no further than 700Mi"))(t))
 	Must(t, m.Change(ctx, `{"storage": {"size": "256Mi", "autoGrow": {"maxSize": "1Gi"}}}`))
 	Must(t, Eventually(ctx, func() error {
@@ -85,7 +58,7 @@ func TestOpenSearchNeverReachesItsFloodStage(t *testing.T) {
 	o.Admin(t, http.MethodPut, "/bulk", `{"settings": {"number_of_replicas": 0}, "mappings": {"enabled": false}}`, nil)
 	lives, app, began, fullest := o.Lives(t), o.App(t), time.Now(), 0
 	for n := range 3 << 10 {
-		Must(t, app.Do(ctx, http.MethodPut, fmt.Sprint("/bulk/_doc/", n), `{"body": "`+noise(byte(n), 1<<20)+`"}`, nil))
+		Must(t, app.Do(ctx, http.MethodPut, fmt.Sprint("/bulk/_doc/", n), `{"body": "`+Noise(byte(n), 1<<20)+`"}`, nil))
 		if n%16 == 0 {
 			var disks []struct {
 				Percent int `json:"disk.percent,string"`

@@ -96,7 +96,7 @@ func TestAMoveSurvivesTheProvidersDeathAtEachStep(t *testing.T) {
 func TestVolumesShrinkOnlyToWhatTheDataFitsIn(t *testing.T) {
 	ctx := t.Context()
 	m := StartMariaDB(t, "{storage: {size: 2Gi, storageClassName: capped}}")
-	fill(t, m, "bulk", 100)
+	m.Fill(t, "bulk", 100)
 	load := StartLoad(t, m)
 	Must(t, m.Edit(ctx, `{"storage": {"size": "256Mi"}}`))
 	t.Log(Got(m.AwaitCondition(ctx, wellknown.ConditionAccepted, corev1.ConditionFalse, "would not fit"))(t))

@@ -75,7 +75,7 @@ func AwaitArchived(ctx context.Context, list func() ([]string, error)) error {
 	return Eventually(ctx, func() error {
 		keys, err := list()
 		for _, key := range keys {
-			if parts := strings.Split(strings.TrimSuffix(path.Base(key), path.Ext(key)), "_"); len(parts) == 3 && parts[2] >= now {
+			if parts := strings.Split(strings.Split(path.Base(key), ".")[0], "_"); len(parts) == 3 && parts[2] >= now {
 				return nil
 			}
 		}

@@ -151,6 +151,14 @@ clients() {
 	once clients "$(cksum <"$here/clients-root.sh")" "$here/clients-root.sh" "$cache/clients" "$cache/images/maven"
 }
 
+# The stock age, and Microsoft's and a community's emulators of two stores.
+stores() {
+	conda age age=1.3.1
+	host npm=npm
+	once azurite 3.37.0 npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$cache/azurite" azurite@3.37.0
+	build fake-gcs github.com/fsouza/fake-gcs-server@v1.56.1
+}
+
 patroni() {
 	host pip3=python3-pip
 	once patroni "$(cksum <"$here/patroni-image.sh")" "$here/patroni-image.sh" "$cache/images" 18.6
@@ -203,6 +211,7 @@ actionlint) conda actionlint actionlint=1.7.12 ;;
 check-lab) check_lab ;;
 lab) lab ;;
 clients) clients ;;
+stores) stores ;;
 stock-function) once stock-function "$(cksum <"$here/stock-function/go.mod")" in_module stock-function env GOBIN="$cache/stock-function/bin" go install tool ;;
 provider-kubernetes) provider_kubernetes ;;
 kwok) kwok ;;
