@@ -8,6 +8,7 @@ const (
 
 	// Of BackupCurrent.
 	ReasonBackupFailed  = "BackupFailed"
+	ReasonDrillFailed   = "DrillFailed"
 	ReasonSecretMissing = "SecretMissing"
 )
 

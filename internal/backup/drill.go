@@ -12,11 +12,7 @@ import (
 	"holdfast.dev/holdfast/internal/record"
 )
 
-// Reasons of the condition BackupCurrent that drills give.
-const (
-	ReasonDrillFailed = "DrillFailed"
-	ReasonDrillLate   = "DrillLate"
-)
+const reasonDrillLate = "DrillLate"
 
 // A drill is late once drillLateAfter, and twice the time that the last one took, have passed since it was due.
 const drillLateAfter = 6 * time.Hour
@@ -81,7 +77,9 @@ func (v View) EndDrill(backup string, took time.Duration, failure string) *Chang
 	c := v.change("DrillSucceeded", func(b *record.Backup) { b.Drills = record.Drills{Last: &d} })
 	c.Event = fmt.Sprintf("A drill restored and checked backup %s and its logs, in %d s.", backup, d.Seconds)
 	if failure != "" {
-		c = v.change(ReasonDrillFailed, func(b *record.Backup) { b.Drills.Running, b.Drills.Failed, b.Announced = nil, &d, ReasonDrillFailed })
+		c = v.change(wellknown.ReasonDrillFailed, func(b *record.Backup) {
+			b.Drills.Running, b.Drills.Failed, b.Announced = nil, &d, wellknown.ReasonDrillFailed
+		})
 		c.Event, c.Warning = drillFailure(&d), true
 	}
 	if d.Token != "" {
@@ -96,7 +94,7 @@ func drillFailure(d *record.Drill) string {
 
 func (v View) drillTrouble(b *record.Backup) *condition.Finding {
 	if b.Drills.Failed != nil {
-		return &condition.Finding{Reason: ReasonDrillFailed, Message: drillFailure(b.Drills.Failed)}
+		return &condition.Finding{Reason: wellknown.ReasonDrillFailed, Message: drillFailure(b.Drills.Failed)}
 	}
 	patience := drillLateAfter
 	if last := b.Drills.Last; last != nil {
@@ -107,7 +105,7 @@ func (v View) drillTrouble(b *record.Backup) *condition.Finding {
 		due = running.Started
 	}
 	if !due.IsZero() && v.Now.Sub(due) > patience {
-		return condition.Findingf(ReasonDrillLate, "A drill was due at %s, and has not ended.", due.UTC().Format(time.RFC3339))
+		return condition.Findingf(reasonDrillLate, "A drill was due at %s, and has not ended.", due.UTC().Format(time.RFC3339))
 	}
 	return nil
 }

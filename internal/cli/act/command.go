@@ -45,6 +45,7 @@ func Commands(s *screen.Screen, f *live.Flags) []*cobra.Command {
 		verb("compare", "Compare a follower's data with its source's", 0, actor.compare),
 		verb("restart", "Restart every member, one at a time", time.Hour, actor.restart),
 		verb("backup", "Take a backup now", 0, actor.backup),
+		verb("drill", "Restore the newest backup in a throwaway pod, and check it", 0, actor.drill),
 		verb("pause", "Stop failovers, restarts and repairs", 2*time.Minute, func(a actor, ctx context.Context) (Result, error) { return a.pause(ctx, true) }),
 		verb("resume", "End a pause", 2*time.Minute, func(a actor, ctx context.Context) (Result, error) { return a.pause(ctx, false) }),
 	}

@@ -78,6 +78,8 @@ func (a actor) checkSupported(action wellknown.Action) error {
 	switch _, known := s.Descriptor.Actions[action]; {
 	case !known:
 		return exit.Refused.Errorf("a %s has no %s", s.Object.GetKind(), action)
+	case s.Spec.Stopped:
+		return exit.Refused.Errorf("%s is stopped: first remove spec.stopped", s)
 	case s.Spec.Paused:
 		return exit.Refused.Errorf("%s is paused: first run %s", s, a.Suggest("resume", s))
 	case s.Status.Version == "":

@@ -9,7 +9,6 @@ import (
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/cli/exit"
@@ -66,36 +65,6 @@ func (a actor) switchover(ctx context.Context, to string) (Result, error) {
 		}
 		return fmt.Sprintf("The primary of %s is now %s.", now, primary), nil
 	}})
-}
-
-func (a actor) backup(ctx context.Context) (Result, error) {
-	if err := a.checkSupported(wellknown.ActionBackup); err != nil {
-		return Result{}, err
-	}
-	s := a.service
-	switch _, has, _ := unstructured.NestedFieldNoCopy(s.Object.Object, "spec", "backup"); {
-	case !has:
-		return Result{}, exit.Refused.Errorf("%s has nowhere to back up to: add spec.backup", s)
-	case s.Status.Backup == nil && s.Is(wellknown.ConditionAccepted, corev1.ConditionFalse):
-		return Result{}, exit.Refused.Errorf("%s has no backups yet. %s", s, s.Message(wellknown.ConditionAccepted, corev1.ConditionFalse))
-	case s.HasReason(wellknown.ConditionBackupCurrent, wellknown.ReasonSecretMissing):
-		return Result{}, exit.Refused.Errorf("%s", s.Message(wellknown.ConditionBackupCurrent, corev1.ConditionFalse))
-	}
-	return a.perform(ctx, request{action: wellknown.ActionBackup, failureCondition: wellknown.ConditionBackupCurrent, verify: func(now outcome) (string, error) {
-		// A backup that was running already may have succeeded before this one failed.
-		failed := now.HasReason(wellknown.ConditionBackupCurrent, wellknown.ReasonBackupFailed)
-		if name := lastBackup(now.Service); !failed && name != "" && name != lastBackup(s) {
-			return fmt.Sprintf("Backed up %s as %s.", now, name), nil
-		}
-		return "", fmt.Errorf("no backup was completed. %s", now.Message(wellknown.ConditionBackupCurrent, corev1.ConditionFalse))
-	}})
-}
-
-func lastBackup(s *live.Service) string {
-	if b := s.Status.Backup; b != nil && b.LastSuccess != nil {
-		return b.LastSuccess.Name
-	}
-	return ""
 }
 
 // pause waits until the provider has seen the change, because people pause a service

@@ -16,15 +16,24 @@ import (
 
 // members lists the steps in the provider's order. New members start at once. Then
 // come restarts of unready members, removals from the highest ordinal down, and the
-// remaining restarts.
+// remaining restarts. A move takes the place of a restart.
 func (f *planner) members(before, after rendering) {
+	if after.topology.Stopped {
+		f.stop()
+		return
+	}
 	var removals, restarts []*corev1.Pod
+	moving := map[string]bool{}
 	var held []string
+	arrival := Add
+	if before.topology.Stopped {
+		arrival = Start
+	}
 	for _, want := range after.topology.StatefulSets {
 		set := after.sets[want.Name]
 		for n := range int(want.Replicas) {
 			if name := fmt.Sprintf("%s-%d", want.Name, n); f.parts.Pod(name) == nil {
-				f.Steps = append(f.Steps, Step{Verb: Add, Member: name})
+				f.Steps = append(f.Steps, Step{Verb: arrival, Member: name})
 			}
 		}
 		for i, pod := range f.parts.Pods {
@@ -32,6 +41,8 @@ func (f *planner) members(before, after rendering) {
 			case pod.Labels[wellknown.LabelStatefulSet] != want.Name:
 			case n >= int(want.Replicas):
 				removals = append(removals, &f.parts.Pods[i])
+			case f.moves(&pod, set):
+				restarts, moving[pod.Name] = append(restarts, &f.parts.Pods[i]), true
 			case !outdated(&pod, set) && before.restartKey == after.restartKey:
 			case n < int(set.Partition):
 				held = append(held, pod.Name)
@@ -47,6 +58,11 @@ func (f *planner) members(before, after rendering) {
 	f.steps(Restart, restarts[:firstReady])
 	f.steps(Remove, orderRemovals(removals, rank))
 	f.steps(Restart, restarts[firstReady:])
+	for i, step := range f.Steps {
+		if moving[step.Member] {
+			f.Steps[i].Verb = Move
+		}
+	}
 
 	if len(held) > 0 {
 		f.note("The update strategy keeps these as they are: %s.", strings.Join(held, ", "))
@@ -54,6 +70,15 @@ func (f *planner) members(before, after rendering) {
 	if len(restarts) > 0 && slices.ContainsFunc(removals, f.leads) {
 		f.note("The member that takes over as leader will be restarted last.")
 	}
+}
+
+func (f *planner) stop() {
+	for _, pod := range f.parts.Pods {
+		if pod.Labels[wellknown.LabelStatefulSet] != "" {
+			f.Steps = append(f.Steps, Step{Verb: Stop, Member: pod.Name})
+		}
+	}
+	f.note("It serves nothing while it is stopped. Its volumes, Secrets and backups are kept.")
 }
 
 func outdated(pod *corev1.Pod, set managed.StatefulSetParameters) bool {

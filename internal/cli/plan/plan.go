@@ -59,6 +59,9 @@ const (
 	Add     Verb = "add"
 	Remove  Verb = "remove"
 	Restart Verb = "restart"
+	Move    Verb = "move"
+	Stop    Verb = "stop"
+	Start   Verb = "start"
 	Update  Verb = "update"
 )
 
@@ -146,6 +149,9 @@ func (p *Plan) compute(ctx context.Context, c *live.Cluster, stored, edited *uns
 	p.Objects = changes(before.objects, after.objects)
 	f.members(before, after)
 	if err := f.starts(ctx, after); err != nil {
+		return err
+	}
+	if err := f.checkMoves(ctx, after); err != nil {
 		return err
 	}
 	f.caveats(before, after)

@@ -53,6 +53,8 @@ type rendering struct {
 	ignored string
 	// preflight says that it assumes an upgrade to have been cleared.
 	preflight bool
+	// shrinks says that it assumes the data to fit in a smaller size.
+	shrinks bool
 }
 
 // A topology has the shared parameters of any engine's topology.
@@ -69,17 +71,27 @@ func (f *planner) render(ctx context.Context, claim *unstructured.Unstructured) 
 	}
 	r, err := f.call(ctx, w)
 	running := w.Objects[f.service.Descriptor.Topology.Kind+"/"+f.service.ObjectName()]
-	if err != nil || r.topology.UpgradeTo == "" || running == nil {
+	if err != nil || running == nil {
 		return r, err
 	}
-	if err := errors.Join(
-		unstructured.SetNestedField(running.Object, r.topology.UpgradeTo, "spec", "forProvider", "upgradeTo"),
-		unstructured.SetNestedField(running.Object, r.topology.UpgradeTo, "status", "atProvider", "clearedVersion"),
-	); err != nil {
+	// Render again, as if the provider had agreed to what it is asked.
+	preflight, shrinks := r.topology.UpgradeTo != "", false
+	if preflight {
+		err = errors.Join(
+			unstructured.SetNestedField(running.Object, r.topology.UpgradeTo, "spec", "forProvider", "upgradeTo"),
+			unstructured.SetNestedField(running.Object, r.topology.UpgradeTo, "status", "atProvider", "clearedVersion"))
+	}
+	for _, set := range r.topology.StatefulSets {
+		if size := set.SmallerVolumeSize; size != nil {
+			shrinks = true
+			err = errors.Join(err, unstructured.SetNestedField(running.Object, size.String(), "status", "atProvider", "fitsIn", set.Name))
+		}
+	}
+	if err != nil || !preflight && !shrinks {
 		return r, err
 	}
 	r, err = f.call(ctx, w)
-	r.preflight = true
+	r.preflight, r.shrinks = preflight, shrinks
 	return r, err
 }
 

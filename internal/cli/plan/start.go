@@ -48,7 +48,7 @@ func (f *planner) starts(ctx context.Context, after rendering) error {
 
 func (s Step) restarts(set string) bool {
 	stem, _ := live.Ordinal(s.Member)
-	return s.Verb == Restart && stem == set
+	return (s.Verb == Restart || s.Verb == Move) && stem == set
 }
 
 func (f *planner) restartsIn(set string) bool {

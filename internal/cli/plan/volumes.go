@@ -31,18 +31,19 @@ func (f *planner) volumes(ctx context.Context, after rendering) error {
 	for _, id := range slices.Sorted(maps.Keys(after.objects)) {
 		switch u := after.objects[id]; u.GetKind() {
 		case managed.StatefulSetKind:
-			for _, t := range after.sets[u.GetName()].VolumeClaimTemplates {
-				f.check(t.Spec, classes, func(name string) bool {
+			set := after.sets[u.GetName()]
+			for _, t := range set.VolumeClaimTemplates {
+				f.check(wantedVolume{t.Spec, set.SizeIsMinimum, set.MoveVolumes}, classes, func(name string) bool {
 					stem, _ := live.Ordinal(name)
 					return stem == t.Metadata.Name+"-"+u.GetName()
 				})
 			}
 		case managed.PersistentVolumeClaimKind:
-			want, err := compose.ForProvider[corev1.PersistentVolumeClaimSpec](u)
+			want, err := compose.ForProvider[managed.PersistentVolumeClaimParameters](u)
 			if err != nil {
 				return err
 			}
-			f.check(want, classes, func(name string) bool { return name == u.GetName() })
+			f.check(wantedVolume{spec: want.PersistentVolumeClaimSpec, sizeIsMinimum: want.SizeIsMinimum}, classes, func(name string) bool { return name == u.GetName() })
 		}
 	}
 	if classesHidden && len(f.Grows) > 0 {
@@ -51,18 +52,33 @@ func (f *planner) volumes(ctx context.Context, after rendering) error {
 	return nil
 }
 
+// A wantedVolume is a claim template, or a claim that stands alone.
+type wantedVolume struct {
+	spec                 corev1.PersistentVolumeClaimSpec
+	sizeIsMinimum, moves bool
+}
+
 // check plans for the claims of one template. None grows unless all can.
-func (f *planner) check(want corev1.PersistentVolumeClaimSpec, classes volume.Classes, has func(name string) bool) {
+func (f *planner) check(want wantedVolume, classes volume.Classes, has func(name string) bool) {
 	claims := slices.DeleteFunc(slices.Clone(f.parts.Volumes), func(c corev1.PersistentVolumeClaim) bool { return !has(c.Name) || volume.Empty(&c) })
 	var grows []Growth
 	var otherKind, cannotGrow, cannotShrink []string
+	size := volume.Size(want.spec)
 	for _, claim := range claims {
-		if refusal := volume.CheckKind(&claim, want); refusal != nil {
+		if want.sizeIsMinimum {
+			size = volume.AtLeast(size, &claim)
+		}
+	}
+	for _, claim := range claims {
+		if want.moves && volume.Misfit(&claim, want.spec, want.sizeIsMinimum) {
+			continue
+		}
+		if refusal := volume.CheckKind(&claim, want.spec); refusal != nil {
 			otherKind = append(otherKind, refusal.Message)
 		}
-		switch write, refusal := volume.CheckSize(&claim, volume.Size(want), classes); {
+		switch write, refusal := volume.CheckSize(&claim, size, classes); {
 		case write:
-			grows = append(grows, Growth{claim.Name, volume.Size(claim.Spec), volume.Size(want)})
+			grows = append(grows, Growth{claim.Name, volume.Size(claim.Spec), size})
 		case refusal == nil:
 		case refusal.Reason == volume.ReasonCannotShrink:
 			cannotShrink = append(cannotShrink, refusal.Message)

@@ -91,6 +91,9 @@ func backups(b *managed.BackupStatus, now time.Time) string {
 	if b.RestorableFrom != nil && b.RestorableUntil != nil {
 		text += fmt.Sprintf("\nrestorable from %s to %s", b.RestorableFrom.UTC().Format(time.RFC3339), b.RestorableUntil.UTC().Format(time.RFC3339))
 	}
+	if d := b.LastDrill; d != nil {
+		text += fmt.Sprintf("\nlast drill passed %s, in %d s", screen.Relative(d.Time.Time, now), d.Seconds)
+	}
 	return text
 }
 

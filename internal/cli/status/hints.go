@@ -47,9 +47,11 @@ func hints(s *live.Service, r *Report, where string) []Hint {
 		switch {
 		case f.State == Paused:
 			add("To let Holdfast act again:", "holdfast resume %s", s)
+		case f.State == Stopped:
+			add("To start it, remove spec.stopped (in Git instead, if it is deployed from there):", "edit %s", s.Ref())
 		case f.State == BackupLate:
 			add("To try a backup now:", "holdfast backup %s", s)
-		case f.State == Refused, strings.Contains(f.Message, "storage.size"):
+		case f.State == Refused, strings.Contains(f.Message, "storage.size"), strings.Contains(f.Message, "storage.autoGrow"):
 			add("To change the spec (edit it in Git instead, if it is deployed from there):", "edit %s", s.Ref())
 		}
 	}

@@ -29,13 +29,14 @@ const (
 	Degraded    State = "Degraded"
 	Refused     State = "SpecRefused"
 	BackupLate  State = "BackupLate"
+	Stopped     State = "Stopped"
 	Paused      State = "Paused"
 	Progressing State = "Progressing"
 	Healthy     State = "Healthy"
 )
 
 // OK reports whether the service needs no attention.
-func (s State) OK() bool { return s == Healthy || s == Progressing || s == Paused }
+func (s State) OK() bool { return slices.Contains([]State{Healthy, Progressing, Paused, Stopped}, s) }
 
 // A Summary is what a claim itself says.
 type Summary struct {
@@ -145,13 +146,17 @@ func Summarize(s *live.Service) Summary {
 	if s.Object.GetDeletionTimestamp() != nil {
 		add(Deleting, "", "It is being deleted.")
 	}
-	if !s.Is(xpv2.TypeReady, corev1.ConditionTrue) {
+	stopped := s.HasReason(wellknown.ConditionProgressing, wellknown.ReasonStopped)
+	if !stopped && !s.Is(xpv2.TypeReady, corev1.ConditionTrue) {
 		add(NotReady, "", "Clients cannot rely on it now.")
 	}
 	pass(Degraded, wellknown.ConditionDegraded, corev1.ConditionTrue)
 	pass(Degraded, xpv2.TypeSynced, corev1.ConditionFalse)
 	pass(Refused, wellknown.ConditionAccepted, corev1.ConditionFalse)
 	pass(BackupLate, wellknown.ConditionBackupCurrent, corev1.ConditionFalse)
+	if stopped {
+		add(Stopped, "", "No member runs. Its volumes, Secrets and backups are kept.")
+	}
 	if s.Spec.Paused {
 		add(Paused, "", "Nothing is failed over, restarted or repaired.")
 	}
