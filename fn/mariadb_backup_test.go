@@ -24,6 +24,8 @@ func TestABucketRestartsNothingAndAVolumeDoes(t *testing.T) {
 		Destination: managed.Destination{
 			Path: "prod/" + fntest.Get[managed.StatefulSet](w, name).Namespace + "/db/mariadb",
 			S3:   &managed.S3Bucket{Endpoint: "https://s3.example", Bucket: "backups", SecretName: "keys"},
+
+			OwnKeySecretName: name + "-backup-key",
 		},
 	}, topology(w).Backup)
 

@@ -242,3 +242,18 @@ tests:
     eval_time: 31m
     exp_samples:
     - {labels: '{kind="MariaDBTopology", namespace="shop", name="a"}', value: 1}
+- name: A failed drill has an alert of its own, unless the service is stopped
+  interval: 1m
+  input_series:
+  - {series: 'holdfast_backup_current{kind="MariaDBTopology", namespace="shop", name="a"}', values: 0x40}
+  - {series: 'holdfast_condition{kind="MariaDBTopology", namespace="shop", name="a", condition="BackupCurrent", reason="DrillFailed"}', values: 1x40}
+  - {series: 'holdfast_condition{kind="MariaDBTopology", namespace="shop", name="b", condition="BackupCurrent", reason="DrillLate"}', values: 1x40}
+  - {series: 'holdfast_cluster_stopped{kind="MariaDBTopology", namespace="shop", name="b"}', values: 1x40}
+  promql_expr_test:
+  - expr: count without (alertname, alertstate, severity) (ALERTS{alertname="HoldfastDrillNotPassing", alertstate="firing"})
+    eval_time: 6m
+    exp_samples:
+    - {labels: '{kind="MariaDBTopology", namespace="shop", name="a", reason="DrillFailed"}', value: 1}
+  - expr: ALERTS{alertname="HoldfastBackupNotCurrent"}
+    eval_time: 31m
+    exp_samples: []

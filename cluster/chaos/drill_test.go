@@ -105,7 +105,7 @@ func TestEncryptedBackupsHoldNoPlainTextAndRestore(t *testing.T) {
 		first, second := b.NewAgeKey(t, "first"), b.NewAgeKey(t, "second")
 		m := apply(b, "orders", "{"+lone+", backup: {archiveInterval: 5s, encryption: {recipients: ["+first.Recipient+"]}, volume: {size: 1Gi, storageClassName: shared}}}")
 		Must(t, m.AwaitApplied(ctx))
-		m.Fill(t, "bulk", 10)
+		m.Fill(t, "confidential_rows", 10)
 		old := Got(m.BackUp(ctx))(t)
 		load := StartLoad(t, m)
 
@@ -131,8 +131,11 @@ func TestEncryptedBackupsHoldNoPlainTextAndRestore(t *testing.T) {
 		if unpacked != "manifest.json.zst" {
 			t.Errorf("these unpack with no key:\n%s", unpacked)
 		}
-		if plain := m.InFirstMember(t, "", "grep -rlaF -e '"+Noise(0, 32)+"' -e bulk "+dir+" || true"); plain != "" {
+		if plain := m.InFirstMember(t, "", "grep -rlaF -e '"+Noise(0, 32)+"' -e confidential_rows "+dir+" || true"); plain != "" {
 			t.Errorf("these have plain text:\n%s", plain)
+		}
+		if plain := m.InFirstMember(t, "", "cd "+dir+"; grep -LaF age-encryption.org/v1 backups/*/part-0000000 */*.zst* || true"); plain != "" {
+			t.Errorf("these are no files of age:\n%s", plain)
 		}
 		m.BringAge(t, AgeKey{File: first.File + "\n" + second.File})
 		Must(t, load.Acks().HoldsExactly(m.RestoreByHand(t, history, rotated, at, "SELECT id FROM "+load.Table()), at))

@@ -121,11 +121,17 @@ func TestFabricPeersOfOneOrganisationTakeTurns(t *testing.T) {
 		both(func(p *FabricPeer) { p.AwaitMetric(`gossip_membership_total_peers_known{channel="trade"} 1`) })
 	}
 	both((*FabricPeer).AwaitLive)
-	starts := history().Starts["peer0-fabric-0"]
+	starts, otherStarts := history().Starts["peer0-fabric-0"], history().Starts["peer1-fabric-0"]
 
 	t.Log("While one is down, the other is neither evicted nor restarted, and the edit that repairs the first goes through")
 	Must(t, b.Edit(ctx, `{"config": {"peer.handlers.endorsers.escc.name": "NoSuchHandler"}}`))
-	t.Log(Got(b.AwaitCondition(ctx, wellknown.ConditionProgressing, corev1.ConditionTrue, "has exited"))(t))
+	// The edit is rolled back after 30 s. A claim's condition may take much of that to show.
+	Must(t, Eventually(ctx, func() error {
+		if history().Starts["peer1-fabric-0"] == otherStarts {
+			return errors.New("peer1 has yet to restart")
+		}
+		return nil
+	}))
 	evict := func() error { return org.SubResource("eviction").Create(ctx, a.Pod(), dryRunEviction()) }
 	if err := evict(); !kerrors.IsTooManyRequests(err) {
 		t.Errorf("an eviction gives %v, want the budget's refusal", err)

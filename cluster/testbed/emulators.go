@@ -72,6 +72,11 @@ func (c *Clouds) StartFakeGCS(t *testing.T) string {
 	dir, port := t.TempDir(), freePort(t)
 	Must(t, os.Mkdir(filepath.Join(dir, "backups"), 0o700))
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + port})
+	proxy.ModifyResponse = func(r *http.Response) error {
+		// The emulator does not know that it is behind TLS.
+		r.Header.Set("Location", strings.Replace(r.Header.Get("Location"), "http:", "https:", 1))
+		return nil
+	}
 	// The emulator itself asks for no credentials.
 	endpoint := c.serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, known := c.granted.Load(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")); !known {

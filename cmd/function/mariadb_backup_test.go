@@ -11,11 +11,13 @@ func TestMariaDBBackupSchema(t *testing.T) {
 	s3 := func(endpoint, more string) string {
 		return `s3: {endpoint: "` + endpoint + `", secretRef: {name: s}, ` + more + "}"
 	}
-	good, one := s3("https://[fd00::1]:9000/", "bucket: b.1, prefix: prod/eu/"), "exactly one of s3 and volume"
+	good, one := s3("https://[fd00::1]:9000/", "bucket: b.1, prefix: prod/eu/"), "only one of s3, azure, gcs and volume"
 	checkSchema(t, map[string]schemaCase{
 		"Bucket":        {reason: "All else has a default.", spec: "backup: {" + good + "}"},
 		"Volume":        {reason: "So has a volume.", spec: "backup: {schedule: '@daily', binlogInterval: 30s, volume: {size: 10Gi}}"},
-		"Nowhere":       {reason: "There is no default destination.", spec: "backup: {}", want: one},
+		"Nowhere":       {reason: "The platform may have a default destination.", spec: "backup: {}"},
+		"NoKeys":        {reason: "The node's role is never used.", spec: "backup: {s3: {endpoint: 'https://s3.example', bucket: abc}}", want: "exactly one of secretRef and roleARN"},
+		"PrivateKey":    {reason: "It must not be stored.", spec: "backup: {encryption: {recipients: [AGE-SECRET-KEY-1X]}}", want: "never the private one"},
 		"Both":          {reason: "One would be ignored.", spec: "backup: {volume: {size: 1Gi}, " + good + "}", want: one},
 		"NoScheme":      {reason: "TLS is not guessed.", spec: "backup: {" + s3("s3.example", "bucket: abc") + "}", want: "write http:// or https://"},
 		"BucketInURL":   {reason: "It has a field.", spec: "backup: {" + s3("https://s3.example/abc", "bucket: abc") + "}", want: "no bucket, path or password"},

@@ -36,7 +36,7 @@ func resolveBackups(c *service.Cluster, spec v1alpha1.BackupSpec) backups {
 			"or ask the platform team to name such an image in the catalog, as engines.opensearch.images.%[2]s", field, opensearchpod.S3Plugin))
 	}
 	refuseField := func(field string) {
-		c.Refuse(fmt.Errorf("spec.%s is for MariaDB and PostgreSQL, whose backups pass through Holdfast. OpenSearch writes its snapshots itself, "+
+		c.Refuse(fmt.Errorf("spec.%s is for the SQL databases, whose backups pass through Holdfast. OpenSearch writes its snapshots itself, "+
 			"to a volume or to s3 with secretRef: remove the field", field))
 	}
 	if spec != (v1alpha1.BackupSpec{}) {

@@ -58,6 +58,11 @@ func TestParse(t *testing.T) {
 		"SizeInMilli":     {data: "engines: {e: {limits: {storageSize: 100m}}}", want: "write at least 256Mi"},
 		"AboveLimit":      {data: "engines: {e: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}}", want: "write at most the limit"},
 		"BadType":         {data: "engines: {e: {limits: {serviceTypes: [Ingress]}}}", want: "supported values"},
+		"PrivateKey":      {data: "backups: {recipients: [AGE-SECRET-KEY-1X]}", want: "not a public key"},
+		"SharedRole":      {data: "{podIdentity: {aws: {}}, backups: {default: {s3: {endpoint: 'https://s3.example', bucket: abc, roleARN: 'arn:all'}}}}", want: "can read each other's"},
+		"UntrustedCloud":  {data: "backups: {default: {gcs: {bucket: abc}}}", want: "add its cloud to podIdentity"},
+		"DefaultNowhere":  {data: "backups: {default: {retention: 3d}}", want: "write one of s3, azure and gcs"},
+		"PlainIssuer":     {data: "podIdentity: {aws: {tokenService: 'http://sts.example'}}", want: "https://"},
 		"Large":           {data: "registry: " + strings.Repeat("a", maxBytes), want: "under 32 KiB"},
 	}
 	for name, tc := range cases {

@@ -42,6 +42,9 @@ func Transport(endpoint, ca string, dial Dial) (*http.Transport, error) {
 		}
 		return impatient{c}, nil
 	}
+	if secure {
+		transport.RegisterProtocol("http", noPlainHTTP{})
+	}
 	if secure && ca != "" {
 		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
 		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(ca)) {
@@ -58,9 +61,19 @@ func IssuerClient(ca string) *http.Client {
 		roots = x509.NewCertPool()
 	}
 	roots.AppendCertsFromPEM([]byte(ca))
-	return &http.Client{Timeout: silence, Transport: &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
-	}}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}}
+	transport.RegisterProtocol("http", noPlainHTTP{})
+	return &http.Client{Timeout: silence, Transport: transport}
+}
+
+// noPlainHTTP keeps a redirect, or an upload's address, from taking data and tokens out of TLS.
+type noPlainHTTP struct{}
+
+func (noPlainHTTP) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.Body != nil {
+		_ = r.Body.Close() // As any RoundTripper must.
+	}
+	return nil, errors.New("it refers to an address with no TLS, at " + r.URL.Host)
 }
 
 // An impatient connection fails when it stalls. A deadline for the whole of a

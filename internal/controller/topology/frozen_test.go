@@ -72,6 +72,19 @@ func TestFrozenRecord(t *testing.T) {
 		},
 		Restored: &record.Restored{History: "20270101-000000-00c0ffee", Backup: "20270114-030000", Time: at(6)},
 		Engine:   json.RawMessage(`{"ofAnyEngine":[1]}`),
+	}, record.Record{
+		Format: 1, TokensOf: "topology-uid", StoredIn: "configmap-uid",
+		Stop:      &record.Stop{Asked: at(0), Held: at(1), Resumed: at(2)},
+		OldVolume: &record.OldVolume{Name: "pvc-1", Member: "db-0"}, Temporary: []string{"db-1"},
+		Backup: &record.Backup{
+			History: "20270115-080000-5f3a9c1e", Owner: "0123456789abcdef", Since: at(0),
+			Last: &record.Attempt{Name: "20270115-080100", Started: at(1), Ended: at(2), Keys: "digest"},
+			Drills: record.Drills{
+				Running: &record.Drill{Started: at(7), Token: "now", Launched: true},
+				Last:    &record.Drill{Started: at(3), Ended: at(4), Backup: "20270115-080100", Seconds: 50},
+				Failed:  &record.Drill{Started: at(5), Ended: at(6), Error: "a part is damaged"},
+			},
+		},
 	})
 }
 

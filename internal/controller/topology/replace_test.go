@@ -46,7 +46,7 @@ func newOutage(down time.Duration, spare ...string) *outage {
 		return metav1.ObjectMeta{Namespace: "shop", Name: name, UID: types.UID(name), Labels: map[string]string{wellknown.LabelStatefulSet: "db"}, Finalizers: []string{"example.com/node"}}
 	}
 	mounts := func(claim string) corev1.Volume {
-		return corev1.Volume{Name: claim, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}}}
+		return corev1.Volume{Name: strings.TrimSuffix(claim, "-db-0"), VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}}}
 	}
 	objects := []client.Object{
 		nodeSince("dead", corev1.ConditionUnknown, down), nodeSince("alive", corev1.ConditionTrue, time.Hour),

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,7 +64,7 @@ func (s *Shell[F, O]) drill(ctx context.Context, restoreAndCheck func(*archive.R
 	if err != nil {
 		return err
 	}
-	if err := s.driver.CheckRestore(plan.Backup); err != nil {
+	if err := cmp.Or(s.driver.CheckRestore(plan.Backup), s.Volume.Stage()); err != nil {
 		return err
 	}
 	return restoreAndCheck(plan)

@@ -14,6 +14,7 @@ import (
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/controller/workload/secret"
 	"holdfast.dev/holdfast/internal/engine/fabric/msp"
@@ -122,7 +123,7 @@ func TestFrozenStatus(t *testing.T) {
 		},
 	}.Check(t, &fabricpod.Status{
 		Identity: "identity-id", Serving: true, Why: "unexpected format", Cause: fabricpod.CauseOldFormat, Version: "2.5.16", Channels: []string{"orders"},
-	})
+	}, &fabricpod.Status{Identity: "identity-id", Disk: volumestats.Usage{Used: 1, Free: 2, Rate: 3}})
 }
 
 // With another hash, a new Holdfast would enrol again, restart every peer, send a

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
 	"holdfast.dev/holdfast/internal/testkit/frozen"
@@ -78,7 +79,7 @@ func TestFrozenStatus(t *testing.T) {
 		Pipelines: []logstashpod.PipelineStatus{{ID: "main", State: logstashpod.Draining, Revision: "old", Faulty: "new", Error: "it does not parse", Waiting: 7, DeadLetterBytes: 4096}},
 	}, &logstashpod.Status{
 		Pipelines: []logstashpod.PipelineStatus{{ID: "main", State: logstashpod.Running, DeadLettersFilling: true, DeadLettersDropped: true}},
-	}, &logstashpod.Status{DeadLettersUnflushed: true})
+	}, &logstashpod.Status{DeadLettersUnflushed: true}, &logstashpod.Status{Disk: volumestats.Usage{Used: 1, Free: 2, Rate: 3}})
 }
 
 func TestFrozenWords(t *testing.T) {

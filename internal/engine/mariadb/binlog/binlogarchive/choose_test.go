@@ -67,7 +67,7 @@ func TestARestoreIsExactOrSaysWhyNot(t *testing.T) {
 		"AMissingPart":          {remove("backups/20270112-092000/part"), wire.Target{}, "backup 20270112-092000 is damaged: part-0000000 is missing"},
 		"AnIncompleteBackup":    {remove("backups/20270112-092000/manifest"), wire.Target{}, "0-1-25"},
 		"NoFormat":              {remove("format"), wire.Target{}, `lost its file "format"`},
-		"ANewerFormat":          {func(_ *testing.T, m *memory) { m.objects[first+"/format"] = []byte("2\n") }, wire.Target{}, `the format "2"`},
+		"ANewerFormat":          {func(_ *testing.T, m *memory) { m.objects[first+"/format"] = []byte("3\n") }, wire.Target{}, `the format "3"`},
 		"AFormatSavedOnWindows": {func(_ *testing.T, m *memory) { m.objects[first+"/format"] = []byte("1\r\n") }, wire.Target{}, "0-1-25"},
 		"TheSuccessorIsLatest":  {successor, wire.Target{}, "0-2-5"},
 		"ThePredecessorsTime":   {successor, wire.Target{Time: minute(7)}, "0-1-7"},
@@ -176,7 +176,7 @@ func TestThePredecessorIsTheNewestWithABackup(t *testing.T) {
 	second := hour(t, m, 2, 10, 11)
 	third := hour(t, m, 3, 21, 22)
 	want(second.Name)
-	m.objects[third.key("format")] = []byte("2")
+	m.objects[third.key("format")] = []byte("3")
 	want(third.Name)
 }
 

@@ -39,9 +39,10 @@ func open(t *testing.T, dir string) store.Store {
 	return s
 }
 
-func write(t *testing.T, dir string) {
+func write(t *testing.T, to store.Store, keys store.Keys) {
 	t.Helper()
-	ctx, h := t.Context(), In(open(t, dir)).History(fixture)
+	ctx, h := t.Context(), In(to).History(fixture)
+	h.Keys = keys
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -107,7 +108,7 @@ func TestWhatIsWrittenIsStillFormat1(t *testing.T) {
 		return out
 	}
 	dir := t.TempDir()
-	write(t, dir)
+	write(t, open(t, dir), store.Keys{})
 	if diff := cmp.Diff(contents("testdata/format-1"), contents(dir+"/format-1")); diff != "" {
 		t.Errorf("the layout has changed, which takes a new format\n-stored, +written:\n%s", diff)
 	}

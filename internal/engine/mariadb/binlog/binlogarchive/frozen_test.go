@@ -30,6 +30,8 @@ func TestFrozenManifest(t *testing.T) {
 	}, archive.Manifest{
 		Name: "20270115-080004", Version: "10.11.19", Started: second(4), Finished: second(6), After: wire.Position{Origin: 77, Seq: 2}, Parts: 1, Bytes: 1 << 20,
 		Settings: map[string]string{SettingLowerCaseTableNames: "1", SettingOldMode: "UTF8_IS_UTF8MB3"},
+	}, archive.Manifest{
+		Name: "20270115-080004", Version: "10.11.19", Started: second(4), Finished: second(6), Parts: 1, Bytes: 1 << 20, Recipients: []string{"age1platform", "age1own"},
 	})
 }
 
@@ -51,13 +53,13 @@ func TestFrozenNotice(t *testing.T) {
 // Everything that writes to a history, or expires from it, needs its archive.Catalog.
 func TestANewerHistoryIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	if err := errors.Join(os.CopyFS(dir, os.DirFS("testdata")), os.WriteFile(filepath.Join(dir, "format-1", fixture, "format"), []byte("2\n"), 0o600)); err != nil {
+	if err := errors.Join(os.CopyFS(dir, os.DirFS("testdata")), os.WriteFile(filepath.Join(dir, "format-1", fixture, "format"), []byte("3\n"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	if c, err := (In(open(t, dir)).History(fixture)).Load(t.Context()); c != nil || !errors.Is(err, archive.FormatError("2")) {
+	if c, err := (In(open(t, dir)).History(fixture)).Load(t.Context()); c != nil || !errors.Is(err, archive.FormatError("3")) {
 		t.Errorf("It is loaded, with %v.", err)
 	}
-	if _, err := In(open(t, dir)).Choose(t.Context(), wire.Target{}); !errors.Is(err, archive.FormatError("2")) {
+	if _, err := In(open(t, dir)).Choose(t.Context(), wire.Target{}); !errors.Is(err, archive.FormatError("3")) {
 		t.Errorf("It is restored, with %v.", err)
 	}
 }

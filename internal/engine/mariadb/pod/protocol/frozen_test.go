@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"holdfast.dev/holdfast/internal/agent/podhttp"
+	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/backup/store"
 	"holdfast.dev/holdfast/internal/replication/wire"
 	"holdfast.dev/holdfast/internal/testkit/frozen"
@@ -83,7 +84,9 @@ func TestFrozenStatus(t *testing.T) {
 		State: wire.Running, Consumers: 2, PrimaryFacts: wire.PrimaryFacts{SteppedDown: true}, UpgradeFacts: wire.UpgradeFacts{
 			OtherVersion: "18.6", Preflight: wire.Outcome{ID: "18.6"}, ConversionFailure: wire.Outcome{ID: "8", Error: "an extension is missing"}, Unwritten: true,
 		},
-	}}}, standbyStatus())
+	}}}, standbyStatus(), Status{Status: wire.Status{Run: "run-7", Facts: wire.Facts{
+		State: wire.Running, Disk: volumestats.Usage{Used: 1, Free: 2, Rate: 3}, BackupFacts: wire.BackupFacts{KnowsKeys: true},
+	}}})
 }
 
 func standbyStatus() Status {
@@ -143,7 +146,12 @@ func TestFrozenOrders(t *testing.T) {
 			Limits: &Limits{Connections: 1, ConnectionsPerHour: 2, QueriesPerHour: 3, UpdatesPerHour: 4, StatementSeconds: 5},
 		}}}}},
 		Orders{Orders: wire.Orders{Digest: "orders-digest", Service: "10.96.0.7:3306", DrainFirst: true, ReplicaServesReads: true}},
-		standbyOrders())
+		standbyOrders(),
+		Orders{Orders: wire.Orders{Digest: "orders-digest", Stopping: true, Backup: wire.BackupOrders{Archive: &wire.Archive{To: store.Location{
+			Blobs:    store.Blobs{Azure: "account", Endpoint: "https://blobs.example.com", Name: "backups", Key: "made-up key", SAS: "made-up token", CA: "a stand-in for PEM"},
+			Identity: store.Identity{TokenFile: "/holdfast/identity/azure/token", Issuer: "https://login.example.com", Role: "client", Tenant: "tenant"},
+			Keys:     store.Keys{Recipients: "age1platform", Identities: "made-up private key"},
+		}}}}})
 }
 
 func standbyOrders() Orders {
