@@ -44,14 +44,15 @@ func TestGolden(t *testing.T) {
 		running bool
 	}
 	cases := map[string]golden{
-		"mariadb-claim":    {example: "mariadb-claim.yaml"},
-		"mariadb":          {example: "mariadb.yaml"},
-		"mariadb-catalog":  {example: "mariadb-claim.yaml", catalog: "catalog.yaml"},
-		"opensearch-claim": {example: "opensearch-claim.yaml"},
-		"opensearch":       {example: "opensearch.yaml", running: true},
-		"opensearch-pools": {example: "opensearch-pools.yaml"},
-		"logstash-claim":   {example: "logstash-claim.yaml"},
-		"fabricpeer":       {example: "fabricpeer.yaml", running: true},
+		"mariadb-claim":     {example: "mariadb-claim.yaml"},
+		"mariadb":           {example: "mariadb.yaml"},
+		"mariadb-catalog":   {example: "mariadb-claim.yaml", catalog: "catalog.yaml"},
+		"mariadb-self-care": {example: "mariadb-self-care.yaml"},
+		"opensearch-claim":  {example: "opensearch-claim.yaml"},
+		"opensearch":        {example: "opensearch.yaml", running: true},
+		"opensearch-pools":  {example: "opensearch-pools.yaml"},
+		"logstash-claim":    {example: "logstash-claim.yaml"},
+		"fabricpeer":        {example: "fabricpeer.yaml", running: true},
 	}
 	// Every engine has a golden file for its example of a claim.
 	for _, file := range fntest.ClaimExamples(fn.Engines()) {

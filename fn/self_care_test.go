@@ -113,3 +113,27 @@ func TestAPodsIdentityNeedsThePlatformsConsent(t *testing.T) {
 	wantCondition(t, w, "It is refused.", accepted, "False", "podIdentity.google")
 	wantNothing(t, w, "It does not start without its backups.")
 }
+
+func TestAMoveToAnotherClassShrinksNothingUnasked(t *testing.T) {
+	w := running(t, "replicas: 1, storage: {size: 1Gi, storageClassName: a, autoGrow: {maxSize: 100Gi}}")
+	withVolume(w, "a", "80Gi")
+	w.Edit(`{"spec": {"storage": {"storageClassName": "b"}}}`)
+	w.Edit(`{"spec": {"storage": {"autoGrow": null}}}`)
+	w.Reconcile()
+	equal(t, "Nobody has said that the data fits in 1Gi.", "b 80Gi moves=true", templateOf(w))
+	w.Patch(topologyID, "status: {atProvider: {fitsIn: {"+name+": 1Gi}}}")
+	w.Reconcile()
+	w.Patch(topologyID, "status: {atProvider: {fitsIn: null}}")
+	w.Reconcile()
+	equal(t, "Once is enough.", "b 1Gi moves=true", templateOf(w))
+}
+
+func TestAServiceThatComesLateToTheDefaultRestartsForItsToken(t *testing.T) {
+	w := applied(t, "backup: {enabled: false}")
+	w.Catalog(aDefault)
+	w.Converge()
+	before := set(w).Revision
+	w.Edit(`{"spec": {"backup": null}}`)
+	w.Converge()
+	equal(t, "Its pods have none.", true, topology(w).Backup != nil && set(w).Revision != before)
+}

@@ -4,6 +4,7 @@ package chaos
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -114,10 +115,14 @@ func TestOpenSearchMovesToOtherVolumesUnderLoad(t *testing.T) {
 		t.Run(fmt.Sprint(replicas), func(t *testing.T) {
 			w := StartOpenSearch(t, fmt.Sprintf(`{apiVersion: holdfast.dev/v1alpha1, kind: OpenSearchClaim, metadata: {name: logs},
 				spec: {version: "2.19", replicas: %d, storage: {size: 1Gi, storageClassName: fixed}}}`, replicas))
+			// By default an index wants a replica, which a lone node cannot hold.
+			putDocuments(t, w.OpenSearch, "plain", 10, 1<<10)
+			w.Admin(t, http.MethodPut, "/plain/_settings", `{"number_of_replicas": 1, "auto_expand_replicas": false}`, nil)
 			w.Edit(t, func(s *service.OpenSearchSpec) { s.Storage.StorageClassName = "capped" })
 			w.Await(t, "the move", hasMoved(t, w.Bed, replicas, "capped/1Gi"))
 			w.AwaitSettled(t)
 			w.Verify(t)
+			hasDocuments(t, w.OpenSearch, "plain", 10)
 		})
 	}
 }

@@ -70,6 +70,12 @@ func agreesWithPlan(t *testing.T, p *Plugin, c *Claim, manifest string, edits []
 			}
 		}
 		slices.SortFunc(grown, func(a, b plan.Growth) int { return strings.Compare(a.Volume, b.Volume) })
+		for i, step := range said.Steps {
+			// To a watch of the pods, a move is a restart.
+			if step.Verb == plan.Move {
+				said.Steps[i].Verb = plan.Restart
+			}
+		}
 		if diff := cmp.Diff(plan.Plan{Steps: said.Steps, Grows: said.Grows}, plan.Plan{Steps: steps(), Grows: grown}, cmpopts.IgnoreFields(plan.Step{}, "Note")); diff != "" {
 			t.Errorf("%s: -plan, +what happened:\n%s", e.spec, diff)
 		}
@@ -157,7 +163,8 @@ func TestPlanAgreesWithMariaDB(t *testing.T) {
 		{spec: `{"replicas": 4, "env": [{"name": "TZ", "value": "UTC"}]}`, steps: 4},
 		{spec: `{"replicas": 3, "env": null}`, steps: 4},
 		{spec: `{"version": "99"}`, refused: true},
-		{spec: `{"storage": {"storageClassName": "fixed"}}`, refused: true},
+		{spec: `{"storage": {"storageClassName": "misspelt"}}`, refused: true},
+		{spec: `{"storage": {"storageClassName": "fixed"}}`, steps: 3},
 		{spec: `{"replicas": 2}`, refused: true},
 	})
 }

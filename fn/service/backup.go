@@ -37,7 +37,12 @@ func (c *Cluster) ResolveBackups(spec v1alpha1.BackupSpec) Backups {
 	var b Backups
 	if want := c.admitBackup(spec.Backup); want != nil {
 		b.Parameters.Backup = b.policy(c, want)
-		b.restartForToken(c, spec.Backup, want)
+		written := cmp.Or(spec.Backup, &v1alpha1.Backup{})
+		if written.Bucket() != (v1alpha1.Bucket{}) || written.Volume != nil {
+			// What is in force differs from that if the edit is refused.
+			written = want
+		}
+		b.restartForToken(c, written.Bucket(), written.Volume != nil)
 	}
 	if want := spec.RestoreFrom; want != nil {
 		b.Parameters.RestoreFrom = b.restoreSource(c, want)

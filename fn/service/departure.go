@@ -26,7 +26,7 @@ func (c *Cluster) PoolIsGone(part string) bool {
 // with its last one.
 func (c *Cluster) isVacant(name string) bool {
 	_, r, _ := c.readRecord() // The topology reports one that cannot be read.
-	if r.Replicas[name] > 0 {
+	if r.Replicas[name] > 0 || r.Stop != nil && c.ownObject(statefulSetKind, name) != nil {
 		return false
 	}
 	if op := r.Operation; op != nil && setOf(op.Pod) == name {

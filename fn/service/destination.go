@@ -123,15 +123,19 @@ func (b *Backups) mountToken(of cloud) *managed.PodIdentity {
 	return &managed.PodIdentity{TokenFile: dir + "/token", Issuer: cmp.Or(of.trust.TokenService, of.tokenService), Role: of.role, Tenant: of.trust.TenantID}
 }
 
-// restartForToken has the members restart when their owner writes a backup that may need a token. It
+// restartForToken has the members restart when their owner writes a destination that may need a token. It
 // goes by the claim's own words, so that a new catalog restarts nothing.
-func (b *Backups) restartForToken(c *Cluster, written, inForce *v1alpha1.Backup) {
-	cloud := c.cloudOf(inForce.Bucket()).name
-	if ownDestination := written != nil && (written.Bucket() != v1alpha1.Bucket{} || written.Volume != nil); !ownDestination {
+func (b *Backups) restartForToken(c *Cluster, written v1alpha1.Bucket, hasVolume bool) {
+	const key = "defaultFromTheStart"
+	cloud := c.cloudOf(written).name
+	if isDefault := written == (v1alpha1.Bucket{}) && !hasVolume; isDefault {
+		if Persisted[bool](c, key) || !c.topology.exists() {
+			c.Persist(key, true)
+			return
+		}
 		cloud = "default"
 	}
-	hadItFromTheStart := cloud == "default" && c.takesDefaultBackup()
-	if cloud != "" && !hadItFromTheStart {
-		b.Claims = merge(b.Claims, map[string]string{"identity": cloud})
+	if cloud != "" {
+		b.Claims = merge(b.Claims, map[string]string{"identity-" + cloud: "token"})
 	}
 }

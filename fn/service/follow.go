@@ -39,6 +39,7 @@ func (r *Replicated) ResolveFollow(c *Cluster, backups *Backups) {
 	source := Identity{Namespace: cmp.Or(want.Backups.Namespace, c.Namespace), Name: want.Backups.Name, Engine: c.Engine}
 	from := backups.destination(c, source, c.orDefault(want.Backups.Bucket(), want.Backups.Volume != nil))
 	from.KeySecretRef = secretKey(want.Backups.KeySecretRef)
+	backups.restartForToken(c, want.Backups.Bucket(), want.Backups.Volume != nil)
 	if v := want.Backups.Volume; v != nil {
 		from.Volume = backups.mount("follow", cmp.Or(string(v.ClaimName), source.ObjectName(backupsPart)), backupspec.FollowDir, true)
 	}

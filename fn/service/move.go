@@ -17,6 +17,8 @@ type move struct {
 	temporary int32
 	// smallerSize waits for the topology's word that the data fits.
 	smallerSize *resource.Quantity
+	// fits says that the topology has given that word for the size that is rendered.
+	fits bool
 }
 
 // boundVolumes are those with the data of the members that stay.
@@ -35,26 +37,26 @@ func sizeOf(v managed.MemberVolume) *resource.Quantity {
 	return v.Requested
 }
 
-// smallestVolume is nil while there is none.
-func (m *Members) smallestVolume() (size *resource.Quantity) {
-	for _, v := range m.boundVolumes() {
-		if size == nil || sizeOf(v).Cmp(*size) < 0 {
-			size = sizeOf(v)
-		}
+// volumeSizes are nil while there is no volume.
+func (m *Members) volumeSizes() (smallest, largest *resource.Quantity) {
+	volumes := m.boundVolumes()
+	if len(volumes) == 0 {
+		return nil, nil
 	}
-	return size
+	bySize := func(a, b managed.MemberVolume) int { return sizeOf(a).Cmp(*sizeOf(b)) }
+	return sizeOf(slices.MinFunc(volumes, bySize)), sizeOf(slices.MaxFunc(volumes, bySize))
 }
 
 func (c *Cluster) resolveMove(m *Members, p Pool, last storedVolume) {
 	volumes := m.boundVolumes()
-	shrinks := c.resolveShrink(m, last)
 	otherClass := func(v managed.MemberVolume) bool { return m.class != "" && v.StorageClassName != m.class }
 	misfit := func(v managed.MemberVolume) bool {
 		return otherClass(v) || m.maxSize == nil && sizeOf(v).Cmp(m.Size) > 0
 	}
 	// One volume that was made by hand is no request to move it.
 	noneHasClass := !slices.ContainsFunc(volumes, func(v managed.MemberVolume) bool { return !otherClass(v) })
-	asked := last.Moving || shrinks || m.class != last.Class || noneHasClass
+	movesAnyway := last.Moving || m.class != last.Class || noneHasClass
+	asked := c.resolveShrink(m, last, movesAnyway) || movesAnyway
 	unfinished := last.Moving && (len(volumes) < int(m.replicas) || c.topology.Status.AtProvider.Moving)
 	m.move.underWay = unfinished || asked && slices.ContainsFunc(volumes, misfit)
 	if !m.move.underWay {
@@ -73,17 +75,25 @@ func (c *Cluster) resolveMove(m *Members, p Pool, last storedVolume) {
 	}
 }
 
-// resolveShrink reports whether a lower size is to be rendered. It keeps one out of the
-// claim template until the data is known to fit, since any new member gets that size.
-func (c *Cluster) resolveShrink(m *Members, last storedVolume) bool {
-	has := m.smallestVolume()
-	if has == nil || m.maxSize != nil || m.Size.Cmp(*has) >= 0 {
+// resolveShrink keeps a lower size out of the claim template until the data is known to fit, since any
+// new volume gets that size. It reports whether that size is to be rendered.
+func (c *Cluster) resolveShrink(m *Members, last storedVolume, movesAnyway bool) bool {
+	smallest, largest := m.volumeSizes()
+	if smallest == nil || m.maxSize != nil {
+		return false
+	}
+	// One volume that was grown by hand is no request to shrink it.
+	if shrinks := m.Size.Cmp(*smallest) < 0 || movesAnyway && m.Size.Cmp(*largest) < 0; !shrinks {
 		return false
 	}
 	cleared, answered := c.topology.Status.AtProvider.FitsIn[m.name]
-	if answered && cleared.Equal(m.Size) || last.Moving && last.Size.Cmp(m.Size) <= 0 {
+	if answered && cleared.Equal(m.Size) || last.Fits && last.Size.Cmp(m.Size) <= 0 {
+		m.move.fits = true
 		return true
 	}
-	m.move.smallerSize, m.Size = new(m.Size), *last.Size
+	m.move.smallerSize, m.Size, m.move.fits = new(m.Size), *last.Size, last.Fits
+	if movesAnyway && !last.Fits {
+		m.Size = *largest
+	}
 	return false
 }

@@ -20,6 +20,8 @@ type storedVolume struct {
 	Class string             `json:"class,omitempty"`
 	// Moving says that the volumes are being replaced by ones of this size and class.
 	Moving bool `json:"moving,omitempty"`
+	// Fits says that this size is lower than theirs, and that the data was found to fit in it.
+	Fits bool `json:"fits,omitempty"`
 }
 
 // resolveStorage persists the size and the class with the data. The catalog's defaults
@@ -39,7 +41,7 @@ func (c *Cluster) resolveStorage(m *Members, p Pool) {
 		}
 	}
 	// Volumes that have grown by themselves keep that size too.
-	if has := m.smallestVolume(); has != nil && has.Cmp(*last.Size) > 0 && !last.Moving {
+	if has, _ := m.volumeSizes(); has != nil && has.Cmp(*last.Size) > 0 && !last.Moving {
 		last.Size = has
 	}
 
@@ -54,7 +56,7 @@ func (c *Cluster) resolveStorage(m *Members, p Pool) {
 	if p.MovesWith > 0 {
 		c.resolveMove(m, p, last)
 	}
-	c.persisted.put(key, storedVolume{Size: &m.Size, Class: m.class, Moving: m.move.underWay})
+	c.persisted.put(key, storedVolume{Size: &m.Size, Class: m.class, Moving: m.move.underWay, Fits: m.move.underWay && m.move.fits})
 }
 
 func (c *Cluster) resolveGrowth(m *Members, p Pool) {

@@ -194,6 +194,8 @@ func TestActionsThatCannotWorkAreRefusedAtOnce(t *testing.T) {
 	s.run("", "switchover", "logs").want(t, exit.Refused, "has no switchover")
 	s.run("", "restart", "logs").want(t, exit.Refused, "has yet to start")
 	s.run("", "backup", "orders").want(t, exit.Refused, "add spec.backup")
+	s.run("", "drill", "orders").want(t, exit.Refused, "add spec.backup")
+	s.run("", "drill", "logs").want(t, exit.Refused, "has no drill")
 	s.run("", "switchover", "orders", "--to", "7").want(t, exit.Usage, "write one of orders-mariadb-0,")
 	s.run("", "switchover", "orders", "--to", "0").want(t, exit.OK, "the primary already")
 	s.run("", "restart", "order").want(t, exit.Failed, "which has opensearchinstance/logs, mariadbclaim/orders")

@@ -104,6 +104,7 @@ func TestEachTroubleHasItsCommand(t *testing.T) {
 	}
 	for want, s := range map[string]*live.Service{
 		"Paused: kubectl holdfast resume mariadb/orders -n shop":     claim(t, "paused: true", says("Accepted", "True", "")),
+		"Stopped: kubectl edit mariadbclaim/orders -n shop":          claim(t, "stopped: true", `conditions: [{type: Progressing, status: "False", reason: Stopped}]`),
 		"BackupLate: kubectl holdfast backup mariadb/orders -n shop": claim(t, "", says("BackupCurrent", "False", "Late.")),
 		"SpecRefused: kubectl edit mariadbclaim/orders -n shop":      claim(t, "", says("Accepted", "False", "No.")),
 		"Healthy: kubectl holdfast restart mariadb/orders -n shop":   claim(t, "", "deferredMembers: 3, "+says("Accepted", "True", "")),

@@ -7,7 +7,7 @@ func TestAStoppedTargetIsSkippedAndHaltsNothing(t *testing.T) {
 	w := newWorld(t)
 	w.claims("dev1", "dev2", "dev3")
 	w.git("dev2", stopped)
-	w.begin(upgrade, "state: Run", "stages: [{name: all, maxConcurrent: 1}]", "targets: {kinds: [MariaDBClaim], allowUnhealthy: true, MINE}")
+	w.begin(upgrade, "state: Run", "stages: [{name: all, maxConcurrency: 1}]", "targets: {kinds: [MariaDBClaim], allowUnhealthy: true, MINE}")
 	w.running("Updating", "dev1")
 	w.git("dev1", stopped)
 	w.running("Updating", "dev3")

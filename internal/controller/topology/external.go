@@ -99,6 +99,8 @@ type external[T Resource] struct {
 
 	cluster *Cluster
 	next    *Step
+	// chore is a step that an engine's failing one must not hold up.
+	chore *Step
 }
 
 func (e *external[T]) Observe(ctx context.Context, mg T) (managed.ExternalObservation, error) {
@@ -137,6 +139,9 @@ func (e *external[T]) takeSteps(ctx context.Context, mg T, assess func(context.C
 			break
 		}
 		e.Metrics.CountStep(e.kind, step.Name, err)
+		if err != nil && e.chore != nil && e.chore != step {
+			return errors.Join(err, e.chore.Do(ctx))
+		}
 		if err != nil {
 			return err
 		}
@@ -159,7 +164,7 @@ func (e *external[T]) takeSteps(ctx context.Context, mg T, assess func(context.C
 
 func (e *external[T]) assess(ctx context.Context, mg T) error {
 	c := e.cluster
-	c.Now, e.next = time.Now(), nil
+	c.Now, e.next, e.chore = time.Now(), nil, nil
 	if c.isHeld() {
 		e.engine.Forget(c.Key)
 		e.next = c.whileHeld()
@@ -186,8 +191,8 @@ func (e *external[T]) assess(ctx context.Context, mg T) error {
 	}
 	_, status := mg.Topology()
 	stop, move := c.followStop(&v, int(status.ReadyMembers) >= c.Wanted()), c.finishMoves(&v)
-	if e.next == nil {
-		e.next = cmp.Or(grow, stop, move, replace, c.updateHalts(v.CannotStart), c.reportFailedStarts(v))
+	if e.chore = cmp.Or(grow, stop); e.next == nil {
+		e.next = cmp.Or(e.chore, move, replace, c.updateHalts(v.CannotStart), c.reportFailedStarts(v))
 	}
 	if v.Recheck > 0 {
 		e.waker.Wake(c.Key, v.Recheck)

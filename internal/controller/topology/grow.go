@@ -20,6 +20,8 @@ import (
 const (
 	growAt      = 0.8
 	growEarlyAt = 0.5
+	// overdueAt is how full it may get while it waits for a growth, before that is a risk.
+	overdueAt = 0.9
 	// growAhead is several times what a cloud's disk takes to grow.
 	growAhead = 10 * time.Minute
 )
@@ -87,6 +89,9 @@ func (d Disks) growth(member string, claim *corev1.PersistentVolumeClaim, limit 
 		return 0, nil
 	case sharesFileSystem(u, claim):
 		return 0, condition.Findingf("VolumeCannotGrow", "The volume of %s is a directory on a larger disk, which is filling. Free some room on that disk.", member)
+	case isGrowing(u, claim) && float64(u.Used) >= overdueAt*d.usable(u.Size()):
+		return 0, condition.Findingf("VolumeCannotGrow", "The volume of %s is nearly full, and has yet to grow. "+
+			"See the condition Accepted, and the events of the PersistentVolumeClaim %s.", member, claim.Name)
 	case isGrowing(u, claim):
 		return 0, nil
 	case has >= limit:

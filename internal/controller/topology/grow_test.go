@@ -44,11 +44,12 @@ func TestWhenAndHowFarAVolumeGrows(t *testing.T) {
 		"The limit is the last step.":               {full(81, 0), 0, plain, 12, false, "12Gi"},
 		"At the limit there is still time.":         {full(81, 0), 0, plain, 10, false, "VolumeAtLimit"},
 		"The class cannot.":                         {full(81, 0), 0, plain, 100, true, "VolumeCannotGrow"},
-		"It is asked for once.":                     {full(90, 0), 0, claimOf("10Gi", "10Gi", "15Gi"), 100, false, ""},
-		"The driver is at it.":                      {full(90, 0), 0, claimOf("15Gi", "10Gi", "15Gi"), 100, false, ""},
-		"The file system has yet to follow.":        {full(90, 0), 0, claimOf("15Gi", "15Gi", "15Gi"), 100, false, ""},
-		"A lower limit takes a request back.":       {full(90, 0), 0, claimOf("20Gi", "10Gi", "20Gi"), 12, false, "12Gi"},
-		"A node's own disk is not this volume.":     {full(90, 0), 0, claimOf("1Gi", "1Gi", ""), 100, false, "VolumeCannotGrow"},
+		"It is asked for once.":                     {full(85, 0), 0, claimOf("10Gi", "10Gi", "15Gi"), 100, false, ""},
+		"A growth that does not come is a risk.":    {full(91, 0), 0, claimOf("10Gi", "10Gi", "15Gi"), 100, false, "VolumeCannotGrow"},
+		"The driver is at it.":                      {full(85, 0), 0, claimOf("15Gi", "10Gi", "15Gi"), 100, false, ""},
+		"The file system has yet to follow.":        {full(85, 0), 0, claimOf("15Gi", "15Gi", "15Gi"), 100, false, ""},
+		"A lower limit takes a request back.":       {full(85, 0), 0, claimOf("20Gi", "10Gi", "20Gi"), 12, false, "12Gi"},
+		"A node's own disk is not this volume.":     {full(85, 0), 0, claimOf("1Gi", "1Gi", ""), 100, false, "VolumeCannotGrow"},
 		"An older agent does not measure.":          {volumestats.Usage{}, 0, plain, 100, false, wellknown.ReasonRestartForSafety},
 	} {
 		d := Disks{Usage: map[string]volumestats.Usage{"db-0": tc.usage}, Reserved: tc.reserved}

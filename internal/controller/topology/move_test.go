@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
@@ -97,6 +99,21 @@ func TestASmallerSizeMustFitEveryMember(t *testing.T) {
 		}
 		if !strings.Contains(got, tc.want) {
 			t.Errorf("%s Got %q, want %q.", reason, got, tc.want)
+		}
+	}
+}
+
+func TestOnlyAVolumeThatWasMadeForADrillGoesWithIt(t *testing.T) {
+	for volume, want := range map[string]corev1.PersistentVolumeReclaimPolicy{"pvc-claim": corev1.PersistentVolumeReclaimDelete, "static": corev1.PersistentVolumeReclaimRetain} {
+		o := newOutage(time.Minute)
+		v := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: volume}, Spec: corev1.PersistentVolumeSpec{PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimRetain}}
+		claim := &corev1.PersistentVolumeClaim{Spec: corev1.PersistentVolumeClaimSpec{VolumeName: volume}, ObjectMeta: metav1.ObjectMeta{
+			Namespace: "shop", Name: "drill-data", UID: "claim", OwnerReferences: []metav1.OwnerReference{{UID: "pod", Controller: new(true)}},
+		}}
+		err := errors.Join(o.Create(t.Context(), v), o.Create(t.Context(), claim),
+			o.cluster(t).DiscardEphemeralVolume(t.Context(), "drill", "pod"), o.Get(t.Context(), client.ObjectKeyFromObject(v), v))
+		if got := v.Spec.PersistentVolumeReclaimPolicy; err != nil || got != want {
+			t.Errorf("%s has the policy %s, with %v.", volume, got, err)
 		}
 	}
 }

@@ -2,13 +2,17 @@ package topology
 
 import (
 	"context"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/apis/wellknown"
+	"holdfast.dev/holdfast/internal/controller/kube"
 )
 
 // CreateOwn creates an object of the topology's, with the service's labels unless it has its own.
@@ -49,4 +53,20 @@ func (c *Cluster) DeleteOwn(ctx context.Context, o client.Object, name string) e
 		return client.IgnoreNotFound(err)
 	}
 	return client.IgnoreNotFound(c.Client.Delete(ctx, o, client.Preconditions{UID: new(o.GetUID())}))
+}
+
+// DiscardEphemeralVolume has the data volume that was provisioned for a pod go with it, whatever its class retains.
+func (c *Cluster) DiscardEphemeralVolume(ctx context.Context, pod string, uid types.UID) error {
+	claim, err := kube.Find[corev1.PersistentVolumeClaim](ctx, c.Live, c.key(pod+"-"+wellknown.DataVolume))
+	if claim == nil || claim.Spec.VolumeName == "" || !metav1.IsControlledBy(claim, &metav1.ObjectMeta{UID: uid}) {
+		return err
+	}
+	v, err := kube.Find[corev1.PersistentVolume](ctx, c.Live, client.ObjectKey{Name: claim.Spec.VolumeName})
+	// A provisioner names a volume after its claim. Any other was there before, and is not ours to delete.
+	if v == nil || !strings.HasSuffix(v.Name, string(claim.UID)) || v.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete {
+		return err
+	}
+	return kube.Edit(ctx, c.Client, v, func(v *corev1.PersistentVolume) {
+		v.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimDelete
+	})
 }

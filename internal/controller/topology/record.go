@@ -143,8 +143,9 @@ func (c *Cluster) upkeep(uid string, v Verdict) (record.Record, bool) {
 	r.Replicas = map[string]int32{}
 	for _, set := range c.Spec.StatefulSets {
 		size, known := c.sizes[set.Name]
-		if !known {
-			size = c.Record.Replicas[set.Name]
+		// A set that is held stopped has no pods, but still has its members.
+		if !known || r.Stop != nil {
+			size = max(size, c.Record.Replicas[set.Name])
 		}
 		r.Replicas[set.Name] = max(size, set.Replicas)
 	}

@@ -61,14 +61,16 @@ func (s State) stopPhase() v1alpha1.StopPhase {
 }
 
 func (c *Cluster) saveStop(name, event string, stop *record.Stop) *Step {
-	r := c.Record
-	r.Stop = stop
-	if stopsNow := stop != nil && !stop.Held.IsZero(); stopsNow && r.Backup != nil {
-		// A backup that the stop cuts short has not failed. It is taken again after the start.
-		b := *r.Backup
-		b.Running, r.Backup = nil, &b
-	}
-	return &Step{Name: name, Event: event, Announce: true, Do: func(ctx context.Context) error { return c.Save(ctx, r) }}
+	return &Step{Name: name, Event: event, Announce: true, Do: func(ctx context.Context) error {
+		r := c.Record
+		r.Stop = stop
+		if stopsNow := stop != nil && !stop.Held.IsZero(); stopsNow && r.Backup != nil {
+			// A backup that the stop cuts short has not failed. It is taken again after the start.
+			b := *r.Backup
+			b.Running, r.Backup = nil, &b
+		}
+		return c.Save(ctx, r)
+	}}
 }
 
 // followStop returns the next step towards a stop, or the one that ends a start.

@@ -1,6 +1,8 @@
 package topology
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -52,5 +54,25 @@ func TestTheStepsOfAStopAndAStart(t *testing.T) {
 		if got != tc.want {
 			t.Errorf("%s Got %q, want %q.", reason, got, tc.want)
 		}
+	}
+}
+
+func TestAStopForgetsNoMember(t *testing.T) {
+	c := &Cluster{sizes: map[string]int32{"departing": 0}}
+	c.Spec.StatefulSets = []v1alpha1.MemberSet{{Name: "departing"}}
+	c.Record = record.Record{Replicas: map[string]int32{"departing": 2}, Stop: &record.Stop{Resumed: time.Now()}}
+	if r, _ := c.upkeep("", Verdict{}); r.Replicas["departing"] != 2 {
+		t.Errorf("The record has %v, so the pool would be deleted with no drain.", r.Replicas)
+	}
+}
+
+func TestAFailingStepHoldsUpNoGrowthAndNoStop(t *testing.T) {
+	done, quota := false, errors.New("the quota is used up")
+	e := &external[*v1alpha1.MariaDBTopology]{
+		next:  &Step{Do: func(context.Context) error { return quota }},
+		chore: &Step{Do: func(context.Context) error { done = true; return nil }},
+	}
+	if err := e.takeSteps(t.Context(), nil, nil); !errors.Is(err, quota) || !done {
+		t.Errorf("got %v, and done %t", err, done)
 	}
 }

@@ -75,6 +75,8 @@ func (s Snapshot) followDrill(v backup.View, running *record.Drill) Decision {
 		return changing(v.NoteDrillPod())
 	case pod.Terminating:
 		return Decision{}
+	case pod.Ended && pod.Result.Error == "" && passedOver(v.Current().Last, running, pod.Result):
+		return changing(v.EndDrill(pod.Result.Backup, pod.Took, "backup "+v.Current().Last.Name+" is missing from the destination"))
 	case pod.Ended:
 		return changing(v.EndDrill(pod.Result.Backup, pod.Took, pod.Result.Error))
 	case pod.Started:
@@ -83,4 +85,9 @@ func (s Snapshot) followDrill(v backup.View, running *record.Drill) Decision {
 		return changing(v.EndDrill("", 0, "its pod did not start: "+cmp.Or(pod.Obstacle, "see its events")))
 	}
 	return Decision{Recheck: drillStartPatience - waited}
+}
+
+// passedOver reports whether a drill has restored an older backup than one that was complete when it began.
+func passedOver(last *record.Attempt, d *record.Drill, r wire.DrillResult) bool {
+	return last != nil && !last.Ended.After(d.Started) && r.Backup < last.Name
 }

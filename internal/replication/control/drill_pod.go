@@ -100,7 +100,7 @@ var errCacheBehind = kerrors.NewConflict(corev1.Resource("pods"), "drill", error
 
 func (s Snapshot) deleteDrillPod(ctx context.Context, c *topology.Cluster) error {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: c.Key.Namespace, Name: drillName(c)}}
-	if err := c.DeleteOwn(ctx, &corev1.Secret{}, pod.Name); err != nil {
+	if err := cmp.Or(c.DeleteOwn(ctx, &corev1.Secret{}, pod.Name), c.DiscardEphemeralVolume(ctx, pod.Name, types.UID(s.DrillPod.UID))); err != nil {
 		return err
 	}
 	return cmp.Or(c.Client.Delete(ctx, pod, client.Preconditions{UID: new(types.UID(s.DrillPod.UID))}), error(errCacheBehind))

@@ -32,6 +32,8 @@ func (s *Shell[F, O]) Drill(ctx context.Context, restoreAndCheck func(context.Co
 	default:
 		result.Error = fmt.Sprintf("%.600s", err)
 	}
+	// The volume may outlive the pod.
+	err = errors.Join(err, os.RemoveAll(s.Volume.Staging()))
 	s.Log.Info("The drill has ended", "backup", result.Backup, "error", err)
 	text, _ := json.Marshal(result) // Plain data.
 	return errors.Join(err, os.WriteFile(terminationLog, text, 0o600))

@@ -54,7 +54,8 @@ func render(t *testing.T, u *unstructured.Unstructured) *fntest.World {
 	must(t, err)
 	w := fntest.New(t, function, string(manifest))
 	w.Kinds = []string{"ServiceMonitor", "TLSRoute"}
-	w.Catalog("{engines: {opensearch: {images: {repository-s3: registry.example.com/opensearch-s3}}}}")
+	w.Catalog(`{engines: {opensearch: {images: {repository-s3: registry.example.com/opensearch-s3}}},
+		podIdentity: {aws: {}, azure: {tenantID: tenant}, google: {provider: //provider}}}`)
 	defer func() {
 		if p := recover(); p != nil {
 			t.Fatalf("The function, which serves every tenant, panics on %s: %v", manifest, p)
@@ -135,8 +136,12 @@ func wantRestricted(t *testing.T, pod corev1.PodTemplateSpec, given string) {
 	if own := pod.Labels[wellknown.LabelInstance] + "-"; !strings.HasPrefix(pod.Spec.ServiceAccountName, own) {
 		t.Errorf("With %s, a pod has the account %q", given, pod.Spec.ServiceAccountName)
 	}
+	// The API server takes no token that is for a cloud, and only the platform names the cloud.
+	notForACloud := func(s corev1.VolumeProjection) bool {
+		return s.ServiceAccountToken != nil && !slices.Contains([]string{"sts.amazonaws.com", "api://AzureADTokenExchange", "https://provider"}, s.ServiceAccountToken.Audience)
+	}
 	for _, v := range pod.Spec.Volumes {
-		if v.Projected != nil && slices.ContainsFunc(v.Projected.Sources, func(s corev1.VolumeProjection) bool { return s.ServiceAccountToken != nil }) {
+		if v.Projected != nil && slices.ContainsFunc(v.Projected.Sources, notForACloud) {
 			token = true
 		}
 	}
@@ -150,8 +155,8 @@ func wantRestricted(t *testing.T, pod corev1.PodTemplateSpec, given string) {
 	}
 }
 
-// These take a number, a time or an address, and the function must refuse a name.
-var takesNoName = regexp.MustCompile(`(?i)(^(exact)?version|MemberAfter|duration|interval|renewBefore|schedule|timeZone|ipBlock\..*)$`)
+// These take a number, a time, a key or an address, and the function must refuse a name.
+var takesNoName = regexp.MustCompile(`(?i)(^(exact)?version|MemberAfter|duration|interval|renewBefore|schedule|timeZone|recipients..|ipBlock\..*)$`)
 
 // No API server stands before the function here: it must hold without the schema.
 func TestNoFieldOfAServiceLeadsOutOfItsNamespace(t *testing.T) {
@@ -188,7 +193,7 @@ func tryField(t *testing.T, base *unstructured.Unstructured, spec schema, f fiel
 
 		// A refusal for some other reason would mean that the field was not tried.
 		why := w.Condition(wellknown.ConditionAccepted)
-		blamed := strings.Contains(why, victim) || strings.Contains(why, "remove namespaces") || takesNoName.MatchString(f.String())
+		blamed := strings.Contains(why, victim) || strings.Contains(why, "remove namespaces") || strings.Contains(why, "is for the SQL databases") || takesNoName.MatchString(f.String())
 		if text == victim && !rendered(w) && !blamed {
 			t.Errorf("spec.%s is not tried: Accepted is %s", f, why)
 		}

@@ -147,16 +147,22 @@ func set(current any, s schema, path []string, v any) any {
 	return object
 }
 
-var exactlyOne = regexp.MustCompile(`^has\(self\.(\w+)\) != has\(self\.(\w+)\)$`)
+var (
+	onlyOne   = regexp.MustCompile(`^has\(self\.\w+\) != has\(self\.\w+\)$|^\[has\(self\.s3\), `)
+	fieldName = regexp.MustCompile(`self\.(\w+)`)
+)
 
-// alternatives returns the two fields of which a rule demands exactly one, if any.
-func alternatives(s schema) []string {
+// alternatives returns the fields of which a rule allows only one, if any.
+func alternatives(s schema) (names []string) {
 	for _, v := range s.XValidations {
-		if m := exactlyOne.FindStringSubmatch(v.Rule); m != nil {
-			return m[1:]
+		if onlyOne.MatchString(v.Rule) {
+			for _, m := range fieldName.FindAllStringSubmatch(v.Rule, -1) {
+				names = append(names, m[1])
+			}
+			break
 		}
 	}
-	return nil
+	return names
 }
 
 // least returns a value with only what a schema requires or defaults.
@@ -203,7 +209,7 @@ func with(u *unstructured.Unstructured, spec schema, path []string, v any) *unst
 // A field that names a namespace is added here, with the reason why it is safe.
 func TestEveryFieldThatNamesANamespaceIsAccountedFor(t *testing.T) {
 	known := map[string]string{
-		`^(restoreFrom|follow\.backups)\.namespace$`:                   "It is a directory in a destination that the tenant's own Secret or volume opens.",
+		`^(restoreFrom|follow\.backups)\.namespace$`:                   "It is a directory in a destination that the tenant's own Secret, identity or volume opens.",
 		`^(dashboards\.)?expose\.gateway\.namespace$`:                  "The Gateway's allowedRoutes decide.",
 		`^networkPolicy\.allowFrom\[\]\.namespaceSelector\.`:           "It lets others in, and the tenant nowhere.",
 		`scheduling\.affinity\.pod(Anti)?Affinity\.`:                   "The function refuses it.",

@@ -26,6 +26,21 @@ func (s *snapshot) movesTo(t *corev1.PersistentVolumeClaim, c claim) bool {
 	return t != nil && s.spec().MoveVolumes && volume.Misfit(c.PersistentVolumeClaim, t.Spec, s.spec().SizeIsMinimum)
 }
 
+// growWhileWaiting gives a claim the room that it needs until its turn to move comes.
+func (s *snapshot) growWhileWaiting(t *corev1.PersistentVolumeClaim, c claim) []step {
+	size := volume.Size(c.Spec)
+	for _, other := range s.withData(t.Name) {
+		if asked := volume.GrowTo(other.PersistentVolumeClaim); asked.Cmp(size) > 0 {
+			size = asked
+		}
+	}
+	_, rejected := s.rejected[c.Name]
+	if write, _ := volume.CheckSize(c.PersistentVolumeClaim, size, s.classes); write && s.spec().SizeIsMinimum && !rejected {
+		return []step{resizeClaim(c, size)}
+	}
+	return nil
+}
+
 // checkMove says why a claim cannot be replaced by one that is made from t.
 func (s *snapshot) checkMove(t *corev1.PersistentVolumeClaim, c claim) *condition.Finding {
 	want := t.Spec

@@ -97,6 +97,7 @@ func (p *plan) acceptSize(s *snapshot, t *corev1.PersistentVolumeClaim) {
 			continue // The recreate replaces it.
 		}
 		if s.movesTo(t, c) {
+			p.resizes = append(p.resizes, s.growWhileWaiting(t, c)...)
 			continue
 		}
 		write, refusal := volume.CheckSize(c.PersistentVolumeClaim, want, s.classes)

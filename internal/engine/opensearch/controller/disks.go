@@ -8,6 +8,7 @@ import (
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/controller/topology"
+	"holdfast.dev/holdfast/internal/engine/opensearch/rest"
 )
 
 const (
@@ -55,11 +56,15 @@ func (s Snapshot) disks() topology.Disks {
 	return d
 }
 
-// isProved reports whether a member works, in a cluster that has every shard and is not waiting for a copy.
+// isProved reports whether a member works, in a cluster that has every copy that its data nodes could hold.
 func (s Snapshot) isProved(pod topology.Member) bool {
 	if s.View == nil {
 		return false
 	}
 	_, red := s.View.red()
-	return s.member(pod.Name).up() && !red && !s.View.recovering()
+	_, lacksCopy := s.View.find(func(sh rest.Shard) bool {
+		active := count(sh, func(c rest.Copy) bool { return c.Active() && !c.SearchOnly })
+		return active < min(wantedCopies(sh), len(s.dataStayers()))
+	})
+	return s.member(pod.Name).up() && !red && !lacksCopy && !s.View.recovering()
 }

@@ -88,6 +88,11 @@ func (s Snapshot) dataStayers() []member {
 	return s.where(func(m member) bool { return m.holdsShards() && !m.Leaving })
 }
 
+// shrinks is false while only temporary nodes leave. The others had no room for their copies before they came either.
+func (s Snapshot) shrinks() bool {
+	return s.some(func(m member) bool { return m.Leaving && m.holdsShards() && !s.IsTemporary(m.Member) })
+}
+
 func (s Snapshot) onlyDataNode(m member) bool {
 	return !s.some(func(o member) bool { return o.Name != m.Name && o.holdsShards() })
 }
@@ -114,7 +119,7 @@ func (s Snapshot) noRoom() string {
 			spare += disk.Free
 		}
 	}
-	if spare < 0 {
+	if spare < 0 && s.shrinks() {
 		return "the disks of the data nodes that stay have no room for its shards. Raise their storage size, or delete indices."
 	}
 	return ""
@@ -126,6 +131,9 @@ func (s Snapshot) tooFewNodes() string {
 	stay := len(s.dataStayers())
 	if stay == 0 {
 		return "no data node would be left."
+	}
+	if !s.shrinks() {
+		return ""
 	}
 	if sh, short := s.tooManyCopies(false); short {
 		return fmt.Sprintf("index %q keeps %d copies of each shard, and the data nodes that stay can hold %d. Lower its replicas, or keep more nodes.",
@@ -151,7 +159,7 @@ func (s Snapshot) tooManyCopies(ofPlugin bool) (rest.Shard, bool) {
 // because no user may change a system index. The index has as many replicas as before
 // whenever there are nodes for them.
 func (s Snapshot) fitPluginIndices() Decision {
-	shrinking := s.some(func(m member) bool { return m.Leaving && m.holdsShards() }) && len(s.dataStayers()) > 0
+	shrinking := s.shrinks() && len(s.dataStayers()) > 0
 	if !shrinking || s.View == nil || s.View.Indices == nil {
 		return Decision{}
 	}
