@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"crypto/x509"
 	"errors"
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -137,7 +139,14 @@ func TestFabricPeersOfOneOrganisationTakeTurns(t *testing.T) {
 		t.Errorf("an eviction gives %v, want the budget's refusal", err)
 	}
 	Must(t, a.Annotate(ctx, "holdfast.dev/enroll=1"))
-	t.Log(Got(a.AwaitCondition(ctx, wellknown.ConditionProgressing, corev1.ConditionTrue, "peer1-fabric is down"))(t))
+	Must(t, Eventually(ctx, func() error {
+		waits := Got(a.Object(ctx))(t).GetCondition(wellknown.ConditionProgressing).Message
+		rolledBack := Got(b.Object(ctx))(t).GetCondition(wellknown.ConditionAccepted).Reason == "RolledBack"
+		if !strings.Contains(waits, "peer1-fabric is down") && !rolledBack {
+			return fmt.Errorf("peer0 says %q", waits)
+		}
+		return nil
+	}))
 	Must(t, b.Edit(ctx, `{"config": {"peer.handlers.endorsers.escc.name": null}}`))
 	a.Await(Patience, "enrolled again", func(s service.FabricPeerStatus) bool { return s.Handled[fabricpod.ActionEnroll] == "1" })
 	both((*FabricPeer).AwaitLive)

@@ -20,5 +20,5 @@ func TestANewVolumeIsProvedByItsCopies(t *testing.T) {
 		"Every copy has its place.":                 {index("logs", "d-0", "d-1"), "true"},
 		"It has taken none, for want of room.":      {all(index("logs", "d-0", ""), stuck("disk_threshold")), "false"},
 		"More copies than nodes are not its fault.": {all(index("logs", "d-0", "d-1", "d-2", ""), stuck("same_shard")), "true"},
-	}.check(t, func(s Snapshot) string { return fmt.Sprint(s.isProved(topology.Member{Name: "d-1"})) })
+	}.check(t, func(s Snapshot) string { return fmt.Sprint(s.resolved().isProved(topology.Member{Name: "d-1"})) })
 }
