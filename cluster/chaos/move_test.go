@@ -120,6 +120,7 @@ func TestOpenSearchMovesToOtherVolumesUnderLoad(t *testing.T) {
 			w.Admin(t, http.MethodPut, "/plain/_settings", `{"number_of_replicas": 1, "auto_expand_replicas": false}`, nil)
 			w.Edit(t, func(s *service.OpenSearchSpec) { s.Storage.StorageClassName = "capped" })
 			w.Await(t, "the move", hasMoved(t, w.Bed, replicas, "capped/1Gi"))
+			w.Admin(t, http.MethodPut, "/plain/_settings", `{"number_of_replicas": 0}`, nil)
 			w.AwaitSettled(t)
 			w.Verify(t)
 			hasDocuments(t, w.OpenSearch, "plain", 10)

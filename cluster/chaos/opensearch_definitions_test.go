@@ -6,6 +6,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -96,6 +97,18 @@ func TestOpenSearchKeepsWhatIsDeclared(t *testing.T) {
 	Must(t, searches("support", http.StatusUnauthorized)())
 	Must(t, isTidy())
 	o.Ended(t, lives)
+}
+
+func TestOpenSearchRefusesABuiltInRolesName(t *testing.T) {
+	o := NewOpenSearch(t, `{apiVersion: holdfast.dev/v1alpha1, kind: OpenSearchClaim, metadata: {name: logs}, spec: {replicas: 1, storage: {size: 1Gi},
+		roles: [{name: readall, json: '{"cluster_permissions": []}'}], roleMappings: [{name: readall, json: '{"users": ["tester"]}'}]}}`)
+	o.Create(t)
+	Got(o.AwaitCondition(t.Context(), "Accepted", "False", "built-in role"))(t)
+	var mappings json.RawMessage
+	o.Admin(t, http.MethodGet, "/_plugins/_security/api/rolesmapping", "", &mappings)
+	if strings.Contains(string(mappings), "tester") {
+		t.Errorf("the mappings are %s", mappings)
+	}
 }
 
 func TestOpenSearchIndicesFollowTheirPolicy(t *testing.T) {

@@ -66,11 +66,11 @@ func (c *Cluster) resolveMove(m *Members, p Pool, last storedVolume) {
 	// A member is added only once the resource has taken the new template, from which its volume is made.
 	accepted := m.observed.GetCondition(wellknown.ConditionAccepted)
 	taken := m.observed.Spec.ForProvider.MoveVolumes && accepted.ObservedGeneration == m.observed.Generation && accepted.Reason == reasonAccepted
-	if LastNonZero(c, "moving/"+m.name, taken) && m.replicas < p.MovesWith && m.replicas > 0 {
+	if LastNonZero(c, "moving/"+m.name, taken && !c.spec.Stopped) && m.replicas < p.MovesWith && m.replicas > 0 {
 		m.move.temporary = 1
 		m.replicas++
 	}
-	if taken {
+	if taken && !c.spec.Stopped {
 		c.pending.add("MovingVolumes", fmt.Sprintf("The members of %s are moving to new volumes, one at a time.", m.name))
 	}
 }

@@ -131,7 +131,7 @@ func (v View) Observation(last v1alpha1.BackupObservation, w *Window) v1alpha1.B
 	// Each change spends the budget of Crossplane's circuit breaker.
 	was := s.RestorableUntil
 	barelyAdvanced := was != nil && !w.Until.Before(was.Time) && w.Until.Sub(was.Time) < calm
-	if !same || !barelyAdvanced {
+	if isLastWord := v.Spec.Stopped; !same || !barelyAdvanced || isLastWord {
 		s.RestorableUntil = stamp(w.Until)
 	}
 	s.Backups, s.RestorableFrom = listed, stamp(w.From)

@@ -62,6 +62,9 @@ func find(ctx context.Context, c *live.Cluster, s *live.Service, account string,
 		return t, err
 	}
 	i := slices.IndexFunc(pods.Items, func(pod corev1.Pod) bool { return selects(service, &pod) && live.PodReady(&pod) })
+	if i < 0 && s.Spec.Stopped {
+		return t, exit.Unhealthy.Errorf("%s is stopped: first remove spec.stopped", s)
+	}
 	if i < 0 {
 		return t, exit.Unhealthy.Errorf("the Service %s has no ready pod: see %s", name, c.Suggest("status", s))
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/workload/volume"
 )
 
@@ -24,9 +26,15 @@ func (f *planner) moves(pod *corev1.Pod, set managed.StatefulSetParameters) bool
 }
 
 // checkMoves drops the moves from the plan if a class that they need does not exist.
-func (f *planner) checkMoves(ctx context.Context, after rendering) error {
+func (f *planner) checkMoves(ctx context.Context, before, after rendering) error {
 	isMove := func(s Step) bool { return s.Verb == Move }
-	if !slices.ContainsFunc(f.Steps, isMove) {
+	if why := f.refusedShrink(before, after); why != "" {
+		f.Refused, f.Steps = append(f.Refused, why), slices.DeleteFunc(f.Steps, isMove)
+		return nil
+	}
+	movesLater := (before.topology.Stopped || after.topology.Stopped) &&
+		slices.ContainsFunc(slices.Collect(maps.Values(after.sets)), func(s managed.StatefulSetParameters) bool { return s.MoveVolumes })
+	if !movesLater && !slices.ContainsFunc(f.Steps, isMove) {
 		return nil
 	}
 	for _, set := range after.topology.StatefulSets {
@@ -45,9 +53,20 @@ func (f *planner) checkMoves(ctx context.Context, after rendering) error {
 			}
 		}
 	}
+	if movesLater {
+		f.note("The members move to new volumes once the service has started.")
+	}
 	f.note("A member that moves copies its data from the others. If they are too few, a temporary member is added first.")
-	if after.shrinks {
+	if len(after.shrinks) > 0 {
 		f.note("The volumes shrink only if the data fits in the new size.")
 	}
 	return nil
+}
+
+// refusedShrink returns the provider's refusal of a smaller size that the file still has.
+func (f *planner) refusedShrink(before, after rendering) string {
+	if len(after.shrinks) == 0 || !slices.Equal(before.shrinks, after.shrinks) || !f.service.HasReason(wellknown.ConditionAccepted, volume.ReasonCannotShrink) {
+		return ""
+	}
+	return f.service.Message(wellknown.ConditionAccepted, corev1.ConditionFalse)
 }

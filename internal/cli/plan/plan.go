@@ -151,7 +151,7 @@ func (p *Plan) compute(ctx context.Context, c *live.Cluster, stored, edited *uns
 	if err := f.starts(ctx, after); err != nil {
 		return err
 	}
-	if err := f.checkMoves(ctx, after); err != nil {
+	if err := f.checkMoves(ctx, before, after); err != nil {
 		return err
 	}
 	f.caveats(before, after)

@@ -53,8 +53,8 @@ type rendering struct {
 	ignored string
 	// preflight says that it assumes an upgrade to have been cleared.
 	preflight bool
-	// shrinks says that it assumes the data to fit in a smaller size.
-	shrinks bool
+	// shrinks are the smaller sizes that it assumes the data to fit in.
+	shrinks []string
 }
 
 // A topology has the shared parameters of any engine's topology.
@@ -75,7 +75,8 @@ func (f *planner) render(ctx context.Context, claim *unstructured.Unstructured) 
 		return r, err
 	}
 	// Render again, as if the provider had agreed to what it is asked.
-	preflight, shrinks := r.topology.UpgradeTo != "", false
+	var shrinks []string
+	preflight := r.topology.UpgradeTo != ""
 	if preflight {
 		err = errors.Join(
 			unstructured.SetNestedField(running.Object, r.topology.UpgradeTo, "spec", "forProvider", "upgradeTo"),
@@ -83,11 +84,11 @@ func (f *planner) render(ctx context.Context, claim *unstructured.Unstructured) 
 	}
 	for _, set := range r.topology.StatefulSets {
 		if size := set.SmallerVolumeSize; size != nil {
-			shrinks = true
+			shrinks = append(shrinks, size.String())
 			err = errors.Join(err, unstructured.SetNestedField(running.Object, size.String(), "status", "atProvider", "fitsIn", set.Name))
 		}
 	}
-	if err != nil || !preflight && !shrinks {
+	if err != nil || !preflight && len(shrinks) == 0 {
 		return r, err
 	}
 	r, err = f.call(ctx, w)

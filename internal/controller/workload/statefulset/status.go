@@ -7,6 +7,7 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	"holdfast.dev/holdfast/apis/managed/v1alpha1"
+	"holdfast.dev/holdfast/apis/wellknown"
 	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/kube"
 	"holdfast.dev/holdfast/internal/controller/workload/volume"
@@ -100,7 +101,8 @@ func risksOf(s *snapshot) condition.Findings {
 	}
 	var risks condition.Findings
 	for _, c := range s.claims {
-		if s.inUse(c) || c.DeletionTimestamp == nil {
+		movedOff := c.Annotations[wellknown.AnnotationGivenUp] != ""
+		if s.inUse(c) && !movedOff || c.DeletionTimestamp == nil {
 			risks.Add(volume.Risk(c.PersistentVolumeClaim))
 		}
 		// An autoscaler, or kubectl scale, starts a member without asking.

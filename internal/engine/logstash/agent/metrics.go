@@ -18,7 +18,7 @@ var (
 	queueEventsDesc = perPipeline(logstashpod.MetricQueueEvents, "Events that wait in the persistent queue.")
 	queueBytesDesc  = perPipeline("holdfast_logstash_queue_bytes", "Size of the persistent queue.")
 	queueLimitDesc  = perPipeline("holdfast_logstash_queue_limit_bytes", "Size at which the queue blocks the inputs.")
-	deadLettersDesc = perPipeline("holdfast_logstash_dead_letter_bytes", "Size of the entries in the dead-letter queue.")
+	deadLettersDesc = perPipeline(logstashpod.MetricDeadLetterBytes, "Size of the entries in the dead-letter queue.")
 )
 
 func perPipeline(name, help string) *prometheus.Desc {

@@ -29,8 +29,11 @@ const (
 // MetricsPath serves the agent's metrics.
 const MetricsPath = "/metrics"
 
-// MetricQueueEvents counts the events in each pipeline's queue.
-const MetricQueueEvents = "holdfast_logstash_queue_events"
+// These metrics are of each pipeline's queue, and of its dead-letter queue.
+const (
+	MetricQueueEvents     = "holdfast_logstash_queue_events"
+	MetricDeadLetterBytes = "holdfast_logstash_dead_letter_bytes"
+)
 
 // HomeDir is where the image has Logstash.
 const HomeDir = "/usr/share/logstash"

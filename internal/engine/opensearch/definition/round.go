@@ -72,6 +72,9 @@ func (r *Round) write(ctx context.Context, n Node, d Definition, e *Entry) error
 	if err != nil {
 		return err
 	}
+	if err := r.checkRole(d.ID, held); err != nil {
+		return err
+	}
 	wasTaken := e.Revision == d.Revision && e.Refusal == ""
 	if wasTaken && e.Fingerprint == r.fingerprint(d.ID, held) {
 		return nil
@@ -97,6 +100,19 @@ func (r *Round) write(ctx context.Context, n Node, d Definition, e *Entry) error
 	e.Fingerprint = r.fingerprint(d.ID, held)
 	if d.Field == ISMPolicies {
 		return updateIndices(ctx, n, d.Name)
+	}
+	return nil
+}
+
+// checkRole keeps a mapping from granting another role than the one that is declared.
+func (r *Round) checkRole(id ID, held json.RawMessage) error {
+	var roles map[string]struct{ Static bool }
+	// The admin certificate may write such a role, and the cluster then ignores it.
+	if id.Field == Roles && json.Unmarshal(held, &roles) == nil && roles[id.Name].Static {
+		return refusalError("OpenSearch has a built-in role of that name, which cannot be replaced: choose another name")
+	}
+	if role := r.Ledger.find(ID{Field: Roles, Name: id.Name}); id.Field == RoleMappings && role >= 0 && r.Ledger[role].Fingerprint == "" {
+		return refusalError("it waits for the role of that name, which is not in force")
 	}
 	return nil
 }

@@ -207,3 +207,13 @@ func TestSingleSignOnsSecretsStayText(t *testing.T) {
 		}
 	}
 }
+
+func TestAMappingNeverGrantsABuiltInRoleInPlaceOfTheDeclaredOne(t *testing.T) {
+	s := newStandIn()
+	s.held[paths[Roles]+"readall"] = `{"readall": {"static": true}}`
+	s.must(t, "Neither is written.", spec{Roles: one("readall", "{}"), RoleMappings: one("readall", "{}")})
+	if got := s.ledger[0].Refusal + s.ledger[1].Refusal; !strings.Contains(got, "built-in role") || !strings.Contains(got, "waits for the role") {
+		t.Errorf("the ledger is %s", got)
+	}
+	s.must(t, "A built-in role can be mapped.", spec{RoleMappings: one("readall", "{}")}, "PUT "+paths[RoleMappings]+"readall")
+}

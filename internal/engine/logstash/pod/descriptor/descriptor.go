@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	managed "holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -31,11 +33,16 @@ func backlog(g engine.Gauges) engine.Figures {
 	if len(queues) == 0 {
 		return engine.Figures{}
 	}
-	var events float64
-	for _, n := range queues {
+	var events, deadLetters float64
+	for pipeline, n := range queues {
 		events += n
+		deadLetters += g.ByLabel(pod.MetricDeadLetterBytes, "pipeline")[pipeline]
 	}
-	return engine.Figures{Progress: fmt.Sprintf("%.0f queued", events)}
+	progress := fmt.Sprintf("%.0f queued", events)
+	if deadLetters > 0 {
+		progress += ", " + humanize.IBytes(uint64(deadLetters)) + " of dead letters"
+	}
+	return engine.Figures{Progress: progress}
 }
 
 type claimSpec struct {
