@@ -103,7 +103,7 @@ func TestOpenSearchRefusesABuiltInRolesName(t *testing.T) {
 	o := NewOpenSearch(t, `{apiVersion: holdfast.dev/v1alpha1, kind: OpenSearchClaim, metadata: {name: logs}, spec: {replicas: 1, storage: {size: 1Gi},
 		roles: [{name: readall, json: '{"cluster_permissions": []}'}], roleMappings: [{name: readall, json: '{"users": ["tester"]}'}]}}`)
 	o.Create(t)
-	Got(o.AwaitCondition(t.Context(), "Accepted", "False", "built-in role"))(t)
+	o.Await(t, "the refusal", o.Has(t.Context(), wellknown.ConditionAccepted, corev1.ConditionFalse))
 	var mappings json.RawMessage
 	o.Admin(t, http.MethodGet, "/_plugins/_security/api/rolesmapping", "", &mappings)
 	if strings.Contains(string(mappings), "tester") {

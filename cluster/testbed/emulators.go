@@ -61,7 +61,7 @@ func (c *Clouds) StartAzurite(t *testing.T) string {
 	Must(t, Eventually(t.Context(), func() error { _, err := backups.Create(t.Context(), nil); return err }))
 	signed := Got(backups.GetSASURL(sas.ContainerPermissions{Read: true, Create: true, Write: true, Delete: true, List: true}, time.Now().Add(time.Hour), nil))(t)
 	c.bed.PutSecret(t, "azure-key", map[string]string{wellknown.KeyAzureKey: key + "\n"})
-	c.bed.PutSecret(t, "azure-sas", map[string]string{wellknown.KeyAzureSAS: signed[strings.Index(signed, "?"):]})
+	c.bed.PutSecret(t, "azure-sas", map[string]string{wellknown.KeyAzureSAS: "?" + Got(url.Parse(signed))(t).RawQuery})
 	return fmt.Sprintf("account: lab, container: backups, endpoint: %q, %s", endpoint, trustClouds)
 }
 
