@@ -36,7 +36,7 @@ func TestRestoreOfEncryptedBackups(t *testing.T) {
 			var ours, byHand [2][]time.Duration
 			for trial := range *trials {
 				for _, i := range []int{trial % 2, 1 - trial%2} {
-					back := apply(t, b, fmt.Sprint("back", trial, i), fmt.Sprintf("{%s, restoreFrom: {name: orders, backup: %s, volume: {}}}", lone, backups[i]))
+					back := apply(t, b, fmt.Sprintf("back%d-%d", trial, i), fmt.Sprintf("{%s, restoreFrom: {name: orders, backup: %s, volume: {}}}", lone, backups[i]))
 					Must(t, back.AwaitRestored(ctx))
 					lines := restoreLine.FindAllStringSubmatch(Got(b.Kubectl(ctx, "", "logs", back.Base()+"-0"))(t), 2)
 					ours[i] = append(ours[i], Got(time.Parse(time.RFC3339, lines[1][1]))(t).Sub(Got(time.Parse(time.RFC3339, lines[0][1]))(t)))

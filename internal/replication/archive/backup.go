@@ -163,7 +163,7 @@ func sumLine(name string, part []byte) string {
 }
 
 // ReadBackup gives consume the stream that was stored. No part reaches it before
-// its checksum has been checked.
+// its checksum has been checked, or age has authenticated it.
 func (h History) ReadBackup(ctx context.Context, m Manifest, consume func(context.Context, io.Reader) error) error {
 	sums, err := h.read(ctx, backupKey(m.Name, sumsName), int64(m.Parts)*128)
 	if err != nil {
@@ -181,10 +181,15 @@ func (h History) ReadBackup(ctx context.Context, m Manifest, consume func(contex
 		for n := range m.Parts {
 			part, err := take(ctx, free, min(partSize, m.Bytes))
 			if err == nil {
-				part, err = h.readPart(ctx, m.Name, n, part, lines[n])
+				part, err = h.readPart(ctx, m.Name, n, part)
 			}
 			if err != nil {
 				return err
+			}
+			// A checksum costs more than decrypting. In the first part it tells damage from a wrong key.
+			ageChecks := len(m.Recipients) > 0 && n > 0 && !h.ChecksEverySum
+			if !ageChecks && sumLine(partName(n), part) != lines[n] {
+				return damagedBackup(m.Name, partName(n)+" does not have the checksum in "+sumsName)
 			}
 			checked <- part
 		}
@@ -196,21 +201,35 @@ func (h History) ReadBackup(ctx context.Context, m Manifest, consume func(contex
 		if err != nil {
 			return err
 		}
-		r, err := unpack(packed, 2)
-		if err != nil {
-			return err
+		if len(m.Recipients) > 0 {
+			ahead := readAhead(packed)
+			defer ahead.Close()
+			packed = ahead
 		}
-		defer r.Close()
-		if err := consume(ctx, r); err != nil {
-			return err
+		source := &watchedReader{Reader: packed}
+		err = unpackTo(ctx, source, consume)
+		if source.err != nil && ctx.Err() == nil {
+			return damagedBackup(m.Name, "a part does not decrypt")
 		}
-		_, err = io.Copy(io.Discard, r)
 		return err
 	})
 	return g.Wait()
 }
 
-func (h History) readPart(ctx context.Context, backup string, n int, part []byte, sum string) ([]byte, error) {
+func unpackTo(ctx context.Context, packed io.Reader, consume func(context.Context, io.Reader) error) error {
+	r, err := unpack(packed, 2)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if err := consume(ctx, r); err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, r)
+	return err
+}
+
+func (h History) readPart(ctx context.Context, backup string, n int, part []byte) ([]byte, error) {
 	r, err := h.Store.Get(ctx, h.key(backupKey(backup, partName(n))))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, damagedBackup(backup, partName(n)+" is missing")
@@ -223,9 +242,6 @@ func (h History) readPart(ctx context.Context, backup string, n int, part []byte
 	size, _ := io.ReadFull(source, part[:cap(part)]) // The last part is short.
 	if source.err != nil {
 		return nil, source.err
-	}
-	if sumLine(partName(n), part[:size]) != sum {
-		return nil, damagedBackup(backup, partName(n)+" does not have the checksum in "+sumsName)
 	}
 	return part[:size], nil
 }

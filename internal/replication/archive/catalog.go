@@ -28,6 +28,8 @@ type Directory struct {
 	// LogDir is the engine's name for the folder of segments in each history.
 	LogDir string
 	Keys   store.Keys
+	// ChecksEverySum also verifies the checksums that only a restore by hand needs.
+	ChecksEverySum bool
 }
 
 // Open returns the directory at a location. It does no I/O. Close its Store.

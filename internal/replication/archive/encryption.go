@@ -1,6 +1,8 @@
 package archive
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -64,4 +66,19 @@ func decryptBackup(r io.Reader, m Manifest, k store.Keys) (io.Reader, error) {
 		return nil, fmt.Errorf("cannot open backup %s: %w. It is encrypted for %s", m.Name, err, strings.Join(m.Recipients, ", "))
 	}
 	return r, err
+}
+
+// readAhead gives decryption a goroutine of its own. It would otherwise take turns with decompression.
+func readAhead(r io.Reader) io.ReadCloser {
+	const size = 1 << 20
+	out, in := io.Pipe()
+	go func() {
+		w := bufio.NewWriterSize(in, size)
+		_, err := w.ReadFrom(r)
+		in.CloseWithError(cmp.Or(err, w.Flush()))
+	}()
+	return struct {
+		io.Reader
+		io.Closer
+	}{bufio.NewReaderSize(out, size), out}
 }

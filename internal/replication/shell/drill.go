@@ -62,6 +62,7 @@ func (s *Shell[F, O]) drill(ctx context.Context, restoreAndCheck func(*archive.R
 		return err
 	}
 	defer source.Store.Close()
+	source.ChecksEverySum = true
 	plan, err := source.Choose(ctx, wire.Target{History: orders.History})
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -95,6 +96,32 @@ func TestAnEncryptedFileThatIsCutOrFlippedIsNeverReplayed(t *testing.T) {
 			if _, err := readWith(t.Context(), m, key.String()); err == nil {
 				t.Fatalf("damage at byte %d of %d goes unnoticed", at, len(content))
 			}
+		}
+	}
+}
+
+func TestDamageInALaterEncryptedPartIsNamed(t *testing.T) {
+	key, whole := newKey(t), newMemory()
+	h := In(whole).History(fixture)
+	h.Keys = store.Keys{Recipients: key.Recipient().String(), Identities: key.String()}
+	if err := h.WriteBackup(t.Context(), "b", func(_ context.Context, w io.Writer) (archive.Manifest, error) {
+		_, err := io.CopyN(w, rand.NewChaCha8([32]byte{}), partSize+1<<20)
+		return archive.Manifest{}, err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	for _, tc := range []struct {
+		file, want string
+		drill      bool
+	}{{partName(1), "does not decrypt", false}, {partName(1), "part-0000001 does not have", true}, {"SHA256SUMS", "part-0000001 does not have", true}} {
+		m, name := whole.clone(), fixture+"/backups/b/"+tc.file
+		m.objects[name] = bytes.Clone(m.objects[name])
+		m.objects[name][len(m.objects[name])-20] ^= 1
+		h.Store, h.ChecksEverySum = m, tc.drill
+		manifest := archive.Manifest{Name: "b", Parts: 2, Bytes: 2 * partSize, Recipients: []string{h.Keys.Recipients}}
+		err := h.ReadBackup(t.Context(), manifest, func(_ context.Context, r io.Reader) error { _, err := io.Copy(io.Discard, r); return err })
+		if err == nil || !strings.Contains(err.Error(), tc.want) {
+			t.Errorf("damage in %s gives %v, want %q", tc.file, err, tc.want)
 		}
 	}
 }
