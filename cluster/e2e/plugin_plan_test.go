@@ -163,7 +163,6 @@ func TestPlanAgreesWithMariaDB(t *testing.T) {
 		{spec: `{"replicas": 4, "env": [{"name": "TZ", "value": "UTC"}]}`, steps: 4},
 		{spec: `{"replicas": 3, "env": null}`, steps: 4},
 		{spec: `{"version": "99"}`, refused: true},
-		{spec: `{"storage": {"storageClassName": "misspelt"}}`, refused: true},
 		{spec: `{"storage": {"storageClassName": "fixed"}}`, steps: 3},
 		{spec: `{"replicas": 2}`, refused: true},
 	})

@@ -48,7 +48,9 @@ func (f *planner) checkMoves(ctx context.Context, before, after rendering) error
 				f.Refused = append(f.Refused, fmt.Sprintf("The volumes cannot move to the storage class %q, which does not exist.", *class))
 				f.Steps = slices.DeleteFunc(f.Steps, isMove)
 				return nil
-			case err != nil && !apierrors.IsForbidden(err):
+			case apierrors.IsForbidden(err):
+				f.note("You may not read the storage classes: the volumes move only if the class %q exists.", *class)
+			case err != nil:
 				return err
 			}
 		}

@@ -123,7 +123,7 @@ func TestFrozenStatus(t *testing.T) {
 		},
 	}.Check(t, &fabricpod.Status{
 		Identity: "identity-id", Serving: true, Why: "unexpected format", Cause: fabricpod.CauseOldFormat, Version: "2.5.16", Channels: []string{"orders"},
-	}, &fabricpod.Status{Identity: "identity-id", Disk: volumestats.Usage{Used: 1, Free: 2, Rate: 3}})
+	}, &fabricpod.Status{Identity: "identity-id", Why: "it has exited", Disk: volumestats.Usage{Used: 1, Free: 2, Rate: 3}})
 }
 
 // With another hash, a new Holdfast would enrol again, restart every peer, send a
