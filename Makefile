@@ -113,6 +113,7 @@ chaos bench: export LAB_OPENSEARCH += 3.5.0
 chaos: lab-up ## Run the fault tests on the lab
 	@$(INSTALL) sysbench
 	@$(INSTALL) stores
+	@$(INSTALL) traefik
 	$(LAB_TEST) -timeout 9h -tags chaos $(TESTFLAGS) ./cluster/chaos
 
 # The lab serves the images that are there when it starts.

@@ -66,7 +66,7 @@ func TestThePluginSeesAndSteersAMariaDB(t *testing.T) {
 
 	agreesWithPlan(t, p, m.Claim, claim, []edit{
 		{spec: `{"storage": {"size": "2Gi"}, "config": {"back_log": 99}}`, steps: 3},
-		{spec: `{"storage": {"size": "1Gi"}}`, refused: true},
+		{spec: `{"version": "99"}`, refused: true},
 	})
 	reportHasNoSecret(t, p, m.Claim, "", "-admin")
 }

@@ -2,7 +2,7 @@
 # Installs what the tests, the linter and the lab need into a cache outside the checkout.
 # Each part is installed once, and again when its version here changes.
 #
-#   install.sh control-plane | promtool | lint | actionlint | govulncheck | check-lab | lab | clients | stock-function | provider-kubernetes | kwok | sysbench | patroni | crossplane-cli
+#   install.sh control-plane | promtool | lint | actionlint | govulncheck | check-lab | lab | clients | stores | traefik | stock-function | provider-kubernetes | kwok | sysbench | patroni | crossplane-cli
 set -euo pipefail
 
 kubernetes=1.34.3
@@ -197,7 +197,6 @@ lab() {
 	done
 	if [ -n "${FABRIC_BIN:-}" ]; then
 		once couchdb "$(cksum <"$here/couchdb-image.sh")" "$here/couchdb-image.sh" "$cache/images" 3.4.3
-		conda traefik traefik=3.7.1
 	fi
 	once jdbc "$connector_j $(cksum <"$here/CancellingClient.java")" jdbc_client "$connector_j"
 	wait "$compile"
@@ -212,6 +211,7 @@ check-lab) check_lab ;;
 lab) lab ;;
 clients) clients ;;
 stores) stores ;;
+traefik) conda traefik traefik=3.7.1 ;;
 stock-function) once stock-function "$(cksum <"$here/stock-function/go.mod")" in_module stock-function env GOBIN="$cache/stock-function/bin" go install tool ;;
 provider-kubernetes) provider_kubernetes ;;
 kwok) kwok ;;
@@ -219,5 +219,5 @@ sysbench) host sysbench=sysbench ;;
 patroni) patroni ;;
 govulncheck) build govulncheck golang.org/x/vuln/cmd/govulncheck@v1.10.0 ;;
 crossplane-cli) build crossplane-cli github.com/crossplane/cli/v2/cmd/crossplane@v2.5.0 ;;
-*) fail "usage: $0 control-plane | promtool | lint | actionlint | govulncheck | check-lab | lab | clients | stock-function | provider-kubernetes | kwok | sysbench | patroni | crossplane-cli" ;;
+*) fail "usage: $0 control-plane | promtool | lint | actionlint | govulncheck | check-lab | lab | clients | stores | traefik | stock-function | provider-kubernetes | kwok | sysbench | patroni | crossplane-cli" ;;
 esac
