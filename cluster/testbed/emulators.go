@@ -1,7 +1,6 @@
 package testbed
 
 import (
-	"context"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
@@ -9,12 +8,10 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,30 +27,16 @@ import (
 
 const trustClouds = "caSecretRef: {name: " + CloudCASecret + ", key: ca.crt}"
 
-func freePort(t *testing.T) string {
-	t.Helper()
-	l := Got(new(net.ListenConfig).Listen(t.Context(), "tcp", labAddress+":0"))(t)
-	Must(t, l.Close())
-	return strings.TrimPrefix(l.Addr().String(), labAddress+":")
-}
-
-func startEmulator(t *testing.T, cmd *exec.Cmd) {
-	t.Helper()
-	Must(t, cmd.Start())
-	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() }) // It has no other end.
-}
-
 // StartAzurite runs Microsoft's emulator with one container, and returns the fields of azure that name
 // it. The Secrets azure-key and azure-sas open it, and so does AzureClient.
 func (c *Clouds) StartAzurite(t *testing.T) string {
 	t.Helper()
-	dir, port, key := t.TempDir(), freePort(t), base64.StdEncoding.EncodeToString([]byte(rand.Text()+rand.Text()))
+	dir, port, key := t.TempDir(), FreePort(t), base64.StdEncoding.EncodeToString([]byte(rand.Text()+rand.Text()))
 	private := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: Got(x509.MarshalPKCS8PrivateKey(c.certificate.PrivateKey))(t)})
-	Must(t, os.WriteFile(filepath.Join(dir, "tls.pem"), append(private, c.certificatePEM()...), 0o600))
-	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), installed(t, "azurite/node_modules/.bin/azurite-blob"), "--blobHost", labAddress, "--blobPort", port,
-		"--oauth", "basic", "--cert", "tls.pem", "--key", "tls.pem", "--disableTelemetry", "--silent")
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "AZURITE_ACCOUNTS=lab:"+key)
-	startEmulator(t, cmd)
+	tlsFile := filepath.Join(dir, "tls.pem")
+	Must(t, os.WriteFile(tlsFile, append(private, c.certificatePEM()...), 0o600))
+	StartProgram(t, []string{"AZURITE_ACCOUNTS=lab:" + key}, installed(t, "azurite/node_modules/.bin/azurite-blob"), "--blobHost", labAddress, "--blobPort", port,
+		"--location", dir, "--oauth", "basic", "--cert", tlsFile, "--key", tlsFile, "--disableTelemetry", "--silent")
 
 	endpoint := "https://" + labAddress + ":" + port + "/lab"
 	backups := Got(container.NewClientWithSharedKeyCredential(endpoint+"/backups", Got(container.NewSharedKeyCredential("lab", key))(t),
@@ -69,7 +52,7 @@ func (c *Clouds) StartAzurite(t *testing.T) string {
 // The Secret google-key opens it, and so does any pod's identity.
 func (c *Clouds) StartFakeGCS(t *testing.T) string {
 	t.Helper()
-	dir, port := t.TempDir(), freePort(t)
+	dir, port := t.TempDir(), FreePort(t)
 	Must(t, os.Mkdir(filepath.Join(dir, "backups"), 0o700))
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + port})
 	proxy.ModifyResponse = func(r *http.Response) error {
@@ -85,8 +68,8 @@ func (c *Clouds) StartFakeGCS(t *testing.T) string {
 		}
 		proxy.ServeHTTP(w, r)
 	}))
-	startEmulator(t, exec.CommandContext(context.WithoutCancel(t.Context()), installed(t, "fake-gcs/bin/fake-gcs-server"),
-		"-scheme", "http", "-host", "127.0.0.1", "-port", port, "-external-url", endpoint, "-backend", "memory", "-data", dir))
+	StartProgram(t, nil, installed(t, "fake-gcs/bin/fake-gcs-server"),
+		"-scheme", "http", "-host", "127.0.0.1", "-port", port, "-external-url", endpoint, "-backend", "memory", "-data", dir)
 
 	private := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: Got(x509.MarshalPKCS8PrivateKey(Got(rsa.GenerateKey(rand.Reader, 2048))(t)))(t)})
 	account := map[string]string{"type": "service_account", "client_email": "backups@lab.test", "private_key": string(private), "token_uri": c.URL + "/google"}

@@ -66,11 +66,14 @@ func (c *Cluster) resolveMove(m *Members, p Pool, last storedVolume) {
 	// A member is added only once the resource has taken the new template, from which its volume is made.
 	accepted := m.observed.GetCondition(wellknown.ConditionAccepted)
 	taken := m.observed.Spec.ForProvider.MoveVolumes && accepted.ObservedGeneration == m.observed.Generation && accepted.Reason == reasonAccepted
-	if LastNonZero(c, "moving/"+m.name, taken && !c.spec.Stopped) && m.replicas < p.MovesWith && m.replicas > 0 {
+	runs := taken && !c.spec.Stopped
+	hasBegun := LastNonZero(c, "moving/"+m.name, runs)
+	tooFew := m.replicas > 0 && m.replicas < p.MovesWith
+	if hasBegun && tooFew {
 		m.move.temporary = 1
 		m.replicas++
 	}
-	if taken && !c.spec.Stopped {
+	if runs {
 		c.pending.add("MovingVolumes", fmt.Sprintf("The members of %s are moving to new volumes, one at a time.", m.name))
 	}
 }
@@ -87,7 +90,9 @@ func (c *Cluster) resolveShrink(m *Members, last storedVolume, movesAnyway bool)
 		return false
 	}
 	cleared, answered := c.topology.Status.AtProvider.FitsIn[m.name]
-	if answered && cleared.Equal(m.Size) || last.Fits && last.Size.Cmp(m.Size) <= 0 {
+	fitsNow := answered && cleared.Equal(m.Size)
+	fittedInLess := last.Fits && last.Size.Cmp(m.Size) <= 0
+	if fitsNow || fittedInLess {
 		m.move.fits = true
 		return true
 	}

@@ -37,8 +37,11 @@ func (v View) nextDrill(b *record.Backup) time.Time {
 // DrillDue reports whether to begin a drill, and if not, when to ask again.
 func (v View) DrillDue() (bool, time.Duration) {
 	b := v.Current()
-	// A backup that is under way, or due for new keys, is the better one to try.
-	if b == nil || b.Last == nil || b.Running != nil || b.Drills.Running != nil {
+	if hasBackup := b != nil && b.Last != nil; !hasBackup {
+		return false, 0
+	}
+	// A backup that is under way is the better one to try.
+	if b.Running != nil || b.Drills.Running != nil {
 		return false, 0
 	}
 	if _, asked := v.Pending(wellknown.ActionDrill); asked {

@@ -115,7 +115,10 @@ func (b Backups) validate(path *field.Path, allowed PodIdentity) field.ErrorList
 	case v1alpha1.Bucket{S3: d.S3}:
 		place("s3", d.S3.Endpoint, d.S3.Bucket, d.S3.Prefix, d.S3.SecretRef.Name == "", allowed.AWS)
 		// A tenant can use its pods' role for anything that the role may do.
-		if hasKeys, role := d.S3.SecretRef.Name != "", b.Default.S3.RoleARN; hasKeys && role != "" || !hasKeys && !strings.Contains(role, namespaceMark) {
+		hasKeys, role := d.S3.SecretRef.Name != "", b.Default.S3.RoleARN
+		hasBoth := hasKeys && role != ""
+		sharesRole := !hasKeys && !strings.Contains(role, namespaceMark)
+		if hasBoth || sharesRole {
 			invalid("s3", "write either secretRef, or a roleARN with "+namespaceMark+" in it: tenants that share a role can read each other's backups")
 		}
 	case v1alpha1.Bucket{Azure: d.Azure}:

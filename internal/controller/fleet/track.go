@@ -29,7 +29,7 @@ func (d *decision) track() {
 				d.status.Halt = &v1alpha1.Halt{Reason: reasonTargetFailed, Message: t.Ref() + " was deleted while it had the change and was not healthy."}
 			}
 			d.move(t, v1alpha1.TargetGone, "")
-		case o.isStopped() && t.Generation > 0 && t.State != v1alpha1.TargetFailed && d.status.Stages[i].EndTime == nil:
+		case o.isStopped() && d.isOnTrial(t, i):
 			d.move(t, v1alpha1.TargetSkipped, "it was stopped with the change, before its stage had ended")
 		case t.State == v1alpha1.TargetStarting && d.overdue(t, d.stages[i].timeout):
 			d.move(t, v1alpha1.TargetFailed, fmt.Sprintf("it could not be written in %s", d.stages[i].timeout))
@@ -149,4 +149,10 @@ func (d *decision) resume() {
 			d.move(t, v1alpha1.TargetUpdating, "")
 		}
 	}
+}
+
+// isOnTrial reports whether a target has the change, and its stage is still judging it.
+func (d *decision) isOnTrial(t *v1alpha1.Target, stage int) bool {
+	hasChange := t.Generation > 0 && t.State != v1alpha1.TargetFailed
+	return hasChange && d.status.Stages[stage].EndTime == nil
 }

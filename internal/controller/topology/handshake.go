@@ -149,7 +149,8 @@ func continueOperation(s State, g Gate, op record.Operation) (*Move, *condition.
 	overtaken := isMarked && !s.Disrupting(next) && urgencyOf(next, g) > ordinaryRestart
 	replaced := m.UID != op.UID
 	// A new volume that does not work is given up by moving again.
-	isOver := func() bool { return isRemoval || g.Back(m) || overtaken || m.Moves() }
+	superseded := overtaken || m.Moves()
+	isOver := func() bool { return isRemoval || g.Back(m) || superseded }
 	everyBudgetAsked := s.BudgetHeld && !s.budgetSkipped
 
 	switch {

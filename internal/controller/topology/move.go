@@ -69,7 +69,9 @@ func unproved(old *record.OldVolume) *condition.Finding {
 // awaitsMoveMark reports whether a StatefulSet resource has yet to mark a member for a move.
 func (c *Cluster) awaitsMoveMark(mr *v1alpha1.StatefulSet, m Member) bool {
 	p, claim := mr.Spec.ForProvider, c.dataClaims[m.Name]
-	if unmarked := m.Mark.Action == "" && !m.Terminating && !m.Leaving; !p.MoveVolumes || claim == nil || !unmarked {
+	mayMove := p.MoveVolumes && claim != nil
+	stays := !m.Terminating && !m.Leaving
+	if !mayMove || !stays || m.Mark.Action != "" {
 		return false
 	}
 	if condition.IsRefused(mr) || mr.GetCondition(wellknown.ConditionProgressing).Reason == wellknown.ReasonPodWouldNotStart {
@@ -103,9 +105,10 @@ func (c *Cluster) giveUpVolume(ctx context.Context, m Member) error {
 
 // finishMoves returns the step that lets an old volume go, or that of a temporary member.
 func (c *Cluster) finishMoves(v *Verdict) *Step {
+	canTell := v.Proved != nil && !v.Unsure
 	proved := func(m Member) bool {
 		stays := !m.Terminating && m.Mark.State < disruption.Released
-		return v.Proved != nil && !v.Unsure && stays && v.Proved(m)
+		return canTell && stays && v.Proved(m)
 	}
 	idle := c.Record.Operation == nil && !c.Spec.Paused
 	allProved := !slices.ContainsFunc(c.Members, func(m Member) bool { return !proved(m) })

@@ -21,13 +21,11 @@ func GrowTo(c *corev1.PersistentVolumeClaim) resource.Quantity {
 	return size
 }
 
-// AtLeast returns the largest of a size, of what the claims have, and of what they are asked to grow to.
-func AtLeast(size resource.Quantity, claims ...*corev1.PersistentVolumeClaim) resource.Quantity {
-	for _, c := range claims {
-		for _, other := range []resource.Quantity{Has(c), GrowTo(c)} {
-			if other.Cmp(size) > 0 {
-				size = other
-			}
+// AtLeast returns the largest of a size, of what a claim has, and of what it is asked to grow to.
+func AtLeast(size resource.Quantity, c *corev1.PersistentVolumeClaim) resource.Quantity {
+	for _, other := range []resource.Quantity{Has(c), GrowTo(c)} {
+		if other.Cmp(size) > 0 {
+			size = other
 		}
 	}
 	return size

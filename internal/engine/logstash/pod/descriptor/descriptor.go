@@ -34,9 +34,10 @@ func backlog(g engine.Gauges) engine.Figures {
 		return engine.Figures{}
 	}
 	var events, deadLetters float64
+	letters := g.ByLabel(pod.MetricDeadLetterBytes, "pipeline")
 	for pipeline, n := range queues {
 		events += n
-		deadLetters += g.ByLabel(pod.MetricDeadLetterBytes, "pipeline")[pipeline]
+		deadLetters += letters[pipeline]
 	}
 	progress := fmt.Sprintf("%.0f queued", events)
 	if deadLetters > 0 {
