@@ -76,7 +76,8 @@ func TestPoolsInARollingRestart(t *testing.T) {
 			}
 			Must(t, m.Annotate(t.Context(), "holdfast.dev/restart="+c.name))
 			Got(m.Kubectl(t.Context(), "", "wait", m.Ref(), "--timeout", "5m", "--for=jsonpath={.status.handled.restart}="+c.name))(t)
-			Must(t, m.AwaitWhole(t.Context()))
+			// Not AwaitWhole: kube-proxy is held back on purpose.
+			Must(t, Eventually(t.Context(), func() error { return m.Whole(t.Context()) }))
 			for name, p := range pools {
 				p.awaitRecovery(t)
 				errs := p.errors()

@@ -39,7 +39,7 @@ func TestALogstashClaimDrainsBeforeItShrinks(t *testing.T) {
 
 	t.Log("The API needs its password")
 	api := l.API(t)
-	l.Await(t, "its Service to lead to a pod", func() error { _, err := l.QueueLimit(ctx, api, "main"); return err })
+	Got(l.QueueLimit(ctx, api, "main"))(t)
 	answers(t, api, http.MethodGet, "/", 0)
 	answers(t, api.As(api.Username, "wrong"), http.MethodGet, "/", http.StatusUnauthorized)
 

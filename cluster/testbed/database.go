@@ -153,9 +153,14 @@ func (m *Database) Whole(ctx context.Context) error {
 	return nil
 }
 
-// AwaitWhole waits for Whole.
+// AwaitWhole waits for Whole, and until the Services lead to the members.
 func (m *Database) AwaitWhole(ctx context.Context) error {
-	return Eventually(ctx, func() error { return m.Whole(ctx) })
+	return Eventually(ctx, func() error {
+		if err := m.Whole(ctx); err != nil {
+			return err
+		}
+		return m.Routed(ctx)
+	})
 }
 
 // AsRoot runs SQL in a member's pod, as the superuser.

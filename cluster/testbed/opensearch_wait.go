@@ -151,7 +151,10 @@ func (o *OpenSearch) settled(ctx context.Context) error {
 	case status.Health != "green" || status.ReadyMembers != status.Members:
 		return fmt.Errorf("the claim is %s with %d of %d members", status.Health, status.ReadyMembers, status.Members)
 	}
-	return o.whole(ctx, int(typed.Status.Members))
+	if err := o.whole(ctx, int(typed.Status.Members)); err != nil {
+		return err
+	}
+	return o.Routed(ctx)
 }
 
 // whole does not go by the claim's status, which follows a fault late.

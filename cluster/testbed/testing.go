@@ -3,6 +3,7 @@ package testbed
 import (
 	"context"
 	"os"
+	"sync"
 	"testing"
 )
 
@@ -35,6 +36,10 @@ func For(t *testing.T) *Bed {
 				out, err := admin.Kubectl(ctx, "", args...)
 				t.Logf("kubectl %v: %v\n%s", args, err, out)
 			}
+			// Again, for the end of the output is what gets read.
+			if cause, ok := causes.Load(t); ok {
+				t.Log("The test ended on:", cause)
+			}
 			if os.Getenv("HOLDFAST_KEEP") != "" {
 				return
 			}
@@ -54,10 +59,14 @@ func (b *Bed) AssignIDs(t *testing.T) {
 	Got(b.Kubectl(t.Context(), "", "annotate", "--overwrite", "namespace", b.Namespace, "openshift.io/sa.scc.uid-range=1000680000/10000"))(t)
 }
 
+// causes has the error that Must ended each test on.
+var causes sync.Map
+
 // Must ends a test on an error.
 func Must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
+		causes.LoadOrStore(t, err)
 		t.Fatal(err)
 	}
 }
