@@ -3,6 +3,7 @@ package fn_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -136,4 +137,56 @@ func TestAServiceThatComesLateToTheDefaultRestartsForItsToken(t *testing.T) {
 	w.Edit(`{"spec": {"backup": null}}`)
 	w.Converge()
 	equal(t, "Its pods have none.", true, topology(w).Backup != nil && set(w).Revision != before)
+}
+
+func TestARefusedDestinationRestartsNothing(t *testing.T) {
+	const own = `"gcs": {"bucket": "backups"}`
+	cases := map[string]struct{ running, edit string }{
+		"FromTheDefault": {running: `{}`, edit: own + `, "schedule": "61 * * * *"`},
+		"ToTheDefault":   {running: "{" + own + "}", edit: `"gcs": null, "schedule": "61 * * * *"`},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			w := applied(t, "backup: "+tc.running)
+			w.Catalog(strings.Replace(aDefault, "aws: {}", `aws: {}, google: {provider: "//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/a/providers/b"}`, 1))
+			w.Converge()
+			wantCondition(t, w, "It runs.", accepted, "True")
+			before := set(w).Revision
+			w.Edit(`{"spec": {"backup": {` + tc.edit + `}}}`)
+			w.Converge()
+			wantCondition(t, w, "The edit is refused.", accepted, "False", "schedule")
+			equal(t, "So nothing changes.", before, set(w).Revision)
+		})
+	}
+}
+
+func TestAKeptVolumeMovesWhenItIsUsedAgain(t *testing.T) {
+	for what, tc := range map[string]struct{ edit, class, size string }{
+		"Class": {edit: `"storageClassName": "b"`, class: "b", size: "4Gi"},
+		"Size":  {edit: `"size": "1Gi"`, class: "a", size: "1Gi"},
+	} {
+		t.Run(what, func(t *testing.T) {
+			w := running(t, "replicas: 1, storage: {size: 4Gi, storageClassName: a}")
+			report := func(first, second [2]string) {
+				const volume = "{template: data, ordinal: %d, state: Ready, storageClassName: %s, requested: %s, capacity: %[3]s}"
+				w.Patch(setID, "status: {atProvider: {volumes: ["+fmt.Sprintf(volume, 0, first[0], first[1])+", "+fmt.Sprintf(volume, 1, second[0], second[1])+"]}}")
+				w.Reconcile()
+			}
+			old, moved, want := [2]string{"a", "4Gi"}, [2]string{tc.class, tc.size}, tc.class+" "+tc.size
+			report(old, old)
+			w.Patch(topologyID, "status: {atProvider: {fitsIn: {"+name+": 1Gi}}}")
+			w.Edit(`{"spec": {"storage": {` + tc.edit + `}}}`)
+			equal(t, "The move begins.", want+" moves=true", templateOf(w))
+			w.Patch(topologyID, "status: {atProvider: {fitsIn: null}}")
+			report(moved, old)
+			w.Reconcile()
+			equal(t, "It ends without the kept volume.", want+" moves=false", templateOf(w))
+			w.Edit(`{"spec": {"replicas": 2}}`)
+			equal(t, "That moves now, and the other does not grow.", want+" moves=true", templateOf(w))
+			report(moved, moved)
+			equal(t, "It is done.", want+" moves=false", templateOf(w))
+			report(moved, old)
+			equal(t, "A volume that was made by hand stays.", want+" moves=false", templateOf(w))
+		})
+	}
 }

@@ -35,14 +35,9 @@ type Backups struct {
 // ActionStartEmpty.
 func (c *Cluster) ResolveBackups(spec v1alpha1.BackupSpec) Backups {
 	var b Backups
-	if want := c.admitBackup(spec.Backup); want != nil {
+	if want, isDefault := c.admitBackup(spec.Backup); want != nil {
 		b.Parameters.Backup = b.policy(c, want)
-		written := cmp.Or(spec.Backup, &v1alpha1.Backup{})
-		if written.Bucket() != (v1alpha1.Bucket{}) || written.Volume != nil {
-			// What is in force differs from that if the edit is refused.
-			written = want
-		}
-		b.restartForToken(c, written.Bucket(), written.Volume != nil)
+		b.restartForToken(c, want.Bucket(), isDefault)
 	}
 	if want := spec.RestoreFrom; want != nil {
 		b.Parameters.RestoreFrom = b.restoreSource(c, want)
@@ -112,20 +107,23 @@ func (c *Cluster) takesDefaultBackup() bool {
 	return takes
 }
 
-func (c *Cluster) admitBackup(written *v1alpha1.Backup) *v1alpha1.Backup {
+// admitBackup returns the backup that is in force, and whether its destination is the platform's default.
+func (c *Cluster) admitBackup(written *v1alpha1.Backup) (inForce *v1alpha1.Backup, isDefault bool) {
+	const key = "defaultDestination"
 	want := written.DeepCopy()
 	if takesDefault := c.takesDefaultBackup(); want == nil && takesDefault {
 		// If the platform withdraws its default, that is refused below, and the last one stays in force.
 		want = cmp.Or(c.defaultBackup(), &v1alpha1.Backup{})
 	}
 	if want == nil || !ptr.Deref(want.Enabled, true) {
-		return nil
+		return nil, false
 	}
+	namesNone := written == nil || written.Bucket() == v1alpha1.Bucket{} && written.Volume == nil
 	bucket := c.orDefault(want.Bucket(), want.Volume != nil)
 	want.S3, want.Azure, want.GCS = bucket.S3, bucket.Azure, bucket.GCS
 	// The schema's defaults, for a composite that no API server has seen.
 	want.Schedule, want.Retention = cmp.Or(want.Schedule, "0 3 * * *"), cmp.Or(want.Retention, "14d")
-	return admit(c, SpecPath.Child("backup"), want, func(path *field.Path, want, running *v1alpha1.Backup) field.ErrorList {
+	inForce = admit(c, SpecPath.Child("backup"), want, func(path *field.Path, want, running *v1alpha1.Backup) field.ErrorList {
 		errs := slices.Concat(c.checkBackupEndpoint(path, want, running), c.checkBucket(path, bucket, want.Volume != nil), check.Schedules(path, want))
 		if want.Encryption != nil {
 			errs = append(errs, check.Recipients(path.Child("encryption", "recipients"), want.Encryption.Recipients)...)
@@ -140,6 +138,14 @@ func (c *Cluster) admitBackup(written *v1alpha1.Backup) *v1alpha1.Backup {
 		}
 		return errs
 	})
+	isDefault = namesNone
+	if refused := inForce != want; refused {
+		isDefault = Persisted[bool](c, key)
+	}
+	if isDefault {
+		c.Persist(key, true)
+	}
+	return inForce, isDefault
 }
 
 // backupClaim returns the resource of the backup volume, or nil while there is none.

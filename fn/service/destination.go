@@ -123,12 +123,12 @@ func (b *Backups) mountToken(of cloud) *managed.PodIdentity {
 	return &managed.PodIdentity{TokenFile: dir + "/token", Issuer: cmp.Or(of.trust.TokenService, of.tokenService), Role: of.role, Tenant: of.trust.TenantID}
 }
 
-// restartForToken has the members restart when their owner writes a destination that may need a token. It
-// goes by the claim's own words, so that a new catalog restarts nothing.
-func (b *Backups) restartForToken(c *Cluster, written v1alpha1.Bucket, hasVolume bool) {
+// restartForToken has the members restart when their owner writes a destination that may need a token. The
+// default counts as one whatever it is, so that a new catalog restarts nothing.
+func (b *Backups) restartForToken(c *Cluster, inForce v1alpha1.Bucket, isDefault bool) {
 	const key = "defaultFromTheStart"
-	cloud := c.cloudOf(written).name
-	if isDefault := written == (v1alpha1.Bucket{}) && !hasVolume; isDefault {
+	cloud := c.cloudOf(inForce).name
+	if isDefault {
 		if Persisted[bool](c, key) || !c.topology.exists() {
 			c.Persist(key, true)
 			return

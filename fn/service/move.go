@@ -19,14 +19,23 @@ type move struct {
 	smallerSize *resource.Quantity
 	// fits says that the topology has given that word for the size that is rendered.
 	fits bool
+	// owed are the ordinals of the volumes that a move has passed over, since no member was using them.
+	owed []int32
 }
 
-// boundVolumes are those with the data of the members that stay.
-func (m *Members) boundVolumes() []managed.MemberVolume {
-	return slices.DeleteFunc(slices.Clone(m.observed.Status.AtProvider.Volumes), func(v managed.MemberVolume) bool {
+// dataVolumes returns the bound volumes of the members that stay, and those that a scale-down keeps.
+func (m *Members) dataVolumes() (used, kept []managed.MemberVolume) {
+	for _, v := range m.observed.Status.AtProvider.Volumes {
 		bound := v.Capacity != nil && v.Requested != nil && v.State != managed.VolumeDeleting
-		return v.Template != DataVolume || v.Ordinal >= m.replicas || !bound
-	})
+		switch {
+		case v.Template != DataVolume || !bound:
+		case v.Ordinal < m.replicas:
+			used = append(used, v)
+		default:
+			kept = append(kept, v)
+		}
+	}
+	return used, kept
 }
 
 // sizeOf is what a volume both asks for and has got.
@@ -39,7 +48,7 @@ func sizeOf(v managed.MemberVolume) *resource.Quantity {
 
 // volumeSizes are nil while there is no volume.
 func (m *Members) volumeSizes() (smallest, largest *resource.Quantity) {
-	volumes := m.boundVolumes()
+	volumes, _ := m.dataVolumes()
 	if len(volumes) == 0 {
 		return nil, nil
 	}
@@ -48,17 +57,27 @@ func (m *Members) volumeSizes() (smallest, largest *resource.Quantity) {
 }
 
 func (c *Cluster) resolveMove(m *Members, p Pool, last storedVolume) {
-	volumes := m.boundVolumes()
+	volumes, kept := m.dataVolumes()
 	otherClass := func(v managed.MemberVolume) bool { return m.class != "" && v.StorageClassName != m.class }
 	misfit := func(v managed.MemberVolume) bool {
 		return otherClass(v) || m.maxSize == nil && sizeOf(v).Cmp(m.Size) > 0
 	}
 	// One volume that was made by hand is no request to move it.
 	noneHasClass := !slices.ContainsFunc(volumes, func(v managed.MemberVolume) bool { return !otherClass(v) })
+	owedIsInUse := slices.ContainsFunc(volumes, func(v managed.MemberVolume) bool { return slices.Contains(last.Owed, v.Ordinal) })
+	if owedIsInUse && !last.Moving {
+		// The other members hold their data in the last size.
+		last.Moving, last.Fits = true, true
+	}
 	movesAnyway := last.Moving || m.class != last.Class || noneHasClass
 	asked := c.resolveShrink(m, last, movesAnyway) || movesAnyway
 	unfinished := last.Moving && (len(volumes) < int(m.replicas) || c.topology.Status.AtProvider.Moving)
 	m.move.underWay = unfinished || asked && slices.ContainsFunc(volumes, misfit)
+	for _, v := range kept {
+		if passedOver := m.move.underWay || slices.Contains(last.Owed, v.Ordinal); passedOver && misfit(v) {
+			m.move.owed = append(m.move.owed, v.Ordinal)
+		}
+	}
 	if !m.move.underWay {
 		return
 	}

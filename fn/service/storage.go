@@ -22,6 +22,8 @@ type storedVolume struct {
 	Moving bool `json:"moving,omitempty"`
 	// Fits says that this size is lower than theirs, and that the data was found to fit in it.
 	Fits bool `json:"fits,omitempty"`
+	// Owed are the ordinals of volumes that a move has passed over. Each moves when a member uses it again.
+	Owed []int32 `json:"owed,omitempty"`
 }
 
 // resolveStorage persists the size and the class with the data. The catalog's defaults
@@ -56,7 +58,7 @@ func (c *Cluster) resolveStorage(m *Members, p Pool) {
 	if p.MovesWith > 0 {
 		c.resolveMove(m, p, last)
 	}
-	c.persisted.put(key, storedVolume{Size: &m.Size, Class: m.class, Moving: m.move.underWay, Fits: m.move.underWay && m.move.fits})
+	c.persisted.put(key, storedVolume{Size: &m.Size, Class: m.class, Moving: m.move.underWay, Fits: m.move.underWay && m.move.fits, Owed: m.move.owed})
 }
 
 func (c *Cluster) resolveGrowth(m *Members, p Pool) {
