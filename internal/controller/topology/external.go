@@ -38,6 +38,12 @@ type Engine[T Resource] interface {
 	Forget(key client.ObjectKey)
 }
 
+// A Caretaker is an Engine with work that cannot wait until a stopped service starts.
+type Caretaker[T Resource] interface {
+	// WhileStopped takes the place of Assess. Only the verdict's Step and Recheck count.
+	WhileStopped(ctx context.Context, mg T, c *Cluster) (Verdict, error)
+}
+
 // A Verdict is an engine's assessment of a cluster: what to do next, and what to report.
 type Verdict struct {
 	// Step is the next thing to do, if there is one.
@@ -166,10 +172,7 @@ func (e *external[T]) assess(ctx context.Context, mg T) error {
 	c := e.cluster
 	c.Now, e.next, e.chore = time.Now(), nil, nil
 	if c.isHeld() {
-		e.engine.Forget(c.Key)
-		e.next = c.whileHeld()
-		c.showHeld(mg)
-		return nil
+		return e.assessHeld(ctx, mg)
 	}
 	v, err := e.engine.Assess(ctx, mg, c)
 	if err != nil {

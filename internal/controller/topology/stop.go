@@ -121,6 +121,26 @@ func (c *Cluster) holdSets(hold bool) *Step {
 	return nil
 }
 
+func (e *external[T]) assessHeld(ctx context.Context, mg T) error {
+	c := e.cluster
+	e.next = c.whileHeld()
+	c.showHeld(mg)
+	caretaker, ok := e.engine.(Caretaker[T])
+	if !ok {
+		e.engine.Forget(c.Key)
+		return nil
+	}
+	// A start or a stop is not held up by the caretaker's trouble.
+	if e.next != nil {
+		return nil
+	}
+	v, err := caretaker.WhileStopped(ctx, mg, c)
+	if e.next = v.Step; v.Recheck > 0 {
+		e.waker.Wake(c.Key, v.Recheck)
+	}
+	return err
+}
+
 // whileHeld returns the next step for a cluster that is held. A stop is finished before a
 // start, so that no engine sees its members go and takes that for a failure.
 func (c *Cluster) whileHeld() *Step {

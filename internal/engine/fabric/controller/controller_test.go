@@ -3,6 +3,7 @@ package controller
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -253,4 +254,45 @@ func TestPeersOfAnOrganisationTakeTurns(t *testing.T) {
 		revise(r, name, "r5", "peer", func() {})
 	}
 	runs("r5", first, names[2])
+}
+
+func TestAStoppedPeersCertificatesAreRenewed(t *testing.T) {
+	w := newWorld(t)
+	r := w.newRun(t)
+	w.register(r, password, 1)
+	w.create(r, first)
+	r.Settle(settled)
+	isStopped := func(r *run) error {
+		if phase := crashsweep.Get[peerTopology](r, first).Status.AtProvider.StopPhase; phase != v1alpha1.Stopped {
+			return fmt.Errorf("the phase is %q", phase)
+		}
+		return nil
+	}
+	edit(r, first, func(p *parameters) { p.Stopped = true })
+	r.Settle(isStopped)
+	before := vaultOf(r).Current
+
+	setToken(r, fabricpod.ActionReenroll, "1", nil)
+	r.Settle(isStopped)
+	equal(t, "A token waits for the start.", before.ID(), vaultOf(r).Current.ID())
+
+	w.ca.With(func(s *catest.State) { s.Lifetime *= 2 })
+	crashsweep.Edit(r, fabricpod.IdentitySecret(first), func(s *corev1.Secret) {
+		aged := *before
+		aged.Issued = aged.Issued.Add(-24 * time.Hour)
+		text, err := json.Marshal(aged)
+		r.Must(err)
+		s.Data[fabricpod.IdentityFile] = text
+	})
+	r.Settle(func(r *run) error {
+		if shown := crashsweep.Get[peerTopology](r, first).Status.AtProvider.Certificates; !shown.SigningNotAfter.After(before.NotAfter()) {
+			return fmt.Errorf("the certificate ends at %s", shown.SigningNotAfter)
+		}
+		return nil
+	})
+	equal(t, "It has no pod.", true, crashsweep.Get[corev1.Pod](r, first+"-0") == nil)
+
+	edit(r, first, func(p *parameters) { p.Stopped = false })
+	r.Settle(crashsweep.All(settled, w.runsCurrent, handled(fabricpod.ActionReenroll, "1")))
+	equal(t, "The password was not needed.", 1, w.user(r).Enrollments)
 }

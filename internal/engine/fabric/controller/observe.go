@@ -41,18 +41,26 @@ func (p *pass) key(name string) client.ObjectKey {
 }
 
 func (p *pass) snapshot(ctx context.Context) (Snapshot, error) {
+	return p.observeAll(ctx, p.observePeer, p.observeBudget, p.observeTurn, p.observeOthers, p.tryBudget, p.observeSecrets, p.observeSet, p.observeJob)
+}
+
+func (p *pass) observeAll(ctx context.Context, observers ...func(context.Context, *Snapshot) error) (Snapshot, error) {
 	s := Snapshot{State: p.State, Name: p.Key.Name, Params: p.mg.Spec.ForProvider, Settle: p.settle}
 	if err := p.Recall(&s.Recorded); err != nil {
 		return s, err
 	}
-	s.Peer = hear(p.listener.own, p.Pod(s.member().Name))[s.member().Name]
-	s.Peer.Terminating = s.member().Terminating
-	for _, observe := range []func(context.Context, *Snapshot) error{p.observeBudget, p.observeTurn, p.observeOthers, p.tryBudget, p.observeSecrets, p.observeSet, p.observeJob} {
+	for _, observe := range observers {
 		if err := observe(ctx, &s); err != nil {
 			return s, err
 		}
 	}
 	return s, nil
+}
+
+func (p *pass) observePeer(_ context.Context, s *Snapshot) error {
+	s.Peer = hear(p.listener.own, p.Pod(s.member().Name))[s.member().Name]
+	s.Peer.Terminating = s.member().Terminating
+	return nil
 }
 
 // peerOf returns what Kubernetes says of a peer's pod.
