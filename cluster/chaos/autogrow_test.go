@@ -73,3 +73,22 @@ func TestOpenSearchNeverReachesItsFloodStage(t *testing.T) {
 	}
 	o.Ended(t, lives)
 }
+
+func TestOneQueueThatFillsGrowsLogstashsVolume(t *testing.T) {
+	sink, l := NewSink(t), For(t).Logstash("LogstashClaim")
+	idle := func(id string) string {
+		return Pipeline(id, `input { pipeline { address => "`+id+`" } }`, sink.Output())
+	}
+	l.Create(t, "replicas: 1, storage: {size: 256Mi, storageClassName: capped, autoGrow: {maxSize: 2Gi}}, pipelines: ["+
+		Pipeline("main", HTTPInput, sink.Output())+", "+idle("second")+", "+idle("third")+"]")
+	l.AwaitApplied(t)
+	sink.Down.Store(true)
+	// The queue's first share is 59 MiB.
+	events := l.SendPadded(t, 0, 300, 256<<10)
+	t.Log("The volumes are", l.Volumes(t))
+	sink.Down.Store(false)
+	l.Await(t, "every event to arrive", sink.Has(events))
+	if volumes := l.Volumes(t); strings.Contains(volumes, "/256Mi") || strings.Contains(volumes, "/2Gi") {
+		t.Errorf("want a growth, and not all that is allowed: %s", volumes)
+	}
+}

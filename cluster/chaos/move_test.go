@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	service "holdfast.dev/holdfast/apis/service/v1alpha1"
 	"holdfast.dev/holdfast/apis/wellknown"
@@ -53,16 +54,41 @@ func TestADatabaseMovesToOtherVolumesUnderLoad(t *testing.T) {
 }
 
 // moveStep changes with each step of a move.
-func moveStep(t *testing.T, m *Database) string {
+func moveStep(t *testing.T, c *Claim) string {
 	t.Helper()
-	cm := &corev1.ConfigMap{}
-	Must(t, m.Get(t.Context(), m.Key(record.Name(m.Base())), cm))
+	cm, pods := &corev1.ConfigMap{}, &corev1.PodList{}
+	Must(t, c.Get(t.Context(), c.Key(record.Name(c.Base())), cm))
+	Must(t, c.List(t.Context(), pods, client.InNamespace(c.Namespace), client.HasLabels{wellknown.LabelStatefulSet}))
 	r := Got(record.Decode(cm.Data))(t)
-	step := fmt.Sprint(r.Operation, r.OldVolume, r.Temporary, Got(m.Plan(t.Context()))(t).Epoch)
-	for _, p := range Got(m.Pods(t.Context()))(t) {
+	step := fmt.Sprint(r.Operation, r.OldVolume, r.Temporary)
+	for _, p := range pods.Items {
 		step += fmt.Sprint(" ", p.Name, p.DeletionTimestamp != nil, p.Annotations[wellknown.AnnotationReleased], p.Annotations[wellknown.AnnotationTaken])
 	}
 	return step
+}
+
+// moveWithKills moves a lone member, and kills the provider each time that step changes.
+func moveWithKills(t *testing.T, c *Claim, step func() string) {
+	t.Helper()
+	ctx, began := t.Context(), time.Now()
+	last, kills := step(), 0
+	Must(t, c.Edit(ctx, `{"storage": {"storageClassName": "capped"}}`))
+	for checked := began; ; Pause(ctx, 5*time.Millisecond) {
+		if now := step(); now != last {
+			t.Log("Killing the provider at ", now)
+			Must(t, c.KillProvider(ctx))
+			Must(t, c.AwaitPlatform(ctx))
+			last, kills = now, kills+1
+		} else if time.Since(checked) > 5*time.Second {
+			err := hasMoved(t, c.Bed, 1, "capped/1Gi")()
+			if checked = time.Now(); err == nil {
+				t.Logf("The provider was killed %d times", kills)
+				return
+			} else if time.Since(began) > 8*Patience {
+				t.Fatal(err)
+			}
+		}
+	}
 }
 
 func TestAMoveSurvivesTheProvidersDeathAtEachStep(t *testing.T) {
@@ -71,27 +97,34 @@ func TestAMoveSurvivesTheProvidersDeathAtEachStep(t *testing.T) {
 		m := apply(For(t), "orders", "{replicas: 1, storage: {size: 1Gi, storageClassName: fixed}}")
 		Must(t, m.AwaitApplied(ctx))
 		load, began := StartLoad(t, m), time.Now()
-		last, kills := moveStep(t, m), 0
-		Must(t, m.Edit(ctx, `{"storage": {"storageClassName": "capped"}}`))
-		for checked := began; ; Pause(ctx, 5*time.Millisecond) {
-			if now := moveStep(t, m); now != last {
-				t.Log("Killing the provider at ", now)
-				Must(t, m.KillProvider(ctx))
-				Must(t, m.AwaitPlatform(ctx))
-				last, kills = now, kills+1
-			} else if time.Since(checked) > 5*time.Second {
-				err := hasMoved(t, m.Bed, 1, "capped/1Gi")()
-				if checked = time.Now(); err == nil {
-					break
-				} else if time.Since(began) > 8*Patience {
-					t.Fatal(err)
-				}
-			}
-		}
+		moveWithKills(t, m.Claim, func() string { return fmt.Sprint(moveStep(t, m.Claim), " ", Got(m.Plan(ctx))(t).Epoch) })
 		Must(t, m.AwaitApplied(ctx))
-		t.Logf("The provider was killed %d times. The longest gap in %d writes was %.2f s", kills, len(load.Acks()), load.Acks().LongestGap(began).Seconds())
+		t.Logf("The longest gap in %d writes was %.2f s", len(load.Acks()), load.Acks().LongestGap(began).Seconds())
 		Must(t, load.Verify(ctx))
 	})
+	t.Run("OpenSearch", func(t *testing.T) {
+		w := StartOpenSearch(t, `{apiVersion: holdfast.dev/v1alpha1, kind: OpenSearchClaim, metadata: {name: logs},
+			spec: {version: "2.19", replicas: 1, storage: {size: 1Gi, storageClassName: fixed}}}`)
+		c := w.Claim(w.Kind, w.Name, "opensearch")
+		moveWithKills(t, c, func() string { return moveStep(t, c) })
+		w.AwaitSettled(t)
+		w.Verify(t)
+	})
+}
+
+func TestAMemberThatReturnsToAKeptVolumeMoves(t *testing.T) {
+	ctx := t.Context()
+	m := StartMariaDB(t, "{replicas: 4, storage: {size: 1Gi, storageClassName: fixed}}")
+	load := StartLoad(t, m)
+	Must(t, m.Change(ctx, `{"replicas": 3}`))
+	Must(t, m.Change(ctx, `{"storage": {"storageClassName": "capped"}}`))
+	if volumes := m.Volumes(t); strings.Count(volumes, "capped/") != 3 || strings.Count(volumes, "fixed/") != 1 {
+		t.Fatalf("want three moved volumes and a kept one: %s", volumes)
+	}
+	Must(t, m.Edit(ctx, `{"replicas": 4}`))
+	Must(t, Within(ctx, 3*Patience, hasMoved(t, m.Bed, 4, "capped/1Gi")))
+	Must(t, m.AwaitApplied(ctx))
+	Must(t, load.Verify(ctx))
 }
 
 func TestVolumesShrinkOnlyToWhatTheDataFitsIn(t *testing.T) {

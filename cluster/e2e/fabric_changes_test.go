@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -216,4 +217,36 @@ func TestAStoppedFabricPeerKeepsItsLedgerAndHoldsUpNoOther(t *testing.T) {
 	Must(t, a.Edit(ctx, `{"stopped": false}`))
 	a.AwaitLive()
 	a.AwaitMetric(`ledger_blockchain_height{channel="trade"} 1`)
+}
+
+func TestAStoppedFabricPeerOutlivesItsCertificates(t *testing.T) {
+	ctx, p := t.Context(), longFabricOrg(t, "2m").Peer("peer0", "")
+	p.AwaitLive()
+	Must(t, p.Edit(ctx, `{"stopped": true}`))
+	Got(p.Kubectl(ctx, "", "wait", "--for=delete", "pod/"+p.Base()+"-0", "--timeout", Patience.String()))(t)
+	first := p.Status().Certificates.SigningNotAfter
+	p.Await(2*Patience, "renewed", func(s service.FabricPeerStatus) bool { return s.Certificates.SigningNotAfter.After(first.Time) })
+	Pause(ctx, time.Until(first.Time))
+	Must(t, p.Edit(ctx, `{"stopped": false}`))
+	p.AwaitLive()
+	p.Join("trade")
+}
+
+func TestAFabricPeersVolumeGrowsBeforeItFills(t *testing.T) {
+	ctx := t.Context()
+	p := longFabricOrg(t, "24h").Peer("peer0", `{"storage": {"size": "256Mi", "storageClassName": "capped", "autoGrow": {"maxSize": "1Gi"}}}`)
+	p.AwaitLive()
+	pid := Got(Process(p.Pod(), "peer"))(t)
+	// A file stands in for a long ledger.
+	ballast := Got(os.Create(fmt.Sprintf("/proc/%d/root%s/ballast", pid, fabricpod.LedgerDir)))(t)
+	defer ballast.Close()
+	for n := range 300 {
+		Got(ballast.WriteString(Noise(byte(n), 1<<20)))(t)
+		Must(t, ballast.Sync())
+		Pause(ctx, 200*time.Millisecond)
+	}
+	t.Log("The volumes are", p.Volumes(t))
+	if now := Got(Process(p.Pod(), "peer"))(t); now != pid {
+		t.Error("the peer has restarted")
+	}
 }

@@ -74,8 +74,8 @@ func (s *Sink) Has(messages []string) func() error {
 var lastEvent atomic.Int64
 
 // post sends a new event, and returns its message if it was accepted.
-func post(ctx context.Context, c *http.Client, host string) (string, error) {
-	message := fmt.Sprint("e", lastEvent.Add(1))
+func post(ctx context.Context, c *http.Client, host string, padding int) (string, error) {
+	message := fmt.Sprint("e", lastEvent.Add(1), strings.Repeat("x", padding))
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+host+":8080", strings.NewReader(message))
 	if err != nil {
 		return "", err
@@ -95,11 +95,17 @@ func post(ctx context.Context, c *http.Client, host string) (string, error) {
 // Send has one pod accept n events, and returns their messages.
 func (l *Logstash) Send(t *testing.T, ordinal, n int) []string {
 	t.Helper()
+	return l.SendPadded(t, ordinal, n, 0)
+}
+
+// SendPadded is Send for events that are so many bytes longer.
+func (l *Logstash) SendPadded(t *testing.T, ordinal, n, padding int) []string {
+	t.Helper()
 	c, ip := &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{}}, l.Pod(t, ordinal).Status.PodIP
 	defer c.CloseIdleConnections()
 	messages := make([]string, n)
 	for i := range messages {
-		Must(t, Eventually(t.Context(), func() (err error) { messages[i], err = post(t.Context(), c, ip); return err }))
+		Must(t, Eventually(t.Context(), func() (err error) { messages[i], err = post(t.Context(), c, ip, padding); return err }))
 	}
 	return messages
 }
@@ -129,7 +135,7 @@ func (l *Logstash) Stream(t *testing.T) (stop func() []string) {
 			c := &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{}}
 			defer c.CloseIdleConnections()
 			for ; ctx.Err() == nil; Pause(ctx, 100*time.Millisecond) {
-				if message, err := post(ctx, c, l.Base()+"."+l.Namespace+".svc"); err == nil {
+				if message, err := post(ctx, c, l.Base()+"."+l.Namespace+".svc", 0); err == nil {
 					mu.Lock()
 					accepted = append(accepted, message)
 					mu.Unlock()

@@ -41,8 +41,8 @@ func resolvePipelines(c *service.Cluster, spec v1alpha1.LogstashSpec, volumeByte
 
 	var out []managed.LogstashPipeline
 	for _, p := range spec.Pipelines {
-		share := managed.LogstashPipeline{LogstashPipelineSource: p.LogstashPipelineSource}
-		if p.QueueSize == nil {
+		share := managed.LogstashPipeline{LogstashPipelineSource: p.LogstashPipelineSource, QueueIsShare: p.QueueSize == nil}
+		if share.QueueIsShare {
 			share.QueueBytes = (budget - sized) / sharing / mebibyte * mebibyte
 		} else {
 			share.QueueBytes = p.QueueSize.Value()

@@ -116,7 +116,7 @@ metadata:
   annotations:
     holdfast.dev/in-force: '{"catalog":{},"port/catalog":0,"spec.commonMetadata":{},"spec.config":{},"spec.mounts":null,"spec.networkPolicy":{},"spec.replicas":2,"spec.resources":{},"spec.scheduling":{},"spec.service":{},"spec.tls":{},"spec.volumes":null}'
     holdfast.dev/inherited: '[]'
-    holdfast.dev/rendered: 9f23ccca8b
+    holdfast.dev/rendered: 8c3a550a11
   finalizers:
   - finalizer.managedresource.crossplane.io
   labels:
@@ -151,6 +151,7 @@ spec:
       deadLetterBytes: 213909504
       id: main
       queueBytes: 1502609408
+      queueIsShare: true
     pipelinesSecretName: ingest-logstash-pipelines
     reclaimPolicy: Retain
     statefulSets:

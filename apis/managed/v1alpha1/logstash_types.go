@@ -96,6 +96,11 @@ type LogstashPipeline struct {
 	// +kubebuilder:validation:Minimum=16777216
 	QueueBytes int64 `json:"queueBytes"`
 
+	// QueueIsShare says that queueBytes rises with the volume's size. A volume that
+	// may grow then does so before this queue is full.
+	// +optional
+	QueueIsShare bool `json:"queueIsShare,omitempty"`
+
 	// DeadLetterBytes is the most that its dead-letter queue holds. Without it,
 	// there is none.
 	// +kubebuilder:validation:Minimum=1024

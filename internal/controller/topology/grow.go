@@ -30,6 +30,8 @@ const (
 type Disks struct {
 	// Usage has each member that answers. It is zero if the member's agent is too old to measure.
 	Usage map[string]volumestats.Usage
+	// Crowded has the members that need more room, however empty their volumes are.
+	Crowded map[string]bool
 	// Reserved is the share of a volume that the engine does not fill.
 	Reserved float64
 }
@@ -85,7 +87,7 @@ func (d Disks) growth(member string, claim *corev1.PersistentVolumeClaim, limit 
 	case u.Size() == 0:
 		return 0, condition.Findingf(wellknown.ReasonRestartForSafety, "The volumes do not grow by themselves until the members get a newer agent. "+
 			"Set the annotation %s%s to a new value.", wellknown.TokenPrefix, wellknown.ActionRestart)
-	case !d.needsRoom(u):
+	case !d.needsRoom(u) && !d.Crowded[member]:
 		return 0, nil
 	case sharesFileSystem(u, claim):
 		return 0, condition.Findingf("VolumeCannotGrow", "The volume of %s is a directory on a larger disk, which is filling. Free some room on that disk.", member)

@@ -172,6 +172,11 @@ spec:
                           format: int64
                           minimum: 16777216
                           type: integer
+                        queueIsShare:
+                          description: |-
+                            QueueIsShare says that queueBytes rises with the volume's size. A volume that
+                            may grow then does so before this queue is full.
+                          type: boolean
                         secretKeyRef:
                           description: |-
                             SecretKeyRef reads the text from a Secret, and follows its changes. Its

@@ -99,6 +99,21 @@ func readQueue(dir string) queue {
 	return q
 }
 
+// backlogBytes is cheap enough for every beat. It passes over one full page, which comes and goes in a queue that flows.
+func backlogBytes(dir string) (bytes int64) {
+	pages, _ := filepath.Glob(filepath.Join(dir, "page.*")) // A pipeline's id has no pattern in it.
+	if len(pages) <= 2 {
+		return 0
+	}
+	for _, page := range pages {
+		if info, err := os.Stat(page); err == nil {
+			bytes += info.Size()
+		}
+	}
+	// One is still being written.
+	return bytes - bytes/int64(len(pages))
+}
+
 // scanPage finds the events that Logstash would recover from a page: after the
 // version, each has a number, a length, its bytes and their checksum.
 func scanPage(path string) (first, count int64, err error) {

@@ -83,6 +83,7 @@ func (a *Agent) state(p *pipeline) logstashpod.State {
 
 func (a *Agent) report(p *pipeline) logstashpod.PipelineStatus {
 	s := logstashpod.PipelineStatus{ID: p.id, State: a.state(p), DeadLettersFilling: p.filling(), DeadLettersDropped: p.letters.dropped > 0}
+	s.BacklogBytes = backlogBytes(a.path(queuesDir, p.id))
 	if a.process != nil && a.process.log.skipped(p.id) {
 		s.DeadLettersDropped = true
 	}

@@ -123,3 +123,19 @@ func TestTheAPINeedsThePassword(t *testing.T) {
 		}
 	}
 }
+
+func TestALeakedLockDoesNotHideAQueuesFirstError(t *testing.T) {
+	const first = "Page file size is too small to hold elements"
+	a, p := agentWith(t, nil), &pipeline{id: "main"}
+	a.Log, a.process = slog.New(slog.DiscardHandler), &process{log: newLogReader()}
+	for i, step := range []struct{ said, want string }{
+		{said: first, want: first},
+		{said: "The queue failed to obtain exclusive access, cause: Lock held by this virtual machine on lock path: /data/queue/main", want: first},
+		{said: "Another fault", want: "Another fault"},
+	} {
+		p.offer, p.seen = &offer{failures: i}, observation{failures: i + 1, lastError: step.said}
+		if a.fail(p); !strings.Contains(p.backoff.why, step.want) {
+			t.Errorf("after %q, the error is %q", step.said, p.backoff.why)
+		}
+	}
+}

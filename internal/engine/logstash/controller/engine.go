@@ -76,7 +76,7 @@ func (e engine) Assess(ctx context.Context, mg resource, c *topology.Cluster) (t
 
 	d := Decide(s)
 	v := topology.Verdict{Unready: s.unready(), Risks: s.risks(), Refusals: b.refusals, Newest: s.newest(), CannotStart: s.cannotStart()}
-	v.NodeRisk, v.SafetyFixes, v.Disks = s.nodeRisk, safetyFixes, s.disks()
+	v.NodeRisk, v.SafetyFixes, v.Disks = s.nodeRisk, safetyFixes, s.disks(mg.Spec.ForProvider.Pipelines)
 	v.Waits.Add(d.Wait)
 	v.Waits = append(append(v.Waits, b.waits...), s.waits()...)
 	// The old conditions may stand only if they describe this spec and these pipelines.

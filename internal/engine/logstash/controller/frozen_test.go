@@ -79,7 +79,8 @@ func TestFrozenStatus(t *testing.T) {
 		Pipelines: []logstashpod.PipelineStatus{{ID: "main", State: logstashpod.Draining, Revision: "old", Faulty: "new", Error: "it does not parse", Waiting: 7, DeadLetterBytes: 4096}},
 	}, &logstashpod.Status{
 		Pipelines: []logstashpod.PipelineStatus{{ID: "main", State: logstashpod.Running, DeadLettersFilling: true, DeadLettersDropped: true}},
-	}, &logstashpod.Status{DeadLettersUnflushed: true}, &logstashpod.Status{Disk: volumestats.Usage{Used: 1, Free: 2, Rate: 3}})
+	}, &logstashpod.Status{DeadLettersUnflushed: true}, &logstashpod.Status{Disk: volumestats.Usage{Used: 1, Free: 2, Rate: 3}},
+		&logstashpod.Status{Pipelines: []logstashpod.PipelineStatus{{ID: "main", State: logstashpod.Running, BacklogBytes: 1 << 27}}})
 }
 
 func TestFrozenWords(t *testing.T) {

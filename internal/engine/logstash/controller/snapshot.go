@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"holdfast.dev/holdfast/apis/wellknown"
-	"holdfast.dev/holdfast/internal/agent/volumestats"
 	"holdfast.dev/holdfast/internal/controller/kube"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	logstashpod "holdfast.dev/holdfast/internal/engine/logstash/pod"
@@ -103,17 +102,6 @@ func (e engine) snapshot(ctx context.Context, mg resource, c *topology.Cluster) 
 		}
 	}
 	return s, claims, nil
-}
-
-// disks counts a volume as full when its queues are, since the inputs then block.
-func (s Snapshot) disks() topology.Disks {
-	d := topology.Disks{Usage: map[string]volumestats.Usage{}, Reserved: 1 - logstashpod.QueuePercent/100.0}
-	for name, p := range s.Pods {
-		if p.Status != nil && p.Status.Version != "" {
-			d.Usage[name] = p.Status.Disk
-		}
-	}
-	return d
 }
 
 // exit says why a pod's container last ended. It passes on only the agent's own

@@ -99,6 +99,8 @@ type PipelineStatus struct {
 	Error  string `json:"error,omitempty"`
 	// Waiting is the most events that a queue which is to be emptied may hold.
 	Waiting int64 `json:"waiting,omitempty"`
+	// BacklogBytes is the size of its queue's full pages, once there are several.
+	BacklogBytes int64 `json:"backlogBytes,omitempty"`
 	// DeadLetterBytes is told only once nothing can add to them.
 	DeadLetterBytes int64 `json:"deadLetterBytes,omitempty"`
 	// DeadLettersFilling says that they take half of their room or more, and
