@@ -41,6 +41,11 @@ func (s Snapshot) reconcileDrains() Decision {
 	return s.send("EndDrain", c)
 }
 
+// drainIsOver reports whether the exclusion names only members that need it no more, or whose pods have gone.
+func (s Snapshot) drainIsOver() bool {
+	return len(s.View.draining()) > 0 && !s.some(func(m member) bool { return m.UID != "" && s.mustDrain(m) })
+}
+
 func (s Snapshot) mustDrain(m member) bool {
 	if !m.holdsShards() {
 		return false
@@ -88,9 +93,15 @@ func (s Snapshot) dataStayers() []member {
 	return s.where(func(m member) bool { return m.holdsShards() && !m.Leaving })
 }
 
-// shrinks is false while only temporary nodes leave. The others had no room for their copies before they came either.
+// takesRoomAway is true of a member that leaves only once the others have a place for every copy.
+// A temporary node is not one: the others had no place for its copies before it came either.
+func (s Snapshot) takesRoomAway(m member) bool {
+	leaves := m.Leaving || m.Mark.Action == disruption.Remove
+	return leaves && m.holdsShards() && !s.IsTemporary(m.Member)
+}
+
 func (s Snapshot) shrinks() bool {
-	return s.some(func(m member) bool { return m.Leaving && m.holdsShards() && !s.IsTemporary(m.Member) })
+	return s.some(func(m member) bool { return m.Leaving && s.takesRoomAway(m) })
 }
 
 func (s Snapshot) onlyDataNode(m member) bool {

@@ -16,6 +16,10 @@ const freshFor = 2 * time.Second
 
 // disrupt takes the next step towards restarting or removing a marked member.
 func (s Snapshot) disrupt() Decision {
+	if s.Record.Operation != nil && s.unsure() {
+		// A new provider or an election must not call off a long drain.
+		return Decision{}
+	}
 	state, deferred := s.withoutDeferredMarks()
 	if state.Record.Operation == nil {
 		// Opening it is for reconcileBudget, which knows the cluster's health.

@@ -130,11 +130,10 @@ func theRestCanTakeItsShards(c candidate) (bool, string) {
 	switch {
 	case !c.it.holdsShards() || !c.it.losesState():
 		return true, ""
-	case c.removal() && c.IsTemporary(c.it.Member):
-		// The others had no room for its copies before it came either.
-		return len(c.dataStayers()) > 0, "no data node would be left."
 	case !c.removal():
 		return !c.onlyDataNode(c.it), "its data would go with its pod, and it is the only data node. Add one in another pool."
+	case !c.takesRoomAway(c.it):
+		return len(c.dataStayers()) > 0, "no data node would be left."
 	}
 	if _, hasShards := c.View.find(has(on(c.it.ID))); !hasShards && c.View.health() == "green" && len(c.dataStayers()) > 0 {
 		return true, ""
@@ -166,7 +165,7 @@ func shardsHaveRecovered(c candidate) (bool, string) {
 	if c.View.recovering() {
 		return false, "shards are still recovering."
 	}
-	if sh, short := c.View.find(has(inState(rest.Unassigned))); short && c.removal() && c.it.holdsShards() && !c.IsTemporary(c.it.Member) {
+	if sh, short := c.View.find(has(inState(rest.Unassigned))); short && c.takesRoomAway(c.it) {
 		return false, c.missingCopy(sh.Index) + " Lower its replicas, or keep the node."
 	}
 	return true, ""
@@ -193,9 +192,8 @@ func (s Snapshot) shardsToMove(m member) string {
 	_, hasShards := s.View.find(has(on(m.ID)))
 	q, stalled := s.View.stalled(m.ID)
 	sh, lone := s.View.find(onlyOn(m.ID))
-	// A restart may leave behind the copies that no other node takes, unless one is the last.
-	// So may a temporary node.
-	mayLeaveCopies := stalled && !lone && (m.Mark.Action != disruption.Remove || s.IsTemporary(m.Member))
+	// The copies that no other node takes may be left behind, unless one is the last.
+	mayLeaveCopies := stalled && !lone && !s.takesRoomAway(m)
 	switch {
 	case !m.holdsShards() || s.onlyDataNode(m):
 		return ""

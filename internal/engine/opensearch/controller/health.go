@@ -104,7 +104,7 @@ func (s Snapshot) waits() condition.Findings {
 		fs.Addf("Starting", "Waiting for members to join the cluster and turn ready.")
 	case s.awaitsVersion(), s.upgrading():
 		fs.Addf("Upgrading", "The cluster is being upgraded.")
-	case s.leftOver() != "" && s.Record.Operation == nil, len(s.View.draining()) > 0 && !s.some(s.mustDrain):
+	case s.leftOver() != "" && s.Record.Operation == nil, s.drainIsOver():
 		fs.Addf("CleaningUp", "The settings of the last operation are being removed.")
 	}
 	fs.Add(s.pendingDefinition())
