@@ -79,16 +79,16 @@ func TestOneQueueThatFillsGrowsLogstashsVolume(t *testing.T) {
 	idle := func(id string) string {
 		return Pipeline(id, `input { pipeline { address => "`+id+`" } }`, sink.Output())
 	}
-	l.Create(t, "replicas: 1, storage: {size: 256Mi, storageClassName: capped, autoGrow: {maxSize: 2Gi}}, pipelines: ["+
+	l.Create(t, "replicas: 1, storage: {size: 256Mi, storageClassName: capped, autoGrow: {maxSize: 4Gi}}, pipelines: ["+
 		Pipeline("main", HTTPInput, sink.Output())+", "+idle("second")+", "+idle("third")+"]")
 	l.AwaitApplied(t)
 	sink.Down.Store(true)
-	// The queue's first share is 59 MiB.
+	// The queue's first share is 59 MiB. The real Logstash keeps each of these twice.
 	events := l.SendPadded(t, 0, 300, 256<<10)
 	t.Log("The volumes are", l.Volumes(t))
 	sink.Down.Store(false)
 	l.Await(t, "every event to arrive", sink.Has(events))
-	if volumes := l.Volumes(t); strings.Contains(volumes, "/256Mi") || strings.Contains(volumes, "/2Gi") {
+	if volumes := l.Volumes(t); strings.Contains(volumes, "/256Mi") || strings.Contains(volumes, "/4Gi") {
 		t.Errorf("want a growth, and not all that is allowed: %s", volumes)
 	}
 }

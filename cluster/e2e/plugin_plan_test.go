@@ -76,13 +76,31 @@ func agreesWithPlan(t *testing.T, p *Plugin, c *Claim, manifest string, edits []
 				said.Steps[i].Verb = plan.Restart
 			}
 		}
-		if diff := cmp.Diff(plan.Plan{Steps: said.Steps, Grows: said.Grows}, plan.Plan{Steps: steps(), Grows: grown}, cmpopts.IgnoreFields(plan.Step{}, "Note")); diff != "" {
+		options := cmp.Options{cmpopts.IgnoreFields(plan.Step{}, "Note")}
+		if crowdsThePrimary(t, p, said.Steps) {
+			t.Log("The new member shares the primary's node, so the order is open")
+			options = append(options, cmpopts.SortSlices(func(a, b plan.Step) bool { return a.Member < b.Member }))
+		}
+		if diff := cmp.Diff(plan.Plan{Steps: said.Steps, Grows: said.Grows}, plan.Plan{Steps: steps(), Grows: grown}, options); diff != "" {
 			t.Errorf("%s: -plan, +what happened:\n%s", e.spec, diff)
 		}
 		if version, _, _ := unstructured.NestedString(Got(c.Object(ctx))(t).Object, "status", "version"); said.Version != nil && said.Version.To != version {
 			t.Errorf("%s: it runs %s, and the plan said %+v", e.spec, version, said.Version)
 		}
 	}
+}
+
+// crowdsThePrimary reports whether the scheduler has put a new member beside the one that was
+// to restart last. The primary then moves away, which no plan can know.
+func crowdsThePrimary(t *testing.T, p *Plugin, steps []plan.Step) bool {
+	t.Helper()
+	if len(steps) < 2 || steps[0].Verb != plan.Add {
+		return false
+	}
+	node := func(s plan.Step) string {
+		return Got(p.Kubectl(t.Context(), "", "get", "pod", s.Member, "-o", "jsonpath={.spec.nodeName}"))(t)
+	}
+	return node(steps[0]) == node(steps[len(steps)-1])
 }
 
 func awaitLive(t *testing.T, c *Claim) {
