@@ -78,6 +78,12 @@ func TestOpenSearchKeepsWhatIsDeclared(t *testing.T) {
 	Must(t, searches("sales", 0)())
 	o.Await(t, "the mapping to be put back", searches("sales", http.StatusForbidden))
 	Must(t, replyHas(t, o, "/_ingest/pipeline/tidy", "lowercase")())
+	Must(t, Eventually(ctx, func() error {
+		if events := o.EventReasons(t); !strings.Contains(events, "CorrectedDefinition") {
+			return fmt.Errorf("no event tells of it:\n%s", events)
+		}
+		return nil
+	}))
 
 	t.Log("A refused edit shows OpenSearch's error, and leaves the one before")
 	o.Edit(t, func(s *service.OpenSearchSpec) {

@@ -8,9 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/event"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"holdfast.dev/holdfast/apis/managed/v1alpha1"
 	"holdfast.dev/holdfast/internal/controller/condition"
 	"holdfast.dev/holdfast/internal/controller/topology"
 	"holdfast.dev/holdfast/internal/engine/opensearch/definition"
@@ -68,7 +70,7 @@ func (r *roundRunner) start(round definition.Round, node jobConnection) {
 	}()
 }
 
-func (e engine) startRound(ctx context.Context, c *topology.Cluster, round definition.Round, through string) error {
+func (e engine) startRound(ctx context.Context, mg *v1alpha1.OpenSearchTopology, c *topology.Cluster, round definition.Round, through string) error {
 	for _, d := range round.Declared {
 		if d.SecretName == "" {
 			continue
@@ -83,6 +85,11 @@ func (e engine) startRound(ctx context.Context, c *topology.Cluster, round defin
 	m, _ := c.Member(through)
 	cluster := e.hub.Of(c.Key)
 	round.Key = cluster.admin[corev1.TLSPrivateKeyKey]
+	// The round outlasts this pass.
+	events, subject := c.Events, mg.DeepCopy()
+	round.Corrected = func(id definition.ID) {
+		events.Event(subject, event.Normal("CorrectedDefinition", fmt.Sprintf("Wrote %s again, because the cluster had something else.", id)))
+	}
 	cluster.rounds.start(round, rest.New(restAddress(m.IP), cluster.config))
 	return nil
 }

@@ -72,7 +72,7 @@ func (e engine) Assess(ctx context.Context, mg *v1alpha1.OpenSearchTopology, c *
 		mg.Status.AtProvider.BackupObservation = backups
 		own.backups().Show(v1alpha1.OpenSearchTopologyKind, mg, backups, own.troubles())
 	}
-	v.Step = d.Step(c, func(ctx context.Context, a Action) error { return e.act(ctx, c, s, a) })
+	v.Step = d.Step(c, func(ctx context.Context, a Action) error { return e.act(ctx, mg, c, s, a) })
 	if d.Acts() && d.Action.NeedsLiveRead {
 		v.Step = c.ConfirmFirst(v.Step)
 	}
@@ -123,7 +123,7 @@ func (e engine) snapshot(ctx context.Context, p v1alpha1.OpenSearchTopologyParam
 	return s, nil
 }
 
-func (e engine) act(ctx context.Context, c *topology.Cluster, s Snapshot, a Action) error {
+func (e engine) act(ctx context.Context, mg *v1alpha1.OpenSearchTopology, c *topology.Cluster, s Snapshot, a Action) error {
 	switch {
 	case a.Recorded != nil, a.Record != nil:
 		return c.Remember(ctx, ptr.Deref(a.Record, c.Record), cmp.Or(a.Recorded, &s.Recorded))
@@ -133,7 +133,7 @@ func (e engine) act(ctx context.Context, c *topology.Cluster, s Snapshot, a Acti
 		cluster.runner.start(a.Job, m.UID, dialForJob(m.IP, cluster.config))
 		return nil
 	case a.Round != nil:
-		return e.startRound(ctx, c, *a.Round, a.Through)
+		return e.startRound(ctx, mg, c, *a.Round, a.Through)
 	case a.Command != nil:
 		e.hub.Of(c.Key).send(*a.Command)
 		return nil

@@ -17,7 +17,7 @@ const freshFor = 2 * time.Second
 // disrupt takes the next step towards restarting or removing a marked member.
 func (s Snapshot) disrupt() Decision {
 	if s.Record.Operation != nil && s.unsure() {
-		// A new provider or an election must not call off a long drain.
+		// A moment with no view, as a new provider has, must not call off a long drain.
 		return Decision{}
 	}
 	state, deferred := s.withoutDeferredMarks()

@@ -28,7 +28,7 @@ func TestADrainOutlastsAMomentWithNoView(t *testing.T) {
 	draining := all(leaving("d-2"), index("logs", "d-2"), persistent(settingDrain, "d-2"), begun("d-2"), silent)
 	table{
 		"A new provider has yet to look.": {all(draining, func(s *Snapshot) { s.Heard = false }), "nothing"},
-		"A manager is being elected.":     {all(draining, func(s *Snapshot) { s.Lost = s.Now }), "nothing"},
+		"The view has just been lost.":    {all(draining, func(s *Snapshot) { s.Lost = s.Now }), "nothing"},
 		"The cluster stays silent.":       {all(draining, func(s *Snapshot) { s.Lost = s.Now.Add(-time.Hour) }), "FinishDisruption"},
 	}.check(t, decision)
 }

@@ -27,6 +27,8 @@ type Round struct {
 	Secrets map[string][]byte
 	// Key hides those values in its fingerprint.
 	Key []byte
+	// Corrected is told of each definition that is written again with no edit.
+	Corrected func(ID)
 
 	postponed error
 }
@@ -91,6 +93,9 @@ func (r *Round) write(ctx context.Context, n Node, d Definition, e *Entry) error
 	}
 	if err != nil {
 		return err
+	}
+	if wasTaken && r.Corrected != nil {
+		r.Corrected(d.ID)
 	}
 	// The cluster no longer has the recorded revision, whatever comes of the rest.
 	e.Revision, e.Refusal = "", ""

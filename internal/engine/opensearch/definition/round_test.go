@@ -23,6 +23,8 @@ type standIn struct {
 	answers map[string]any
 	writes  []string
 	ledger  Ledger
+	// corrected are of all rounds.
+	corrected []ID
 }
 
 func newStandIn() *standIn { return &standIn{held: map[string]string{}, answers: map[string]any{}} }
@@ -60,7 +62,7 @@ func (s *standIn) round(t *testing.T, reason string, spec v1alpha1.OpenSearchDef
 	t.Helper()
 	declared := Declared(spec, "uuid")
 	s.writes = nil
-	s.ledger, err = Round{Declared: declared, Ledger: s.ledger.With(declared)}.Run(t.Context(), s)
+	s.ledger, err = Round{Declared: declared, Ledger: s.ledger.With(declared), Corrected: func(id ID) { s.corrected = append(s.corrected, id) }}.Run(t.Context(), s)
 	if diff := cmp.Diff(writes, s.writes, cmpopts.EquateEmpty()); diff != "" {
 		t.Fatalf("%s\n-want, +got:\n%s", reason, diff)
 	}
@@ -101,6 +103,9 @@ func TestDefinitionsAreWrittenKeptAndDeleted(t *testing.T) {
 	s.held[template] = `{"changed": true}`
 	delete(s.held, part)
 	s.must(t, "Drift is put back.", both, "PUT "+part, "PUT "+template)
+	if len(s.corrected) != 2 {
+		t.Errorf("want just those two told of, got %v", s.corrected)
+	}
 	s.must(t, "A template goes before its part.", spec{}, "DELETE "+template, "DELETE "+part)
 	if len(s.ledger) > 0 {
 		t.Errorf("the ledger still has %v", s.ledger)
