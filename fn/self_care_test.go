@@ -18,9 +18,15 @@ const (
 		s3: {endpoint: "https://s3.example", bucket: backups, roleARN: "arn:aws:iam::1:role/{namespace}"}}}}`
 )
 
-// withVolume has the StatefulSet resource report the volume of a lone member.
-func withVolume(w *fntest.World, class, size string) {
-	w.Patch(setID, fmt.Sprintf("status: {atProvider: {volumes: [{template: data, ordinal: 0, state: Ready, storageClassName: %s, requested: %s, capacity: %[2]s}]}}", class, size))
+// withVolumes has the StatefulSet resource report one for each ordinal, as a class and a size, and renders.
+func withVolumes(w *fntest.World, volumes ...string) {
+	var items []string
+	for n, v := range volumes {
+		class, size, _ := strings.Cut(v, " ")
+		items = append(items, fmt.Sprintf("{template: data, ordinal: %d, state: Ready, storageClassName: %s, requested: %s, capacity: %[3]s}", n, class, size))
+	}
+	w.Patch(setID, "status: {atProvider: {volumes: ["+strings.Join(items, ", ")+"]}}")
+	w.Reconcile()
 }
 
 func templateOf(w *fntest.World) string {
@@ -32,7 +38,7 @@ func templateOf(w *fntest.World) string {
 func TestAGrownVolumeIsNoErrorAndNoMove(t *testing.T) {
 	w := running(t, "replicas: 1, storage: {size: 1Gi, storageClassName: a, autoGrow: {maxSize: 100Gi}}")
 	w.Catalog("{engines: {mariadb: {limits: {storageSize: 50Gi}}}}")
-	withVolume(w, "a", "4Gi")
+	withVolumes(w, "a 4Gi")
 	w.Reconcile()
 	wantCondition(t, w, "Git still says 1Gi.", accepted, "True")
 	equal(t, "Nothing moves.", false, set(w).MoveVolumes)
@@ -41,7 +47,7 @@ func TestAGrownVolumeIsNoErrorAndNoMove(t *testing.T) {
 
 func TestASmallerSizeReachesNoVolumeUntilTheDataFits(t *testing.T) {
 	w := running(t, "replicas: 1, storage: {size: 4Gi, storageClassName: a}")
-	withVolume(w, "a", "4Gi")
+	withVolumes(w, "a 4Gi")
 	w.Edit(`{"spec": {"storage": {"size": "1Gi"}}}`)
 	equal(t, "A new member would get it.", "a 4Gi moves=false", templateOf(w))
 	equal(t, "The topology is asked.", "1Gi", topology(w).StatefulSets[0].SmallerVolumeSize.String())
@@ -117,7 +123,7 @@ func TestAPodsIdentityNeedsThePlatformsConsent(t *testing.T) {
 
 func TestAMoveToAnotherClassShrinksNothingUnasked(t *testing.T) {
 	w := running(t, "replicas: 1, storage: {size: 1Gi, storageClassName: a, autoGrow: {maxSize: 100Gi}}")
-	withVolume(w, "a", "80Gi")
+	withVolumes(w, "a 80Gi")
 	w.Edit(`{"spec": {"storage": {"storageClassName": "b"}}}`)
 	w.Edit(`{"spec": {"storage": {"autoGrow": null}}}`)
 	w.Reconcile()
@@ -167,26 +173,35 @@ func TestAKeptVolumeMovesWhenItIsUsedAgain(t *testing.T) {
 	} {
 		t.Run(what, func(t *testing.T) {
 			w := running(t, "replicas: 1, storage: {size: 4Gi, storageClassName: a}")
-			report := func(first, second [2]string) {
-				const volume = "{template: data, ordinal: %d, state: Ready, storageClassName: %s, requested: %s, capacity: %[3]s}"
-				w.Patch(setID, "status: {atProvider: {volumes: ["+fmt.Sprintf(volume, 0, first[0], first[1])+", "+fmt.Sprintf(volume, 1, second[0], second[1])+"]}}")
-				w.Reconcile()
-			}
-			old, moved, want := [2]string{"a", "4Gi"}, [2]string{tc.class, tc.size}, tc.class+" "+tc.size
-			report(old, old)
+			const old = "a 4Gi"
+			want := tc.class + " " + tc.size
+			withVolumes(w, old, old)
 			w.Patch(topologyID, "status: {atProvider: {fitsIn: {"+name+": 1Gi}}}")
 			w.Edit(`{"spec": {"storage": {` + tc.edit + `}}}`)
 			equal(t, "The move begins.", want+" moves=true", templateOf(w))
 			w.Patch(topologyID, "status: {atProvider: {fitsIn: null}}")
-			report(moved, old)
+			withVolumes(w, want, old)
 			w.Reconcile()
 			equal(t, "It ends without the kept volume.", want+" moves=false", templateOf(w))
+			w.Patch(setID, "status: {atProvider: {volumes: null}}")
+			w.Reconcile()
+			withVolumes(w, want, old)
 			w.Edit(`{"spec": {"replicas": 2}}`)
 			equal(t, "That moves now, and the other does not grow.", want+" moves=true", templateOf(w))
-			report(moved, moved)
+			withVolumes(w, want, want)
 			equal(t, "It is done.", want+" moves=false", templateOf(w))
-			report(moved, old)
+			withVolumes(w, want, old)
 			equal(t, "A volume that was made by hand stays.", want+" moves=false", templateOf(w))
 		})
 	}
+}
+
+func TestAKeptVolumesMoveShrinksNoOtherUnchecked(t *testing.T) {
+	w := running(t, "replicas: 2, durability: Strict, storage: {size: 1Gi, storageClassName: a}")
+	withVolumes(w, "a 1Gi", "a 1Gi", "a 1Gi")
+	w.Edit(`{"spec": {"storage": {"storageClassName": "b"}}}`)
+	withVolumes(w, "b 1Gi", "b 1Gi", "a 1Gi")
+	withVolumes(w, "b 50Gi", "b 1Gi", "a 1Gi")
+	w.Edit(`{"spec": {"replicas": 3}}`)
+	equal(t, "Nobody has said that the grown one fits in 1Gi.", "b 50Gi moves=true", templateOf(w))
 }

@@ -90,6 +90,10 @@ func TestADrillFindsAFlippedByteAndTouchesNothing(t *testing.T) {
 		if Got(m.Plan(ctx))(t).Primary != process {
 			t.Error("the primary has changed")
 		}
+
+		t.Log("An older backup does not stand in for a lost one")
+		Must(t, bucket.Remove(ctx, path.Join(path.Dir(part), "manifest.json.zst")))
+		drillNow(t, m, backup+" is missing")
 		Must(t, Eventually(ctx, func() error {
 			if left := Got(b.Kubectl(ctx, "", "get", "pods,pvc,secrets", "-o", "name"))(t); strings.Contains(left, "drill") {
 				return fmt.Errorf("a drill has left something:\n%s", left)

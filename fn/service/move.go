@@ -64,15 +64,14 @@ func (c *Cluster) resolveMove(m *Members, p Pool, last storedVolume) {
 	}
 	// One volume that was made by hand is no request to move it.
 	noneHasClass := !slices.ContainsFunc(volumes, func(v managed.MemberVolume) bool { return !otherClass(v) })
-	owedIsInUse := slices.ContainsFunc(volumes, func(v managed.MemberVolume) bool { return slices.Contains(last.Owed, v.Ordinal) })
-	if owedIsInUse && !last.Moving {
-		// The other members hold their data in the last size.
-		last.Moving, last.Fits = true, true
-	}
+	last = last.resumed(volumes)
 	movesAnyway := last.Moving || m.class != last.Class || noneHasClass
 	asked := c.resolveShrink(m, last, movesAnyway) || movesAnyway
 	unfinished := last.Moving && (len(volumes) < int(m.replicas) || c.topology.Status.AtProvider.Moving)
 	m.move.underWay = unfinished || asked && slices.ContainsFunc(volumes, misfit)
+	if nothingSeen := len(volumes)+len(kept) == 0; nothingSeen {
+		m.move.owed = last.Owed
+	}
 	for _, v := range kept {
 		if passedOver := m.move.underWay || slices.Contains(last.Owed, v.Ordinal); passedOver && misfit(v) {
 			m.move.owed = append(m.move.owed, v.Ordinal)
@@ -95,6 +94,18 @@ func (c *Cluster) resolveMove(m *Members, p Pool, last storedVolume) {
 	if runs {
 		c.pending.add("MovingVolumes", fmt.Sprintf("The members of %s are moving to new volumes, one at a time.", m.name))
 	}
+}
+
+// resumed takes a move up again once a member uses a volume that it passed over.
+func (s storedVolume) resumed(used []managed.MemberVolume) storedVolume {
+	isOwed := func(v managed.MemberVolume) bool { return slices.Contains(s.Owed, v.Ordinal) }
+	if s.Moving || !slices.ContainsFunc(used, isOwed) {
+		return s
+	}
+	// The data fits if the other members hold theirs in that size.
+	grownByHand := func(v managed.MemberVolume) bool { return !isOwed(v) && sizeOf(v).Cmp(*s.Size) > 0 }
+	s.Moving, s.Fits = true, !slices.ContainsFunc(used, grownByHand)
+	return s
 }
 
 // resolveShrink keeps a lower size out of the claim template until the data is known to fit, since any

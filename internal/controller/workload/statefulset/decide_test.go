@@ -131,6 +131,18 @@ func TestDecide(t *testing.T) {
 		want []string
 	}{
 		"Converged": {reason: "There is nothing to do.", state: func(*snapshot) {}},
+		"GrowthWhileAMoveWaits": {
+			reason: "A volume can fill before its turn comes.",
+			spec:   []change{func(p *params) { p.MoveVolumes, p.SizeIsMinimum = true, true }, class("other")},
+			state: func(s *snapshot) {
+				s.classes["other"] = s.classes["grows"]
+				for _, c := range s.claims {
+					c.Spec.StorageClassName = new("grows")
+				}
+				s.claims[0].Annotations[wellknown.AnnotationGrowTo] = "2Gi"
+			},
+			want: []string{"ResizeClaim data-db-0", "ResizeClaim data-db-1", "ResizeClaim data-db-2"},
+		},
 		"HighestFirst": {
 			reason: "A roll starts at the top.", state: outdate, want: []string{"TakePod db-2"},
 		},

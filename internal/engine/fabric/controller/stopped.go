@@ -23,12 +23,12 @@ func (e engine) WhileStopped(ctx context.Context, mg *v1alpha1.FabricPeerTopolog
 	return topology.Verdict{Recheck: s.recheck(), Step: d.Step(c, func(ctx context.Context, a Action) error { return p.act(ctx, s, a) })}, nil
 }
 
-// decideWhileStopped leaves edits and tokens for the start, unless a renewal takes them along.
+// decideWhileStopped takes a supplied identity, and leaves edits and tokens for the start, unless a renewal takes them along.
 func decideWhileStopped(s Snapshot) Decision {
-	if s.Spec.Paused || s.Params.Enrollment == nil || s.Vault.Current == nil {
+	if s.Spec.Paused || s.Vault.Current == nil {
 		return Decision{}
 	}
-	if s.Now.Before(s.renewAt()) {
+	if s.Params.Enrollment != nil && s.Now.Before(s.renewAt()) {
 		return publish(s)
 	}
 	return firstDecided(s, updateIdentity, publish)

@@ -75,10 +75,9 @@ func readQueue(dir string) queue {
 	var q queue
 	head, headErr := readCheckpoint(filepath.Join(dir, "checkpoint.head"))
 	for _, f := range files {
-		number, isPage := strings.CutPrefix(f.Name(), "page.")
-		page, err := strconv.Atoi(number)
+		page, isPage := pageNumber(f.Name())
 		switch path := filepath.Join(dir, f.Name()); {
-		case !isPage || err != nil:
+		case !isPage:
 		case headErr != nil:
 			return queue{err: headErr}
 		case page >= int(head.Page):
@@ -88,7 +87,7 @@ func readQueue(dir string) queue {
 			q.err = errors.Join(q.err, err)
 		default:
 			// A page is deleted when all its events are acknowledged, and its checkpoint after it.
-			tail, err := readCheckpoint(filepath.Join(dir, "checkpoint."+number))
+			tail, err := readCheckpoint(filepath.Join(dir, fmt.Sprint("checkpoint.", page)))
 			q.add(tail.FirstUnacked, tail.First, int64(tail.Count))
 			q.err = errors.Join(q.err, err)
 			if info, err := f.Info(); err == nil {
@@ -101,17 +100,27 @@ func readQueue(dir string) queue {
 
 // backlogBytes is cheap enough for every beat. It passes over one full page, which comes and goes in a queue that flows.
 func backlogBytes(dir string) (bytes int64) {
-	pages, _ := filepath.Glob(filepath.Join(dir, "page.*")) // A pipeline's id has no pattern in it.
-	if len(pages) <= 2 {
-		return 0
-	}
-	for _, page := range pages {
-		if info, err := os.Stat(page); err == nil {
-			bytes += info.Size()
+	files, _ := os.ReadDir(dir) // A queue that cannot be read has its own error.
+	sizes, head := map[int]int64{}, 0
+	for _, f := range files {
+		page, isPage := pageNumber(f.Name())
+		if info, err := f.Info(); isPage && err == nil {
+			sizes[page], head = info.Size(), max(head, page)
 		}
 	}
-	// One is still being written.
-	return bytes - bytes/int64(len(pages))
+	if delete(sizes, head); len(sizes) < 2 {
+		return 0
+	}
+	for _, size := range sizes {
+		bytes += size
+	}
+	return bytes
+}
+
+func pageNumber(file string) (int, bool) {
+	number, isPage := strings.CutPrefix(file, "page.")
+	page, err := strconv.Atoi(number)
+	return page, isPage && err == nil
 }
 
 // scanPage finds the events that Logstash would recover from a page: after the

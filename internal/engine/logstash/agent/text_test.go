@@ -139,3 +139,14 @@ func TestALeakedLockDoesNotHideAQueuesFirstError(t *testing.T) {
 		}
 	}
 }
+
+func TestABacklogIsSeveralFullPages(t *testing.T) {
+	for want, files := range map[int64]map[string]string{
+		0: {"q/page.4": "full", "q/page.5": "head", "q/checkpoint.head": "other"},
+		8: {"q/page.8": "full", "q/page.9": "full", "q/page.10": "a larger head, after a growth"},
+	} {
+		if got := backlogBytes(agentWith(t, files).path("q")); got != want {
+			t.Errorf("%v: got %d, want %d", files, got, want)
+		}
+	}
+}
