@@ -22,7 +22,7 @@ func (c *Cluster) status(s summary) v1alpha1.ServiceStatus {
 	status := v1alpha1.ServiceStatus{
 		Version:      cmp.Or(at.Version, last.Version),
 		Members:      c.memberCount(),
-		ReadyMembers: min(at.ReadyMembers, c.memberCount()),
+		ReadyMembers: at.ReadyMembers,
 		Handled:      c.handled(),
 		Applied:      last.Applied,
 	}

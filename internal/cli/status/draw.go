@@ -32,6 +32,9 @@ func label(name string) string { return fmt.Sprintf("%-14s", name+":") }
 func (r *Report) Draw(p *screen.Page, now time.Time) {
 	p.Text("", screen.Bold(fmt.Sprintf("%s %s in %s", r.Kind, r.Name, r.Namespace)))
 	state := fmt.Sprintf("%s, %d of %s ready", r.State, r.ReadyMembers, screen.Count(int(r.Wanted), "member"))
+	if someAreLeaving := r.ReadyMembers > r.Wanted; someAreLeaving {
+		state = fmt.Sprintf("%s, %s ready and %d wanted", r.State, screen.Count(int(r.ReadyMembers), "member"), r.Wanted)
+	}
 	if r.Health != "" {
 		state += ", " + r.Health
 	}

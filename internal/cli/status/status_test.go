@@ -148,3 +148,11 @@ func TestAnEnginesOwnFieldsAreOnThePageAndInTheJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestMembersThatAreLeavingDoNotReadAsTwoOfOne(t *testing.T) {
+	page := &screen.Page{Width: screen.Columns}
+	r := Describe(claim(t, "", "members: 1, readyMembers: 2"), &live.Parts{})
+	if r.Draw(page, time.Now()); !strings.Contains(page.String(), "2 members ready and 1 wanted") {
+		t.Errorf("got:\n%s", page.String())
+	}
+}
