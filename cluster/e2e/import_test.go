@@ -21,7 +21,9 @@ func TestAMariaDBMovesInWhileItTakesWrites(t *testing.T) {
 
 	t.Log("The preflight names what is missing")
 	m := ApplyMariaDB(t, b, "shop", `{storage: {size: 1Gi}, databases: [{name: shop}, {name: käse}], follow: `+old.Follow+"}")
-	t.Log(Got(m.AwaitCondition(ctx, wellknown.ConditionDegraded, corev1.ConditionTrue, "needs GRANT REPLICATION SLAVE"))(t))
+	if said := Got(m.AwaitCondition(ctx, wellknown.ConditionDegraded, corev1.ConditionTrue, "needs GRANT REPLICATION SLAVE"))(t); strings.Count(said, "SELECT") != 1 {
+		t.Errorf("want each privilege asked for once: %s", said)
+	}
 	old.AsRoot("GRANT REPLICATION SLAVE, SELECT, SHOW VIEW, TRIGGER, EVENT, LOCK TABLES, PROCESS ON *.* TO mover")
 	Must(t, m.AwaitApplied(ctx))
 	owner, plugin := Got(m.Login(ctx, ""))(t), NewPlugin(t, b, InstallPlugin(t, Root()))

@@ -145,7 +145,7 @@ func checkRights(c *session, found schema, listed []string, user string, seesAll
 	if seesAll {
 		global = append(global, "SELECT", "SHOW VIEW", "TRIGGER")
 	}
-	lacks(slices.DeleteFunc(global, func(p string) bool { return has(p, "") }), "*.*")
+	lacks(slices.DeleteFunc(slices.Clone(global), func(p string) bool { return has(p, "") }), "*.*")
 	_, denied := c.rows("SELECT 1 FROM mysql.proc LIMIT 1")
 	hidesRoutines := false
 	for _, database := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(listed, found.databases)))) {
@@ -153,10 +153,10 @@ func checkRights(c *session, found schema, listed []string, user string, seesAll
 		if slices.ContainsFunc(found.tables, func(t table) bool { return t.database == database && !t.hasSnapshots() }) {
 			needed = append(needed, "LOCK TABLES")
 		}
-		lacks(slices.DeleteFunc(needed, func(p string) bool { return has(p, database) }), identifier(database)+".*")
+		lacks(slices.DeleteFunc(needed, func(p string) bool { return slices.Contains(global, p) || has(p, database) }), identifier(database)+".*")
 		hidesRoutines = hidesRoutines || denied != nil
 	}
-	if hidesRoutines {
+	if hidesRoutines && !seesAll {
 		lacks([]string{"SELECT"}, "mysql.proc")
 	}
 	return problems, err
