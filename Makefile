@@ -107,7 +107,7 @@ ifeq ($(filter -short,$(TESTFLAGS)),)
 endif
 	$(LAB_TEST) -timeout 60m -tags clients $(TESTFLAGS) ./cluster/clients
 
-chaos: export LAB_MARIADB += 10.11.18 11.8.9
+chaos: export LAB_MARIADB += 10.11.18 11.8.10
 chaos: export LAB_POSTGRESQL += 17.10 18.4
 chaos bench: export LAB_OPENSEARCH += 3.5.0
 chaos: lab-up ## Run the fault tests on the lab

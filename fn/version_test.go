@@ -17,7 +17,7 @@ func TestUnknownVersion(t *testing.T) {
 	w.Reconcile()
 	wantNothing(t, w, "There is nothing to run.")
 	equal(t, "The claim says what to write.",
-		`False VersionRefused: spec.version "10.10" is not on offer: write one of "10.11.18", "10.11.19", "11.4.12", "11.4.13", "11.8.8", "11.8.9", "12.3.2".`, w.Condition(accepted))
+		`False VersionRefused: spec.version "10.10" is not on offer: write one of "10.11.18", "10.11.19", "11.4.12", "11.4.13", "11.8.8", "11.8.9", "11.8.10", "12.3.2".`, w.Condition(accepted))
 }
 
 func TestVersionEdits(t *testing.T) {
@@ -25,7 +25,7 @@ func TestVersionEdits(t *testing.T) {
 		"Default":      {reason: "Only 10.11 has been run.", edit: "{}", want: "10.11.19", condition: "True"},
 		"Widened":      {reason: "A version resolves once.", from: "version: 10.11.18", edit: `{version: "10"}`, want: "10.11.18", condition: "True"},
 		"Removed":      {reason: "The default is for new services.", from: `version: "11.4"`, edit: "{version: null}", want: "11.4.13", condition: "True"},
-		"Upgraded":     {reason: "A constraint that leaves the version behind resolves anew.", edit: `{version: "11"}`, want: "11.8.9", condition: "True"},
+		"Upgraded":     {reason: "A constraint that leaves the version behind resolves anew.", edit: `{version: "11"}`, want: "11.8.10", condition: "True"},
 		"Exact":        {reason: "It picks inside the constraint.", from: "version: 10.11.18", edit: `{version: "10.11", exactVersion: 10.11.19}`, want: "10.11.19", condition: "True"},
 		"ExactOutside": {reason: "It is ignored outside it.", from: `version: "10.11"`, edit: "{exactVersion: 11.4.13}", want: "10.11.19", condition: "True"},
 		"ExactRemoved": {reason: "A claim from Git lacks it.", from: "exactVersion: 11.4.13", edit: "{exactVersion: null}", want: "11.4.13", condition: "True"},

@@ -20,7 +20,7 @@ import (
 const (
 	olderPatch = "10.11.18"
 	newerPatch = "10.11.19"
-	newerMajor = "11.8.9"
+	newerMajor = "11.8.10"
 )
 
 // everyMemberRuns also asks for the mark that mariadb-upgrade leaves, which it

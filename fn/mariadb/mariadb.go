@@ -23,7 +23,7 @@ var Engine = service.Engine{
 		Engine: catalog.Engine{
 			DefaultVersion: "10.11",
 			Versions: []catalog.Release{
-				{Version: "10.11.18"}, {Version: "10.11.19"}, {Version: "11.4.12"}, {Version: "11.4.13"}, {Version: "11.8.8"}, {Version: "11.8.9"}, {Version: "12.3.2"},
+				{Version: "10.11.18"}, {Version: "10.11.19"}, {Version: "11.4.12"}, {Version: "11.4.13"}, {Version: "11.8.8"}, {Version: "11.8.9"}, {Version: "11.8.10"}, {Version: "12.3.2"},
 			},
 			StorageSize: new(resource.MustParse("10Gi")),
 			Resources:   catalog.Requests("100m", "512Mi"),
