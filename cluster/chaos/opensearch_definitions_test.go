@@ -110,6 +110,7 @@ func TestOpenSearchRefusesABuiltInRolesName(t *testing.T) {
 		roles: [{name: readall, json: '{"cluster_permissions": []}'}], roleMappings: [{name: readall, json: '{"users": ["tester"]}'}]}}`)
 	o.Create(t)
 	o.Await(t, "the refusal", o.Has(t.Context(), wellknown.ConditionAccepted, corev1.ConditionFalse))
+	o.Await(t, "its cause", o.Says(t.Context(), "built-in role"))
 	var mappings json.RawMessage
 	o.Admin(t, http.MethodGet, "/_plugins/_security/api/rolesmapping", "", &mappings)
 	if strings.Contains(string(mappings), "tester") {
