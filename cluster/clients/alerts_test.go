@@ -29,7 +29,7 @@ func TestAStoppedServiceRaisesNoAlert(t *testing.T) {
 	// The provider's port is closed to this machine, so its page comes by way of the API server.
 	leader := Got(b.Leader(ctx))(t)
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		page, err := b.Kubectl(r.Context(), "", "get", "--raw", "/api/v1/namespaces/"+leader.Namespace+"/pods/"+leader.Name+":8080/proxy/metrics")
+		page, err := b.Kubectl(r.Context(), "", "get", "--raw", MetricsPath(leader, 8080))
 		if err != nil {
 			w.WriteHeader(http.StatusBadGateway)
 		}

@@ -29,7 +29,7 @@ func TestAHubPlacesServicesWithProviderKubernetes(t *testing.T) {
 	t.Log("A claim that is Ready has a Secret that works")
 	Got(claim.AwaitCondition(ctx, xpv2.TypeReady, corev1.ConditionTrue, ""))(t)
 	login := Got(claim.Login(ctx, ""))(t)
-	Must(t, Eventually(ctx, func() error { return lab.Routed(ctx) }))
+	Must(t, lab.AwaitRouted(ctx))
 	Got(login.Rows(ctx, "host", "CREATE TABLE from_hub (id INT)"))(t)
 	Must(t, Got(SecretsIn(ctx, lab, lab.Namespace))(t).NotIn("the hub", Got(hub.Kubectl(ctx, "", "get", "objects,mariadbclaims,xmariadbs,events", "-o", "json"))(t)))
 	Must(t, orders.AwaitApplied(ctx))

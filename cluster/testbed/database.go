@@ -159,7 +159,7 @@ func (m *Database) AwaitWhole(ctx context.Context) error {
 		if err := m.Whole(ctx); err != nil {
 			return err
 		}
-		return m.Routed(ctx)
+		return m.routed(ctx)
 	})
 }
 

@@ -100,7 +100,7 @@ func (p *FabricPeer) AwaitLive() {
 		return s.Applied != nil && s.Applied.SpecHash == Got(service.SpecHash(spec))(p.t) &&
 			o.GetCondition(xpv2.TypeReady).Status == corev1.ConditionTrue && o.GetCondition(wellknown.ConditionProgressing).Status == corev1.ConditionFalse
 	})
-	Must(p.t, Eventually(ctx, func() error { return p.Routed(ctx) }))
+	Must(p.t, p.AwaitRouted(ctx))
 }
 
 // Ask sets a token, with any further annotations, and waits until it is handled.

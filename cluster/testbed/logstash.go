@@ -105,7 +105,7 @@ func (l *Logstash) AwaitApplied(t *testing.T) {
 		}
 		return errors.Join(l.Shows(t.Context(), xpv2.TypeReady, corev1.ConditionTrue, "")(), l.Shows(t.Context(), "Progressing", corev1.ConditionFalse, "")())
 	})
-	Must(t, Eventually(t.Context(), func() error { return l.Routed(t.Context()) }))
+	Must(t, l.AwaitRouted(t.Context()))
 	s := l.Status(t)
 	for _, p := range s.Pipelines {
 		if p.Revision != "" && (len(p.Members) != 1 || p.Members[0].Revision != p.Revision || len(p.Members[0].Pods) != int(s.Members)) {

@@ -38,7 +38,12 @@ func (b *Bed) Scrape(ctx context.Context, path string) (Samples, error) {
 
 // ScrapePod reads a pod's metrics.
 func (b *Bed) ScrapePod(ctx context.Context, pod *corev1.Pod, port int) (Samples, error) {
-	return b.Scrape(ctx, fmt.Sprintf("/api/v1/namespaces/%s/pods/%s:%d/proxy/metrics", pod.Namespace, pod.Name, port))
+	return b.Scrape(ctx, MetricsPath(pod, port))
+}
+
+// MetricsPath is where the API server passes a pod's metrics on.
+func MetricsPath(pod *corev1.Pod, port int) string {
+	return fmt.Sprintf("/api/v1/namespaces/%s/pods/%s:%d/proxy/metrics", pod.Namespace, pod.Name, port)
 }
 
 // Sum adds up the series of a name that keep accepts, or all of them if it is nil.

@@ -154,7 +154,7 @@ func (o *OpenSearch) settled(ctx context.Context) error {
 	if err := o.whole(ctx, int(typed.Status.Members)); err != nil {
 		return err
 	}
-	return o.Routed(ctx)
+	return o.routed(ctx)
 }
 
 // whole does not go by the claim's status, which follows a fault late.

@@ -12,12 +12,17 @@ import (
 	"holdfast.dev/holdfast/apis/wellknown"
 )
 
-// Routed returns nil once this machine's kube-proxy sends each of Holdfast's Services to the pods
+// AwaitRouted waits for routed.
+func (b *Bed) AwaitRouted(ctx context.Context) error {
+	return Eventually(ctx, func() error { return b.routed(ctx) })
+}
+
+// routed returns nil once this machine's kube-proxy sends each of Holdfast's Services to the pods
 // that it selects. kube-proxy applies changes once a second, so it can be behind a claim's Ready,
 // and no object says when it has caught up.
-func (b *Bed) Routed(ctx context.Context) error {
+func (b *Bed) routed(ctx context.Context) error {
 	services := &corev1.ServiceList{}
-	if err := b.List(ctx, services, client.InNamespace(b.Namespace), client.MatchingLabels{wellknown.LabelManagedBy: "holdfast"}); err != nil {
+	if err := b.List(ctx, services, client.InNamespace(b.Namespace), client.MatchingLabels{wellknown.LabelManagedBy: wellknown.ManagedBy}); err != nil {
 		return err
 	}
 	rules, err := run(ctx, "", nil, "iptables-save", "--table", "nat")

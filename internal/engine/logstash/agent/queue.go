@@ -104,7 +104,10 @@ func backlogBytes(dir string) (bytes int64) {
 	sizes, head := map[int]int64{}, 0
 	for _, f := range files {
 		page, isPage := pageNumber(f.Name())
-		if info, err := f.Info(); isPage && err == nil {
+		if !isPage {
+			continue
+		}
+		if info, err := f.Info(); err == nil {
 			sizes[page], head = info.Size(), max(head, page)
 		}
 	}
